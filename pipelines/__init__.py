@@ -1,0 +1,1 @@
+"""The steps that an offer takes from a spider to the feed."""

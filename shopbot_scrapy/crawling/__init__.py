@@ -1,0 +1,1 @@
+"""Scrapy plumbing: manners, guards, the browser, feeds and exit codes."""

@@ -1,0 +1,1 @@
+"""Small shops on loopback, to try ShopBot offline."""

@@ -1,0 +1,1 @@
+"""From sample pages to a wrapper, with no labels."""

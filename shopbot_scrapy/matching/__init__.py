@@ -1,0 +1,1 @@
+"""Is this what was asked for, are these two the same product, and which comes first."""

@@ -1,0 +1,1 @@
+"""Ways to ask a shop: finding them, and turning a query into a request."""

@@ -1,0 +1,1 @@
+"""The spiders: discover, learn, shop and scout."""
