@@ -1,16 +1,87 @@
-"""Finds and reads domain descriptions."""
+"""Finds, reads and checks domain descriptions."""
 
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
-from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.domains.description import Attribute, Domain
 from shopbot_scrapy.errors import WrongCallError
+
+SHIPPED = Path(__file__).parent
+SUFFIX = ".toml"
+SEARCH_ARGUMENTS = ("q", "match", "currency", "min_price", "max_price", "in_stock", "condition", "profile")
 
 
 def load_domain(name: str = "general", folder: Path | None = None) -> Domain:
-    """The domain of that name, from `folder` (a person's own) or else from those that ship with ShopBot."""
-    for place in filter(None, (folder, Path(__file__).parent)):
-        if (path := place / f"{name}.toml").is_file():
-            return msgspec.toml.decode(path.read_bytes(), type=Domain)
-    raise WrongCallError(f"there is no domain named {name!r}")
+    """The domain of that name, from `folder` (a person's own) or else from those that ship with ShopBot.
+
+    The path of a TOML file serves as a name too.
+    """
+    is_path = name.lower().endswith(SUFFIX)
+    path = Path(name).expanduser() if is_path else _files(folder).get(name)
+    if path is None:
+        raise WrongCallError(f"there is no domain named {name!r}; choose from {', '.join(domain_names(folder))}")
+    try:
+        return _read(path, path.stat().st_mtime_ns)
+    except OSError as error:
+        raise WrongCallError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise WrongCallError(f"{path}: the file is not UTF-8; save it as UTF-8") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise WrongCallError(f"{path}: {error}".replace("`$.", "`")) from None
+
+
+def domain_names(folder: Path | None = None) -> list[str]:
+    """The names that `load_domain` knows."""
+    return sorted(_files(folder))
+
+
+def _files(folder: Path | None) -> dict[str, Path]:
+    places = (SHIPPED, folder) if folder else (SHIPPED,)
+    return {path.stem: path for place in places for path in place.glob(f"*{SUFFIX}")}
+
+
+@lru_cache(maxsize=32)
+def _read(path: Path, _modified: int) -> Domain:
+    table = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    _check_named_tables(table.get("attributes"), "attributes", Attribute)
+    domain = msgspec.convert(table, Domain)
+    if mistake := next(_mistakes(domain), None):
+        raise ValueError(mistake)
+    return domain
+
+
+def _check_named_tables(tables: object, key: str, shape: type) -> None:
+    """msgspec writes `[...]` for a key that the person chose, so these are checked one by one to name it."""
+    for name, table in tables.items() if isinstance(tables, dict) else ():
+        try:
+            msgspec.convert(table, shape)
+        except msgspec.ValidationError as error:
+            problem, _, inner_key = str(error).partition(" - at `$")
+            raise ValueError(f"{problem} - at `{key}.{name}{inner_key or '`'}") from None
+
+
+def _mistakes(domain: Domain) -> Iterator[str]:
+    for name, attribute in domain.attributes.items():
+        key = f"attributes.{name}"
+        if name in SEARCH_ARGUMENTS:
+            yield f"Every search already has an argument of this name - at `{key}`"
+        if attribute.flag and not attribute.pattern:
+            yield f"A flag needs a `pattern` - at `{key}`"
+        yield from _bad_expression(attribute.pattern or "", f"{key}.pattern")
+        for index, label in enumerate(attribute.labels):
+            yield from _bad_expression(label, f"{key}.labels[{index}]")
+    for index, query in enumerate(domain.popular):
+        for name in sorted(query.keys() - domain.attributes.keys() - {"q"}):
+            yield f"`{name}` is neither `q` nor an attribute - at `popular[{index}]`"
+
+
+def _bad_expression(expression: str, key: str) -> Iterator[str]:
+    try:
+        re.compile(expression, re.IGNORECASE)
+    except re.error as error:
+        yield f"Not a regular expression: {error} - at `{key}`"
