@@ -1,0 +1,217 @@
+"""Amounts of money in text: finding them, reading their numbers, and naming their currency.
+
+In the text given to `find_amounts`, a tab may stand for the edge of an inline element and a line feed for the edge of
+a block. That is how cents in an element of their own are told from the next number.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from lxml import etree
+
+from shopbot_scrapy.reading.page import strings_at, tree_of, word_lists
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
+
+DecimalMark = Literal[".", ","]
+
+_WORDS = word_lists("money")
+_CODES = frozenset(_WORDS["codes"].split())
+_CURRENCIES_OF = {code: [code] for code in _CODES} | {sign: codes.split() for sign, codes in _WORDS["signs"].items()}
+_LONGEST_SIGN = max(map(len, _CURRENCIES_OF))
+_SIGNS_AFTER = _CURRENCIES_OF.keys() - _WORDS["only_before"]
+_MAX_DIGITS = 15
+_GROUP_DIGITS = 3
+_GAP = " \t\n\xa0\u202f\u2009\u200e\u200f"
+_MAX_GAP = 12
+
+_NUMBER = re.compile(
+    r"""
+    (?: \d{1,3} (?: [ \xa0\u202f\u2009'’٬] \d{3} (?!\d) )+ | \d+ )   # the whole part, perhaps grouped by spaces
+    (?: (?: [.,٫] | \t[ \t]*[.,] ) \d+                               # more groups, or the fraction
+      | [ \t]* [.,] [ ]?\t[ \t]* \d{2,3} (?!\d)                      # the same, after a mark that ends an element
+    )*
+    (?P<no_cents> [ \t]* [.,:] \t* [-–—]{1,2} )?                     # 34,-
+    """,
+    re.VERBOSE,
+)
+_SPLIT_CENTS = re.compile(r"(?:[ ]?\t[ \t]*(?P<sign>[€$£])?|(?P<infix>€))\t*(?P<cents>\d\d)(?=[ ]?(?:[\t\n€]|$))")
+_MARK = re.compile(r"[.,]")
+_NOT_NUMERIC = re.compile(r"[^\d.,]")
+_ENDS_IN_CENTS = re.compile(r"[.,]\d\d?$")
+
+_DECLARED_CURRENCY = re.compile(
+    r"""(?:urrency(?:_?[cC]ode|_?[iI]so)?|URRENCY)
+        (?: (?:\\?["']|&quot;)?\s*[:=]\s*(?:\{"(?:active|code|iso_code)":)? | ["']\s+content= )
+        (?:\\?["']|&quot;)([A-Z]{3})\b""",
+    re.VERBOSE,
+)
+_PRICE_CURRENCY = re.compile(r"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["']([A-Z]{3})\b""")
+_LOCALES = etree.XPath(
+    "@lang | @*[name()='xml:lang'] | head/meta[@property='og:locale' or @http-equiv='content-language']/@content"
+)
+_COUNTRY_DOMAINS_SOLD_ABROAD = frozenset({"io", "ai", "tv", "me", "cc", "to", "fm", "ws"})
+
+
+class Amount(NamedTuple):
+    number: str
+    """Digits with the dots and commas that the page shows."""
+    sign: str | None
+    """The currency's symbol or code as shown; None for a bare number."""
+    start: int
+    end: int
+
+    def value(self, decimal_mark: DecimalMark | None = None) -> Decimal | None:
+        return parse_number(self.number, decimal_mark)
+
+
+def find_amounts(text: str, *, bare: bool = False) -> list[Amount]:
+    """The numbers that stand beside a currency sign, in order; with `bare`, the other numbers too.
+
+    >>> [(amount.number, amount.sign) for amount in find_amounts("6 colours from $27.50, or 1 349,- kr")]
+    [('27.50', '$'), ('1349', 'kr')]
+    """
+    amounts: list[Amount] = []
+    position = claimed = 0
+    while match := _NUMBER.search(text, position):
+        amount = _amount_at(text, match, claimed)
+        position = amount.end
+        if amount.sign:
+            claimed = amount.end
+        if amount.sign or bare:
+            amounts.append(amount)
+    return amounts
+
+
+def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
+    """The number with its cents and its sign. Text before `claimed` belongs to the previous amount."""
+    number = _NOT_NUMERIC.sub("", match[0].replace("٫", ".")).rstrip(".,")
+    sign, start = _sign_before(text, match.start(), claimed)
+    end = match.end()
+    if not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
+        own_sign = cents["sign"] or cents["infix"]
+        if not (sign and own_sign):
+            number += ("," if "." in number else ".") + cents["cents"]
+            sign, end = sign or own_sign, cents.end()
+    after, after_end = _sign_after(text, end)
+    if after and not _leads_next_number(text, end, after_end) and (not sign or after in _CODES):
+        sign, end = after, after_end
+    return Amount(number, sign, start, end)
+
+
+def _sign_before(text: str, start: int, claimed: int) -> tuple[str | None, int]:
+    window = max(claimed, start - _MAX_GAP)
+    edge = window + len(text[window:start].rstrip(_GAP))
+    for first in range(max(claimed, edge - _LONGEST_SIGN), edge):
+        sign = text[first:edge]
+        if sign in _CURRENCIES_OF and not (first and _is_one_word(text[first - 1], sign[0])):
+            is_model_name = sign.isascii() and sign.isalpha() and len(sign) == 1 and text[start - 1 : start] == sign
+            if not is_model_name or _ENDS_IN_CENTS.search(text[start : start + _MAX_DIGITS].partition("\t")[0]):
+                return sign, first
+    return None, start
+
+
+def _sign_after(text: str, end: int) -> tuple[str | None, int]:
+    window = text[end : end + _MAX_GAP]
+    edge = end + len(window) - len(window.lstrip(_GAP))
+    for last in range(min(len(text), edge + _LONGEST_SIGN), edge, -1):
+        sign = text[edge:last]
+        if sign in _SIGNS_AFTER and not (text[last : last + 1].isalpha() and _is_one_word(sign[-1], text[last])):
+            return sign, last
+    return None, end
+
+
+def _is_one_word(left: str, right: str) -> bool:
+    """Scripts without letter case put no spaces between words, so only cased letters and digits run together."""
+    return all(letter.isdigit() or letter.lower() != letter.upper() for letter in (left, right))
+
+
+def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
+    """In "pack of 6 € 12" the sign is the 12's; in "6 € 12 €" and "6 €, 12 left" it is the 6's."""
+    window = text[sign_end : sign_end + _MAX_GAP]
+    gap_after = window[: len(window) - len(window.lstrip(_GAP))]
+    following = _NUMBER.match(text, sign_end + len(gap_after))
+    if not following or (_sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP) and gap_after):
+        return False
+    return _distance(gap_after) <= _distance(text[end:sign_end]) and not text[following.end() :][:2].count("%")
+
+
+def _distance(gap: str) -> tuple[bool, bool, bool]:
+    return "\n" in gap, "\t" in gap, any(letter in _GAP for letter in gap)
+
+
+def parse_number(number: str, decimal_mark: DecimalMark | None = None) -> Decimal | None:
+    """A shown number's value. The shop's mark settles only what the number leaves open, as in "2.175".
+
+    >>> parse_number("2.175", "."), parse_number("2.175", ","), parse_number("1 349,90"), parse_number("1.2.3")
+    (Decimal('2.175'), Decimal('2175'), Decimal('1349.90'), None)
+    """
+    number = _NOT_NUMERIC.sub("", number)
+    mark = _evident_mark(number) or decimal_mark
+    whole, _, fraction = number.rpartition(mark) if mark and mark in number else (number, "", "")
+    groups = _MARK.split(whole)
+    digits = "".join(groups)
+    is_grouped_well = len(groups) == 1 or len(groups[-1]) == _GROUP_DIGITS
+    if not is_grouped_well or not 0 < len(digits + fraction) <= _MAX_DIGITS:
+        return None
+    return Decimal(f"{digits}.{fraction}" if fraction else digits)
+
+
+def _evident_mark(number: str) -> DecimalMark | None:
+    """The decimal mark that this number proves on its own."""
+    marks = _MARK.findall(number)
+    if not marks:
+        return None
+    last: DecimalMark = "." if marks[-1] == "." else ","
+    if marks.count(last) > 1:
+        return "," if last == "." else "."
+    whole, _, fraction = number.partition(last)
+    could_be_group = len(fraction) == _GROUP_DIGITS and 0 < len(whole) <= _GROUP_DIGITS and whole[0] != "0"
+    return None if could_be_group and len(marks) == 1 else last
+
+
+def learn_decimal_mark(numbers: Iterable[str]) -> DecimalMark | None:
+    """The decimal mark that most of a shop's numbers prove; None when none does, and "2.175" is then 2175."""
+    votes = Counter(filter(None, map(_evident_mark, numbers)))
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def currency_of(sign: str | None, usual: str | None = None) -> str | None:
+    """The currency that a sign names. `usual`, the shop's own, stands unless the sign rules it out."""
+    candidates = _CURRENCIES_OF.get(sign or "")
+    if not candidates or usual in candidates:
+        return usual
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def page_currency(response: "TextResponse", sign: str | None = None) -> str | None:
+    """The currency that `sign`, or a bare number, means on this page: by its markup, else its country, else None."""
+    candidates = _CURRENCIES_OF.get(sign or "", [])
+    if len(candidates) == 1:
+        return candidates[0]
+    allowed = candidates or _CODES
+    for pattern in (_PRICE_CURRENCY, _DECLARED_CURRENCY):
+        declared = Counter(code for code in pattern.findall(response.text) if code in allowed).most_common(2)
+        # A currency switcher names each of its currencies equally often.
+        if len(declared) == 1 or (declared and declared[0][1] > declared[1][1]):
+            return str(declared[0][0])
+    return next((code for code in _local_currencies(response, by_language=bool(sign)) if code in allowed), None)
+
+
+def _local_currencies(response: "TextResponse", *, by_language: bool) -> list[str]:
+    """The currencies of the countries that the host name and the page's language point to, likeliest first."""
+    from babel.core import get_global
+    from babel.numbers import get_territory_currencies
+
+    suffix = (urlsplit(response.url).hostname or "").rpartition(".")[2]
+    countries = [] if suffix in _COUNTRY_DOMAINS_SOLD_ABROAD else [suffix.replace("uk", "gb")]
+    locales = [re.split("[-_]", locale.strip().lower()) for locale in strings_at(_LOCALES, tree_of(response))]
+    countries += [parts[-1] for parts in locales if len(parts) > 1]
+    if by_language:
+        countries += [get_global("likely_subtags").get(parts[0], "").rpartition("_")[2] for parts in locales]
+    return [code for country in countries for code in get_territory_currencies(country.upper())]

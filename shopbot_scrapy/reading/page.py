@@ -1,0 +1,122 @@
+"""A response as a tree, within stated limits, and the text and links in it."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from shopbot_scrapy.errors import UnreadablePageError
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
+
+Element: TypeAlias = etree._Element
+
+MAX_PAGE_MEGABYTES = 20
+MAX_NESTING = 2000
+
+UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "svg", "head", "select", "textarea", "iframe"})
+EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "wbr"})
+INLINE_TAGS = EMPHASIS_TAGS | {"span", "a", "small", "big", "sup", "sub", "bdi", "abbr", "data", "ins", "del", "s"}
+
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide"})
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+
+
+def tree_of(response: "TextResponse") -> Element:
+    """The page's root element. It is parsed once and shared with `response.selector`, so leave it unchanged."""
+    if len(response.body) > MAX_PAGE_MEGABYTES * 2**20:
+        raise UnreadablePageError(f"the page is larger than {MAX_PAGE_MEGABYTES} MB")
+    root = response.selector.root if hasattr(response, "selector") else None
+    if not isinstance(root, etree._Element):
+        raise UnreadablePageError("the answer is not an HTML page")
+    if _closing_depth(root) > MAX_NESTING:
+        raise UnreadablePageError(f"the page nests elements more than {MAX_NESTING} deep")
+    return root
+
+
+def _closing_depth(element: Element) -> int:
+    """The parser gives up silently where nesting gets too deep, so a page that was cut ends at that depth."""
+    depth = 0
+    while (last := next(element.iterchildren("*", reversed=True), None)) is not None:
+        element, depth = last, depth + 1
+    return depth
+
+
+def squeeze(text: str) -> str:
+    """The text with each run of white space as one space, and none at the ends."""
+    return " ".join(text.split())
+
+
+def text_of(element: Element) -> str:
+    """The element's text on one line. Blocks and adjacent spans are set apart; a highlight does not split its word."""
+    if not len(element):
+        return squeeze(element.text or "")
+    parts: list[str] = []
+    pending: list[Element | str] = [*_content(element)]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            parts.append(item)
+        elif isinstance(item.tag, str) and item.tag not in UNSHOWN_TAGS:
+            pending += _content(item)
+    return squeeze("".join(parts))
+
+
+def _content(element: Element) -> list[Element | str]:
+    """The text and children directly in the element, last first, with a space wherever a reader sees a break."""
+    content: list[Element | str] = [element.text or ""]
+    follows_span = False
+    for child in element:
+        edge = "" if child.tag in INLINE_TAGS or not isinstance(child.tag, str) else " "
+        content += (" " if follows_span and child.tag not in EMPHASIS_TAGS else edge, child, edge + (child.tail or ""))
+        follows_span = child.tag in ("span", "a") and not child.tail
+    return content[::-1]
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether the element's own markup hides it. Style sheets are not read."""
+    if element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", "")):
+        return True
+    classes = element.get("class", "")
+    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
+
+
+def base_url_of(response: "TextResponse") -> str:
+    """The address that the page's relative links start from."""
+    base = tree_of(response).find("head/base[@href]")
+    return (base is not None and absolute_url(response.url, base.get("href", ""))) or response.url
+
+
+def absolute_url(base_url: str, reference: str) -> str | None:
+    """The http or https address that a link leads to; None for a script, a bare fragment or a malformed one."""
+    reference = reference.strip()
+    if not reference or reference.startswith("#"):
+        return None
+    if _WEB_ADDRESS.match(reference):
+        return reference
+    try:
+        url = urljoin(base_url, reference)
+    except ValueError:
+        return None
+    return url if _WEB_ADDRESS.match(url) else None
+
+
+def elements_at(xpath: etree.XPath, element: Element) -> list[Element]:
+    """The result of an XPath that is known to select elements."""
+    return cast(list[Element], xpath(element))
+
+
+def strings_at(xpath: etree.XPath, element: Element) -> list[str]:
+    """The result of an XPath that is known to select text or attributes."""
+    return cast(list[str], xpath(element))
+
+
+def word_lists(name: str) -> dict[str, Any]:
+    """One of this package's TOML files of words."""
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
