@@ -8,15 +8,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import islice
+from math import inf
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote, urldefrag, urlsplit
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml import etree
-from lxml.html import HtmlElement
-from scrapy.http import TextResponse
+from w3lib.url import safe_url_string
 
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, tree_of
+from shopbot_scrapy.reading.vocabulary import Vocabulary, plain_words
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
 
 
 class _Clue(Enum):
@@ -30,6 +36,7 @@ class _Clue(Enum):
     ONE_PAGE_ON = auto()
     SAME_LIST = auto()
     SKIPS_PAGES = auto()
+    ANOTHER_THING = auto()
     LEADS_BACK = auto()
 
 
@@ -43,168 +50,179 @@ _WEIGHTS = {
     _Clue.IN_PAGER: 1.0,
     _Clue.ONE_PAGE_ON: 1.5,
     _Clue.SAME_LIST: 1.0,
-    _Clue.SKIPS_PAGES: -2.0,
-    _Clue.LEADS_BACK: -10.0,
+    _Clue.SKIPS_PAGES: -1.0,
+    _Clue.ANOTHER_THING: -3.0,
+    _Clue.LEADS_BACK: -inf,
 }
 _ENOUGH = 3.5
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 40
 _NEARBY_LEVELS = 4
 
-_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
-_ARROWS = frozenset({">", ">>", "›", "»", "→", "⟩", "❯", "▶", "►", "▸", "＞", "〉", "->", "››", "⇒"})
-_NUMBER = re.compile(r"(?:[^\W\d]+ )?\W*(\d{1,5})\W*")  # "2", "[2]", "Page 2"
+_WORDS = Vocabulary(Path(__file__).with_suffix(".toml"))
+_ARROWS = frozenset({">", ">>", "›", "››", "»", "→", "->", "⇒", "⟩", "〉", "❯", "▶", "►", "▸", "＞"})
+_PUNCTUATION = " <>«»‹›←→[](){}|.…:-"
+_NUMBER = re.compile(r"(?:(?:go to )?(?:p[aá]g\w*|seite|strona|страница) ?)?(\d{1,5})")
+_DIGITS = re.compile(r"\d{1,9}")
+_PRODUCT_ID = re.compile(r"[?&](?:product|item|p)s?_?id=(\w+)", re.IGNORECASE)
 _PAGE_IN_ADDRESS = re.compile(
     r"[?&/_,;-](?:p|pg|pn|pgn|(?:current_?)?page(?:d|_?n[a-z]*(?:_\d)?|_?index)?|pagina|seite|strona|sayfa|sida)"
-    r"[=/_-]?(\d{1,5})(?=$|[&/.?,;#])",
+    r"[=/_-]?(\d{1,4})(?=$|[&/.?,;])",
     re.IGNORECASE,
 )
-_DIGITS = re.compile(r"\d+")
 
 
-def find_next_page(response: TextResponse) -> str | None:
+def find_next_page(response: "TextResponse") -> str | None:
     """The absolute address of the page after this one, or None on a last or only page."""
-    root = response.selector.root
-    if not isinstance(root, HtmlElement):
-        return None
+    base_url = base_url_of(response)
     votes: defaultdict[str, set[_Clue]] = defaultdict(set)
-    for link in root.iter("a", "link"):
-        if (clues := _link_clues(link)) and (url := _destination(link, response)):
-            votes[url] |= clues
-    scores = {url: sum(map(_WEIGHTS.__getitem__, votes[url] | _address_clues(url, response.url))) for url in votes}
+    for link in tree_of(response).iter("a", "link"):
+        if (clues := _link_clues(link)) and (url := absolute_url(base_url, link.get("href", ""))):
+            votes[url.partition("#")[0]] |= clues
+    scores = {url: _score(url, clues, response.url) for url, clues in votes.items()}
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= _ENOUGH else None
+    return safe_url_string(best, response.encoding) if best and scores[best] >= _ENOUGH else None
 
 
-def _link_clues(link: HtmlElement) -> set[_Clue]:
-    href = link.get("href")
-    if not href or href.startswith(("#", "javascript:")):
-        return set()
+def _link_clues(link: Element) -> set[_Clue]:
+    """Runs on every link of every result page, so most links must leave after a glance at their text."""
     clues = {_Clue.REL_NEXT} if "next" in link.get("rel", "").lower() else set()
     if link.tag == "link":
         return clues
-    text = " ".join(link.text_content().split())
-    if len(text) <= _LONGEST_LABEL:
-        clues.update(_label_clues(link, text))
-    if not clues and not _PAGE_IN_ADDRESS.search(href):
-        return clues
-    if _is_disabled(link):
-        return set()
-    for markup in map(_markup, (link, *islice(link.iterancestors(), _NEARBY_LEVELS))):
-        if _WORDS["carousel"].search(markup):
-            return set()
-        if _WORDS["pager"].search(markup):
-            return clues | {_Clue.IN_PAGER}
-    return clues
+    label = squeeze(_raw_text(link)).lower()
+    if len(label) <= _LONGEST_LABEL:
+        clues.update(_text_clues(link, label))
+    if clues or len(label) <= 1 or "_" in label:  # an icon font draws one character, or a word like `chevron_right`
+        clues.update(_markup_clues(link))
+    return _in_surroundings(link, clues) if clues else clues
 
 
-def _label_clues(link: HtmlElement, text: str) -> Iterator[_Clue]:
-    if number := _NUMBER.fullmatch(text):
+def _text_clues(link: Element, label: str) -> Iterator[_Clue]:
+    words = label.strip(_PUNCTUATION)
+    if label in _ARROWS:
+        yield _Clue.ARROW
+    elif number := _NUMBER.fullmatch(words):
         if number[1] == "1" or _is_marked_current(link):
             yield _Clue.LEADS_BACK
         elif _current_number_before(link) == int(number[1]) - 1:
             yield _Clue.AFTER_CURRENT_NUMBER
-    if text in _ARROWS:
-        yield _Clue.ARROW
-    icons = [] if text else list(islice(link.iterdescendants(etree.Element), 2))
-    labels = (text, link.get("aria-label"), link.get("title"), *(icon.get("alt") for icon in icons))
-    for label in map(plain_words, filter(None, labels)):
-        if _WORDS["next"].match(label):
-            yield _Clue.SAYS_NEXT
-        elif _WORDS["more"].match(label):
-            yield _Clue.SAYS_MORE
-    markup = " ".join(node.get("class", "") + node.get("id", "") for node in (link, link.getparent(), *icons))
-    if _WORDS["next_markup"].search(markup.lower().replace("-", " ")):
-        yield _Clue.MARKED_NEXT
+    elif _WORDS["next"].match(words):
+        yield _Clue.SAYS_NEXT
+    elif _WORDS["more"].match(words):
+        yield _Clue.SAYS_MORE
 
 
-def _current_number_before(link: HtmlElement) -> int | None:
+def _markup_clues(link: Element) -> Iterator[_Clue]:
+    for node in (link, _parent(link), *link[:1]):
+        if "next_markup" in _topics(node):
+            yield _Clue.MARKED_NEXT
+        if (label := node.get("aria-label") or node.get("title") or node.get("alt")) and len(label) <= _LONGEST_LABEL:
+            yield from _text_clues(link, label.lower())
+    if "pager" in _topics(link) | _topics(_parent(link)):
+        yield _Clue.IN_PAGER
+
+
+def _in_surroundings(link: Element, clues: set[_Clue]) -> set[_Clue]:
+    """Nothing counts in a carousel or on a disabled link; in a pager it counts for more."""
+    if link.get("aria-disabled") == "true" or "disabled" in _topics(link) | _topics(_parent(link)):
+        return set()
+    for topics in map(_topics, (link, *islice(link.iterancestors(), _NEARBY_LEVELS))):
+        if "carousel" in topics:
+            return set()
+        if "pager" in topics:
+            return clues | {_Clue.IN_PAGER}
+    return clues
+
+
+def _current_number_before(link: Element) -> int | None:
     """The number just before this link, if it is the one that the pager shows as the current page."""
-    for text, holder in _texts_before(link):
-        if numbers := _DIGITS.findall(text[-_LONGEST_LABEL:]):
-            other = (
-                next((a for a in holder.iter("a") if a.get("href", "#") != "#"), None) if holder is not None else None
-            )
-            return int(numbers[-1]) if other is None or _is_marked_current(other) else None
-        if any(map(str.isalpha, text)):
-            break
+    for node in (link, *islice(link.iterancestors(), 2)):
+        for sibling in islice(node.itersiblings("*", preceding=True), 2):
+            if numbers := _DIGITS.findall(sibling.tail or ""):
+                return int(numbers[-1])
+            if numbers := _DIGITS.findall(_raw_text(sibling)):
+                links = [other for other in sibling.iter("a") if other.get("href", "#") != "#"]
+                return int(numbers[-1]) if not links or _is_marked_current(links[-1]) else None
+        if numbers := _DIGITS.findall(_parent(node).text or ""):
+            return int(numbers[-1])
     return None
 
 
-def _texts_before(link: HtmlElement) -> Iterator[tuple[str, HtmlElement | None]]:
-    """Nearest first, each with the element that holds it, or None for bare text."""
-    for node in (link, *islice(link.iterancestors(), 2)):
-        for sibling in islice(node.itersiblings(etree.Element, preceding=True), 2):
-            yield sibling.tail or "", None
-            yield sibling.text_content().strip(), sibling
-        if (parent := node.getparent()) is not None:
-            yield parent.text or "", None
+def _is_marked_current(link: Element) -> bool:
+    nodes = (link, _parent(link))
+    return any(node.get("aria-current", "false") != "false" or "current" in _topics(node) for node in nodes)
 
 
-def _is_marked_current(link: HtmlElement) -> bool:
-    return any(
-        node.get("aria-current", "false") != "false" or _WORDS["current"].search(_markup(node))
-        for node in (link, link.getparent())
-    )
+def _raw_text(element: Element) -> str:
+    """Several times quicker than `text_of`, and good enough for a label."""
+    if not len(element):
+        return element.text or ""
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
-def _is_disabled(link: HtmlElement) -> bool:
-    # Utility classes such as `disabled:opacity-50` describe a state that the link may not be in.
-    classes = f"{link.get('class', '')} {link.getparent().get('class', '')}".lower().split()
-    return link.get("aria-disabled") == "true" or any(name.endswith("disabled") for name in classes)
+def _parent(element: Element) -> Element:
+    parent = element.getparent()
+    return element if parent is None else parent
 
 
-def _markup(element: HtmlElement) -> str:
-    return plain_words(*map(element.get, ("class", "id", "aria-label", "data-testid")))
+def _topics(element: Element) -> frozenset[str]:
+    return _topics_of_names(element.get("class"), element.get("id"))
 
 
-def _destination(link: HtmlElement, response: TextResponse) -> str | None:
-    """Where the link leads, if that is another page of the same site and fetching it changes nothing."""
+@lru_cache(maxsize=4096)
+def _topics_of_names(classes: str | None, identifier: str | None) -> frozenset[str]:
+    # A utility class such as `disabled:opacity-50` describes a state that the element may not be in.
+    words = plain_words(*(name for name in (classes or "").split() if ":" not in name), identifier)
+    topics = ("next_markup", "pager", "carousel", "current", "disabled")
+    return frozenset(topic for topic in topics if _WORDS.mentions(topic, words))
+
+
+def _score(url: str, clues: set[_Clue], current_url: str) -> float:
+    if not _is_another_page(url, current_url):
+        return 0
+    return sum(_WEIGHTS[clue] for clue in clues.union(_address_clues(url, current_url)))
+
+
+def _is_another_page(url: str, current_url: str) -> bool:
+    """Of the same site, and one that can be fetched without changing anything."""
     try:
-        url = urldefrag(response.urljoin(link.get("href").strip())).url
-        there, here = urlsplit(url), urlsplit(response.url)
+        there, here = urlsplit(url), urlsplit(current_url)
     except ValueError:
-        return None
-    if there.scheme not in ("http", "https") or _site(there.hostname) != _site(here.hostname):
-        return None
-    if _place(url) == _place(response.url) or _actions(url) - _actions(response.url):
-        return None
-    return url
-
-
-def _site(host: str | None) -> str:
-    return (host or "").removeprefix("www.")
-
-
-def _place(url: str) -> tuple[str, list[tuple[str, str]]]:
-    parts = urlsplit(url)
-    return unquote(parts.path).rstrip("/"), sorted(parse_qsl(parts.query))
+        return False
+    sites = {(parts.hostname or "").removeprefix("www.") for parts in (there, here)}
+    places = {(unquote(parts.path).rstrip("/"), frozenset(parse_qsl(parts.query))) for parts in (there, here)}
+    return len(sites) == 1 and len(places) > 1 and _actions(url) <= _actions(current_url)
 
 
 def _actions(url: str) -> set[str]:
     return set(_WORDS["action"].findall(plain_words(unquote(url))))
 
 
-def _address_clues(url: str, current_url: str) -> set[_Clue]:
-    clues = {_Clue.SAME_LIST} if _list_path(url) == _list_path(current_url) else set()
+def _address_clues(url: str, current_url: str) -> Iterator[_Clue]:
+    same_list = _list_path(url) == _list_path(current_url)
+    if same_list:
+        yield _Clue.SAME_LIST
     page, current = _page_number(url), _page_number(current_url)
     if page is None:
-        return clues
+        # A product's page links to the next product, under another name or another id.
+        there = urlsplit(url)
+        is_renamed = not same_list and not _DIGITS.search(there.path + there.query)
+        if is_renamed or set(_PRODUCT_ID.findall(url)) != set(_PRODUCT_ID.findall(current_url)):
+            yield _Clue.ANOTHER_THING
+        return
     step = page - (1 if current is None else current)
-    if step == 1:
-        clues.add(_Clue.ONE_PAGE_ON)
-    elif step > 1:
-        clues.add(_Clue.SKIPS_PAGES)
+    if step > 0:
+        yield _Clue.ONE_PAGE_ON if step == 1 else _Clue.SKIPS_PAGES
     elif current is not None:  # with no number here, page 1 may be the second of pages counted from 0
-        clues.add(_Clue.LEADS_BACK)
-    return clues
+        yield _Clue.LEADS_BACK
 
 
 def _page_number(url: str) -> int | None:
-    numbers = _PAGE_IN_ADDRESS.findall(url)
-    return int(numbers[-1]) if numbers else None
+    """A parameter such as `page=3` outranks a look-alike such as `ref=pg_2`."""
+    found = max(_PAGE_IN_ADDRESS.finditer(url), key=lambda match: ("=" in match[0], match.start()), default=None)
+    return int(found[1]) if found else None
 
 
 def _list_path(url: str) -> str:
     """The path without its page number."""
     path = _PAGE_IN_ADDRESS.sub("", unquote(urlsplit(url).path))
-    return re.sub(r"\.html?$", "", path).rstrip("/-_0123456789")
+    return path.removesuffix(".html").removesuffix(".htm").rstrip("/-_0123456789")

@@ -1,20 +1,39 @@
-"""Word lists kept as data, and the plain spelling that they are matched against."""
+"""Word lists of regular expressions, and the plain spelling that they are matched against."""
 
 import re
 import tomllib
-from functools import cache
 from pathlib import Path
+
+from shopbot_scrapy.reading.page import Element
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
-@cache
-def load_vocabulary(path: Path) -> dict[str, re.Pattern[str]]:
-    """One pattern for each list of regular expressions in a TOML file."""
-    lists = tomllib.loads(path.read_text(encoding="utf-8"))
-    return {name: re.compile("|".join(patterns)) for name, patterns in lists.items()}
+class Vocabulary:
+    """A TOML file of topics, each a list of regular expressions. A topic is compiled when it is first needed."""
+
+    def __init__(self, path: Path) -> None:
+        self._lists: dict[str, list[str]] = tomllib.loads(path.read_text(encoding="utf-8"))
+        self._patterns: dict[str, re.Pattern[str]] = {}
+
+    def __getitem__(self, topic: str) -> re.Pattern[str]:
+        if topic not in self._patterns:
+            self._patterns[topic] = re.compile("|".join(self._lists[topic]))
+        return self._patterns[topic]
+
+    def mentions(self, topic: str, words: str) -> bool:
+        return self[topic].search(words) is not None
 
 
 def plain_words(*texts: str | None) -> str:
-    """Prose and identifiers alike as lower-case words: `ctl00$txtSearch_box` is `ctl00 txt search box`."""
+    """Prose and identifiers alike as lower-case words.
+
+    >>> plain_words("ctl00$txtSearch_box", None, "Go!")
+    'ctl00 txt search box go'
+    """
     return _WORD_BREAK.sub(" ", " ".join(filter(None, texts))).strip().lower()
+
+
+def markup_words(element: Element) -> str:
+    """What the page's author called the element."""
+    return plain_words(*map(element.get, ("name", "id", "class", "role", "itemprop", "data-testid", "data-test")))

@@ -3,29 +3,33 @@
 from collections.abc import Iterator
 
 from lxml import etree
-from lxml.html import HtmlElement
+
+from shopbot_scrapy.reading.page import Element, elements_at, squeeze, text_of
 
 _CONTROLS = ("input", "select", "textarea", "button")
 _NAMING_ATTRIBUTES = ("aria-label", "placeholder", "title")
 _LEVELS_TO_CLIMB = 4
 _LONGEST_CAPTION = 80
 
-_LABELS = etree.XPath("ancestor::label | //label[@for = $id]")
-_BY_ID = etree.XPath("id($ids)")
-_SHOWN_TEXT = etree.XPath(
-    "descendant-or-self::*[not(self::option or self::textarea or self::script or self::style)]/text()"
-)
+_WRAPPING_OR_CITED = etree.XPath("ancestor::label | id(@aria-labelledby)")
 
 
-def label_of(field: HtmlElement) -> str:
+def label_of(field: Element) -> str:
     """Everything that the markup says the field is called, or else the text just before it; "" if there is none."""
-    labels = _LABELS(field, id=field.get("id") or " ") + _BY_ID(field, ids=field.get("aria-labelledby", ""))
-    names = [*map(_text, labels), *(field.get(attribute, "") for attribute in _NAMING_ATTRIBUTES)]
+    labels = [*_labels_for(field), *elements_at(_WRAPPING_OR_CITED, field)]
+    names = [*map(text_of, labels), *(field.get(attribute, "") for attribute in _NAMING_ATTRIBUTES)]
     stated = " ".join(dict.fromkeys(filter(None, map(_tidy, names))))
     return stated or next(filter(_has_letters, map(_tidy, _texts_before(field))), "")[-_LONGEST_CAPTION:]
 
 
-def _texts_before(field: HtmlElement) -> Iterator[str]:
+def _labels_for(field: Element) -> list[Element]:
+    if not (identifier := field.get("id")):
+        return []
+    scope = next(field.iterancestors("form"), field.getroottree().getroot())
+    return [label for label in scope.iter("label") if label.get("for") == identifier]
+
+
+def _texts_before(field: Element) -> Iterator[str]:
     """Nearest first, and no further back than the previous control or the start of the form."""
     node = field
     for _ in range(_LEVELS_TO_CLIMB):
@@ -34,7 +38,7 @@ def _texts_before(field: HtmlElement) -> Iterator[str]:
             if any(control.get("type") != "hidden" for control in sibling.iter(*_CONTROLS)):
                 return
             if isinstance(sibling.tag, str):
-                yield _text(sibling)
+                yield text_of(sibling)
         if (parent := node.getparent()) is None:
             return
         yield parent.text or ""
@@ -43,12 +47,8 @@ def _texts_before(field: HtmlElement) -> Iterator[str]:
         node = parent
 
 
-def _text(element: HtmlElement) -> str:
-    return " ".join(_SHOWN_TEXT(element))
-
-
 def _tidy(text: str) -> str:
-    return " ".join(text.split()).strip(" :：*")
+    return squeeze(text).strip(" :：*")
 
 
 def _has_letters(text: str) -> bool:
