@@ -1,0 +1,204 @@
+"""Reads offers from a shop's JSON answer, by JMESPath expressions that a person can read and edit."""
+
+import html
+import json
+import re
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from urllib.parse import quote
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from msgspec import Meta, Struct
+from w3lib.html import remove_tags
+
+from shopbot_scrapy.errors import UnreadablePageError
+from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts
+from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.structured_products import stock_from_term
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
+
+MAX_MINOR_DIGITS = 6
+
+_EXPRESSIONS = (
+    *("records", "title", "url", "price", "regular_price", "currency"),
+    *("availability", "sku", "gtin", "brand", "image"),
+)
+_SLOT = re.compile(r"\{([^{}]+)\}")
+_HIGHLIGHT_MARK = re.compile(r"__/?[a-z-]*highlight__")
+_COUNT = re.compile(r"-?\d+(?:\.\d+)?")
+_BEST_STOCK_FIRST: tuple[Availability, ...] = ("in_stock", "preorder", "out_of_stock")
+
+
+class Money(NamedTuple):
+    amount: Decimal
+    sign: str | None
+
+
+class JsonWrapper(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind", tag="json"
+):
+    """`records` is evaluated on the whole answer, and every other expression on one record."""
+
+    records: str
+    title: str
+    url: str | None = None
+    url_template: str | None = None
+    """For records with no link of their own: an address with expressions in braces, as in `/products/{handle}`."""
+    base_url: str | None = None
+    """Where relative links start, if not at the answer's own address."""
+    price: str | None = None
+    """Of several amounts, as from `variants[].price` or `[sale_price, price]`, the lowest counts."""
+    regular_price: str | None = None
+    minor_digits: Annotated[int, Meta(ge=0, le=MAX_MINOR_DIGITS)] | str = 0
+    """2 if 1999 means 19.99; or an expression for that number."""
+    decimal_mark: DecimalMark | None = None
+    currency: str | None = None
+    default_currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] | None = None
+    """An ISO 4217 code, for records that name no currency."""
+    availability: str | None = None
+    """True or false, a count, or words. Of several values, the best counts."""
+    sku: str | None = None
+    gtin: str | None = None
+    brand: str | None = None
+    image: str | None = None
+    attributes: dict[str, str] = {}
+    confidence: float = 1.0
+
+    def __post_init__(self) -> None:
+        slots = {f"{{{slot}}} in url_template": slot for slot in _SLOT.findall(self.url_template or "")}
+        scale = {"minor_digits": self.minor_digits} if isinstance(self.minor_digits, str) else {}
+        for name, expression in (self._expressions() | slots | scale).items():
+            try:
+                jmespath.compile(expression)
+            except JMESPathError:
+                raise ValueError(f"{name} is not a JMESPath expression: {expression!r}") from None
+
+    def extract(self, response: "TextResponse", query: str | None = None) -> list[Offer]:
+        """The offers in an answer, in its order. A record with no title is no offer."""
+        records = value_at(self.records, json_of(response))
+        offers = (self.read(record, response.url) for record in (records if isinstance(records, list) else ()))
+        return [offer for offer in offers if offer]
+
+    def is_failure_page(self, response: "TextResponse") -> bool:
+        """Whether the shop says that it found nothing. An answer without the list says no such thing."""
+        return bool(value_at(self.records, json_of(response)) == [])
+
+    def explain(self) -> dict[str, str]:
+        """Where each field comes from."""
+        sources = self._expressions()
+        if self.url_template:
+            sources["url"] = self.url_template
+        if self.price and self.minor_digits:
+            sources["price"] += f", divided by 10 to the power of {self.minor_digits}"
+        if self.default_currency:
+            sources["currency"] = ", or else ".join(filter(None, (self.currency, self.default_currency)))
+        return sources
+
+    def read(self, record: Any, answer_url: str) -> Offer | None:
+        """One record's offer."""
+        if not (title := _text(self.title, record)):
+            return None
+        base_url = self.base_url or answer_url
+        offer = Offer(
+            title=title,
+            url=absolute_url(base_url, self._link(record)),
+            availability=stock_in(value_at(self.availability, record)),
+            sku=_text(self.sku, record),
+            gtin=_text(self.gtin, record),
+            brand=_text(self.brand, record),
+            image=absolute_url(base_url, _address(self.image, record)),
+            attributes={name: text for name, path in self.attributes.items() if (text := _text(path, record))},
+        )
+        self._add_price(offer, record)
+        shown = (title, offer.brand, *offer.attributes.values(), offer.price, offer.currency)
+        offer.text = " ".join(str(part) for part in shown if part)
+        return offer
+
+    def _expressions(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in _EXPRESSIONS if getattr(self, name) is not None} | self.attributes
+
+    def _link(self, record: Any) -> str:
+        if not self.url_template:
+            return _address(self.url, record)
+        parts = {slot: _address(slot, record) for slot in _SLOT.findall(self.url_template)}
+        return _SLOT.sub(lambda slot: quote(parts[slot[1]], safe="/%"), self.url_template) * all(parts.values())
+
+    def _add_price(self, offer: Offer, record: Any) -> None:
+        if not (price := self._money(self.price, record)):
+            return
+        offer.price = price.amount
+        named = _text(self.currency, record) or ""
+        offer.currency = currency_of(price.sign, currency_of(named.upper(), currency_of(named, self.default_currency)))
+        regular = self._money(self.regular_price, record)
+        if regular and regular.amount > price.amount:
+            offer.regular_price = regular.amount
+
+    def _money(self, expression: str | None, record: Any) -> Money | None:
+        digits = value_at(self.minor_digits, record) if isinstance(self.minor_digits, str) else self.minor_digits
+        money = money_in(value_at(expression, record), self.decimal_mark)
+        if money is None or digits not in range(MAX_MINOR_DIGITS + 1):
+            return None
+        return Money(money.amount.scaleb(-int(digits)), money.sign)
+
+
+def json_of(response: "TextResponse") -> Any:
+    if len(response.body) > MAX_PAGE_MEGABYTES * 2**20:
+        raise UnreadablePageError(f"the answer is larger than {MAX_PAGE_MEGABYTES} MB")
+    try:
+        return json.loads(response.text)
+    except (ValueError, AttributeError):  # Scrapy gives a binary answer no text
+        raise UnreadablePageError("the answer is not JSON") from None
+    except RecursionError:
+        raise UnreadablePageError("the answer's JSON is nested too deeply") from None
+
+
+def value_at(expression: str | None, data: Any) -> Any:
+    """None where the data is not of the shape that the expression expects."""
+    try:
+        return jmespath.search(expression, data) if expression else None
+    except (JMESPathError, TypeError):
+        return None
+
+
+def text_in(value: Any) -> str | None:
+    """A value as plain text, without entities or a search engine's highlighting; of a list, its first."""
+    if isinstance(value, list):
+        value = next(iter(value), None)
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return None
+    return squeeze(html.unescape(_HIGHLIGHT_MARK.sub("", remove_tags(str(value))))) or None
+
+
+def money_in(value: Any, decimal_mark: DecimalMark | None = None) -> Money | None:
+    """The lowest amount in a number, a display string or a list of them. Zero stands for no price."""
+    found = []
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, float):
+            item, decimal_mark = f"{item:.{MAX_MINOR_DIGITS}f}".rstrip("0"), "."
+        text = text_in(item) or "-"
+        amounts = [] if text.startswith("-") else find_amounts(text) or find_amounts(text, bare=True)[:1]
+        found += [Money(amount, shown.sign) for shown in amounts if (amount := shown.value(decimal_mark))]
+    return min(found, key=lambda money: money.amount, default=None)
+
+
+def stock_in(value: Any) -> Availability:
+    if isinstance(value, list):
+        states = set(map(stock_in, value))
+        return next((state for state in _BEST_STOCK_FIRST if state in states), "unknown")
+    if _COUNT.fullmatch(str(value)):
+        return "in_stock" if float(value) > 0 else "out_of_stock"
+    return stock_from_term(str(value)) if isinstance(value, str | bool) else "unknown"
+
+
+def _text(expression: str | None, record: Any) -> str | None:
+    return text_in(value_at(expression, record))
+
+
+def _address(expression: str | None, record: Any) -> str:
+    """Unlike text it is not unescaped, which would make `&region=` into `®ion=`."""
+    value = value_at(expression, record)
+    return str(value).replace("&amp;", "&") if isinstance(value, str | int) else ""
