@@ -29,6 +29,7 @@ class _Clue(Enum):
     REL_NEXT = auto()
     SAYS_NEXT = auto()
     SAYS_MORE = auto()
+    NUMBERED = auto()
     ARROW = auto()
     MARKED_NEXT = auto()
     AFTER_CURRENT_NUMBER = auto()
@@ -44,6 +45,7 @@ _WEIGHTS = {
     _Clue.REL_NEXT: 2.5,
     _Clue.SAYS_NEXT: 2.5,
     _Clue.SAYS_MORE: 1.0,
+    _Clue.NUMBERED: 0.0,
     _Clue.ARROW: 1.5,
     _Clue.MARKED_NEXT: 1.5,
     _Clue.AFTER_CURRENT_NUMBER: 2.5,
@@ -105,6 +107,8 @@ def _text_clues(link: Element, label: str) -> Iterator[_Clue]:
             yield _Clue.LEADS_BACK
         elif _current_number_before(link) == int(number[1]) - 1:
             yield _Clue.AFTER_CURRENT_NUMBER
+        else:
+            yield _Clue.NUMBERED
     elif _WORDS["next"].match(words):
         yield _Clue.SAYS_NEXT
     elif _WORDS["more"].match(words):

@@ -15,7 +15,7 @@ Node: TypeAlias = dict[str, Any]
 _SCOPES_AND_PROPERTIES = etree.XPath("//@itemscope/.. | //@itemprop/..")
 _ADDRESS_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "source": "src", "data": "value"}
 _VALUE_START = re.compile(r"\{|\[(?!CDATA)")
-_STRING_OR_LITTER = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[}\]])|//[^\n]*', re.DOTALL)
+_STRING_OR_LITTER = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=(?:\s|//.*+)*+[}\]])|//.*')
 _STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrtu])|\\')
 _DECODER = json.JSONDecoder(strict=False)
 

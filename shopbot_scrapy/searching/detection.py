@@ -132,7 +132,7 @@ def _group_evidence(box: Element, group: Element) -> float:
 def _form_evidence(form: Element) -> float:
     action = plain_words(_ORIGIN.sub("", form.get("action", "")))
     return (
-        1.5 * _WORDS.mentions("search", action)
+        2.0 * _WORDS.mentions("search", action)
         + 1.0 * (form.get("method", "get").lower() != "post")
         - 5.0 * _WORDS.mentions("other_form", plain_words(form.get("id"), form.get("name"), form.get("class")))
         - 3.0 * _WORDS.mentions("other_form", action)
