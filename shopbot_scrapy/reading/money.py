@@ -136,9 +136,13 @@ def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
     window = text[sign_end : sign_end + _MAX_GAP]
     gap_after = window[: len(window) - len(window.lstrip(_GAP))]
     following = _NUMBER.match(text, sign_end + len(gap_after))
-    if not following or (_sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP) and gap_after):
+    if not following or "%" in text[following.end() : following.end() + 2]:
         return False
-    return _distance(gap_after) <= _distance(text[end:sign_end]) and not text[following.end() :][:2].count("%")
+    if gap_after and _sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP):
+        return False
+    is_only_first_in_cents = _ENDS_IN_CENTS.search(text[max(0, end - 3) : end]) and not _MARK.search(following[0])
+    to_next, to_first = _distance(gap_after), _distance(text[end:sign_end])
+    return to_next < to_first or (to_next == to_first and not is_only_first_in_cents)
 
 
 def _distance(gap: str) -> tuple[bool, bool, bool]:

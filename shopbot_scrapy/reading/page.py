@@ -20,11 +20,26 @@ MAX_NESTING = 2000
 
 UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "svg", "head", "select", "textarea", "iframe"})
 EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "wbr"})
-INLINE_TAGS = EMPHASIS_TAGS | {"span", "a", "small", "big", "sup", "sub", "bdi", "abbr", "data", "ins", "del", "s"}
+INLINE_TAGS = EMPHASIS_TAGS | {
+    "span",
+    "a",
+    "small",
+    "big",
+    "sup",
+    "sub",
+    "bdi",
+    "abbr",
+    "data",
+    "ins",
+    "del",
+    "s",
+    "strike",
+}
 
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MARKUP_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -77,6 +92,11 @@ def _content(element: Element) -> list[Element | str]:
         content += (" " if follows_span and child.tag not in EMPHASIS_TAGS else edge, child, edge + (child.tail or ""))
         follows_span = child.tag in ("span", "a") and not child.tail
     return content[::-1]
+
+
+def markup_words(markup: str) -> str:
+    """Class names and the like as plain words: "productCard__old-price" gives "product card old price"."""
+    return " ".join(_MARKUP_WORD.findall(markup)).lower()
 
 
 def is_hidden(element: Element) -> bool:

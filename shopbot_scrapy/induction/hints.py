@@ -1,0 +1,34 @@
+"""What an element's markup suggests that it is. The vocabulary is in hints.toml."""
+
+import re
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+
+from shopbot_scrapy.reading.page import Element, markup_words
+
+HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+NAMING_ATTRIBUTES = ("itemprop", "itemtype", "data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-automation", "data-hook", "data-component-type", "role")  # fmt: skip
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+NOTHING_FOUND = re.compile("|".join(_WORDS.pop("nothing_found")), re.IGNORECASE)
+_PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(words)})\b") for hint, words in _WORDS.items()}
+_NAMING = frozenset({"class", "id", *NAMING_ATTRIBUTES})
+
+
+def markup_of(element: Element) -> str:
+    """The element's tag, and the values of the attributes that name it."""
+    return " ".join([element.tag, *(str(value) for name, value in element.items() if name in _NAMING)])
+
+
+def hints_of(element: Element) -> frozenset[str]:
+    return hints_in(markup_of(element))
+
+
+@lru_cache(maxsize=2**14)
+def hints_in(markup: str) -> frozenset[str]:
+    names = markup.split()
+    if len(names) > 1:
+        return frozenset().union(*map(hints_in, names))
+    words = markup_words(markup)
+    return frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))

@@ -1,0 +1,110 @@
+"""Ways to point at an element in XPath, each with a cost that says how likely it is to break."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from shopbot_scrapy.induction.hints import HEADING_TAGS, NAMING_ATTRIBUTES, hints_in
+from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.selectors import literal
+
+MEANINGFUL, PLAIN, TAG_ONLY, UTILITY, HASHED, POSITIONAL = 0.0, 1.0, 2.0, 2.5, 3.0, 4.0
+_EXTRA_STEP = 0.5
+_MEANINGS = frozenset({"list", "record", "title", "sku", "brand", "not_title"})
+_STEPS_PER_ELEMENT = 3
+_ANCHOR_LEVELS = 3
+
+_XML_NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
+_GENERATED_CLASS = re.compile(r"(?:css|sc|jsx|svelte|emotion)-[a-zA-Z0-9]+$")
+_HASH = re.compile(
+    r"(?<![a-zA-Z0-9])(?:(?=[a-zA-Z]*\d)[a-zA-Z0-9]{4,}|\d{2,}|(?:[a-z]{0,2}[A-Z]+){2,}[a-z]{0,2})(?![a-zA-Z0-9])"
+)
+_SHORTEST_STEM = 4
+
+
+class Path(NamedTuple):
+    cost: float
+    xpath: str
+
+
+def tag_of(element: Element) -> str:
+    return element.tag if _XML_NAME.fullmatch(element.tag) else "*"
+
+
+def tests_of(element: Element) -> list[Path]:
+    """The predicates that hold for the element, cheapest first."""
+    tests: list[Path] = []
+    for name, value in map(lambda item: map(str, item), element.items()):
+        if not value.isprintable():
+            value = " ".join(filter(str.isprintable, value.split()))
+        if name == "class":
+            tests += (test for token in value.split() for test in _name_tests("class", token))
+        elif (name == "id" or name in NAMING_ATTRIBUTES) and value:
+            tests += _name_tests(name, value)
+        elif name.startswith("data-") and _XML_NAME.fullmatch(name) and not _HASH.search(name):
+            tests.append(Path(_cost_of(name) + PLAIN, f"[@{name}]"))
+    return sorted(tests)
+
+
+@lru_cache(maxsize=2**14)
+def _name_tests(attribute: str, name: str) -> tuple[Path, ...]:
+    """A generated name is matched by its stem too, which outlives the shop's next build."""
+    whole = f"[contains(@class, {literal(name)})]" if attribute == "class" else f"[@{attribute}={literal(name)}]"
+    if _GENERATED_CLASS.match(name):
+        return (Path(HASHED, whole),)
+    if not _HASH.search(name):
+        return (Path(_cost_of(name), whole),)
+    stem = max(_HASH.split(name), key=len)
+    if len(stem.strip("-_")) < _SHORTEST_STEM:
+        return (Path(HASHED, whole),)
+    return Path(_cost_of(stem) + _EXTRA_STEP / 2, f"[contains(@{attribute}, {literal(stem)})]"), Path(HASHED, whole)
+
+
+def _cost_of(name: str) -> float:
+    hints = hints_in(name)
+    if "state" in hints:
+        return POSITIONAL
+    if ":" in name.replace("://", "") or "[" in name or ("utility" in hints and not hints & {"title", "record"}):
+        return UTILITY
+    return (MEANINGFUL if hints & _MEANINGS else PLAIN) + (PLAIN if any(map(str.isdigit, name)) else 0)
+
+
+def whole_class(step: Path) -> Path:
+    """The same step, for when "item" must not match "item-title"."""
+    xpath = re.sub(
+        r"contains\(@class, '([^']*)'\)", r"contains(concat(' ', normalize-space(@class), ' '), ' \1 ')", step.xpath
+    )
+    return Path(step.cost + _EXTRA_STEP / 2, xpath)
+
+
+def steps_to(element: Element) -> list[Path]:
+    """The best few location steps that match the element, then its bare tag."""
+    tag = tag_of(element)
+    steps = [Path(test.cost, tag + test.xpath) for test in tests_of(element)[:_STEPS_PER_ELEMENT]]
+    return [*steps, Path(PLAIN if tag in HEADING_TAGS else POSITIONAL if tag in ("div", "span") else TAG_ONLY, tag)]
+
+
+def paths_to(element: Element, record: Element) -> list[Path]:
+    """Paths from the record that lead to the element: by its own marks, from a marked ancestor, and by position."""
+    if element is record:
+        return [Path(PLAIN, ".")]
+    steps = steps_to(element)
+    paths = [Path(step.cost, f".//{step.xpath}") for step in steps]
+    if (classes := element.get("class", "")) and classes.isprintable():
+        paths.append(Path(steps[0].cost + TAG_ONLY, f".//{tag_of(element)}[@class={literal(classes)}]"))
+    below = numbered(element)
+    for level, ancestor in enumerate(element.iterancestors(), start=1):
+        if ancestor is record:
+            break
+        if level <= _ANCHOR_LEVELS and (anchor := min(steps_to(ancestor))).cost < POSITIONAL:
+            cost = anchor.cost + _EXTRA_STEP * level
+            paths.append(Path(cost + below.count("["), f".//{anchor.xpath}/{below}"))
+        below = f"{numbered(ancestor)}/{below}"
+    return [*paths, Path(POSITIONAL, f"./{below}")]
+
+
+def numbered(element: Element) -> str:
+    tag = tag_of(element)
+    position = 1 + sum(1 for _ in element.itersiblings(tag, preceding=True))
+    is_alone = position == 1 and next(element.itersiblings(tag), None) is None
+    return tag if is_alone else f"{tag}[{position}]"

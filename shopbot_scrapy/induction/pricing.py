@@ -1,0 +1,138 @@
+"""Learns where a record keeps its price, and how the shop writes money.
+
+The selector points at a block, not at one amount: a sale adds amounts to the block that no sample may have shown, and
+the reader tells them apart by their cues.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from shopbot_scrapy.induction.columns import Record, lineage, spread
+from shopbot_scrapy.induction.paths import paths_to
+from shopbot_scrapy.reading.money import DecimalMark, learn_decimal_mark, page_currency
+from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts
+from shopbot_scrapy.reading.record import read_prices
+from shopbot_scrapy.reading.selectors import select
+
+_LEAST_PRICED_SHARE = 0.25
+_SEED_RECORDS = 3
+_JUDGED_RECORDS = 24
+_MOST_SELECTORS = 3
+_BLOCK_LETTERS = 120
+_FRAILTY = 0.004
+_NARROWNESS = 0.012
+_LEAST_REPEATS = 3
+
+
+class PriceRule(NamedTuple):
+    selectors: tuple[str, ...] = ()
+    currency: str | None = None
+    decimal_mark: DecimalMark | None = None
+    bare: bool = False
+
+
+def learn_price(titles: dict[Record, str]) -> PriceRule:
+    """An empty rule when the list shows no prices."""
+    for bare in (False, True):
+        prices = _prices(titles, None, bare)
+        if len(prices) >= _LEAST_PRICED_SHARE * len(titles):
+            break
+    else:
+        return PriceRule()
+    mark = learn_decimal_mark(found.current.amount.number for found in prices.values())
+    if any(found.current.value != found.current.amount.value(mark) for found in prices.values()):
+        prices = _prices(titles, mark, bare)
+    sign = Counter(found.current.amount.sign for found in prices.values()).most_common(1)[0][0]
+    rule = PriceRule((), page_currency(next(iter(prices)).page.response, sign), mark, bare)
+    return rule._replace(selectors=_Search(titles, prices, rule).selectors())
+
+
+def _prices(titles: dict[Record, str], mark: DecimalMark | None, bare: bool) -> dict[Record, Prices]:
+    """Each record's price, judged on the whole record and with what the other records show."""
+    shown = {
+        record: shown_amounts([record.element], record.element, mark, bare=bare, title=title)
+        for record, title in titles.items()
+    }
+    slots = {id(amount): _slot(amount, record) for record, amounts in shown.items() for amount in amounts}
+    values: dict[tuple[str, ...], list[Decimal]] = defaultdict(list)
+    for amount in (amount for amounts in shown.values() for amount in amounts):
+        values[slots[id(amount)]].append(amount.value)
+    constant = {slot for slot, seen in values.items() if len(seen) >= _LEAST_REPEATS and len(set(seen)) == 1}
+
+    def price_of(amounts: list[ShownAmount]) -> Prices | None:
+        # An amount that is the same in every record is a fee or an offer, unless the shop calls it the price.
+        return choose_price([a for a in amounts if slots[id(a)] not in constant or "price" in a.cues])
+
+    prices = {record: found for record, amounts in shown.items() if (found := price_of(amounts))}
+    return prices or {record: found for record, amounts in shown.items() if (found := choose_price(amounts))}
+
+
+def _slot(amount: ShownAmount, record: Record) -> tuple[str, ...]:
+    return tuple(f"{holder.tag}.{holder.get('class', '')}" for holder in lineage(amount.element, record, 2))
+
+
+class _Search:
+    """Looks for the selectors whose blocks give the same prices as the whole records did."""
+
+    def __init__(self, titles: dict[Record, str], prices: dict[Record, Prices], rule: PriceRule) -> None:
+        self._titles = titles
+        self._prices = prices
+        self._rule = rule
+        self._readings: dict[tuple[object, ...], Decimal | None] = {}
+
+    def selectors(self) -> tuple[str, ...]:
+        selectors: list[str] = []
+        unread = list(self._titles)
+        while len(selectors) < _MOST_SELECTORS and (best := self._best(unread)):
+            selectors.append(best)
+            unread = [record for record in unread if self._read(best, record) is None]
+        if "." not in selectors and all(self._agreement(".", record) >= 0 for record in self._titles):
+            selectors.append(".")
+        return tuple(selectors)
+
+    def _best(self, records: list[Record]) -> str | None:
+        seeds = spread([record for record in records if record in self._prices], _SEED_RECORDS)
+        judged = {*spread(records, _JUDGED_RECORDS), *seeds}
+        costs = {xpath: cost for record in seeds for xpath, cost in self._candidates(record)}
+        best, best_merit = None, 0.0
+        for xpath in sorted(costs, key=costs.__getitem__):
+            if best_merit >= sum(record in self._prices for record in judged) / len(judged) - costs[xpath]:
+                break
+            merit = sum(self._agreement(xpath, record) for record in judged) / len(judged) - costs[xpath]
+            if merit > best_merit:
+                best, best_merit = xpath, merit
+        return best
+
+    def _candidates(self, record: Record) -> Iterator[tuple[str, float]]:
+        line = lineage(self._prices[record].current.element, record)
+        ideal = self._ideal_level(line, record)
+        for level, block in enumerate(line):
+            for path in paths_to(block, record.element):
+                yield path.xpath, _FRAILTY * path.cost + _NARROWNESS * abs(level - ideal)
+
+    def _ideal_level(self, line: list[Element], record: Record) -> int:
+        """The widest block that holds little else; at least the amount's parent, where a sale price would be added."""
+        level = 0
+        for block in line[1:]:
+            text = record.text(block)
+            if self._titles[record][:20] in text or sum(map(str.isalpha, text)) > _BLOCK_LETTERS:
+                break
+            level += 1
+        return max(level, 1)
+
+    def _agreement(self, xpath: str, record: Record) -> int:
+        value = self._read(xpath, record)
+        if value is None:
+            return 0
+        return 1 if record in self._prices and value == self._prices[record].current.value else -1
+
+    def _read(self, xpath: str, record: Record) -> Decimal | None:
+        key = tuple(select(xpath, record.element))
+        if key not in self._readings:
+            rule = self._rule
+            found = read_prices((xpath,), record.element, rule.decimal_mark, bare=rule.bare, title=self._titles[record])
+            self._readings[key] = found.current.value if found else None
+        return self._readings[key]

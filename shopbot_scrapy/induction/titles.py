@@ -1,0 +1,108 @@
+"""Learns where a record keeps its title."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from statistics import fmean
+from urllib.parse import unquote
+
+from shopbot_scrapy.induction.columns import Cell, Place, Record, learn_selectors, lineage, text_places, variety
+from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
+from shopbot_scrapy.reading.money import find_amounts
+from shopbot_scrapy.reading.page import is_hidden
+
+_LABEL_ATTRIBUTES = ("title", "alt", "aria-label")
+_LONGEST = 300
+_USUAL_LENGTH = range(8, 161)
+_FULL_LENGTH = 40
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_WEIGHTS = {
+    "base": 1.0,
+    "heading": 1.5,
+    "named title": 1.5,
+    "named otherwise": -2.0,
+    "in link": 1.0,
+    "like a label": 2.5,
+    "like the address": 1.5,
+    "query": 1.5,
+    "length": 1.0,
+    "odd length": -0.7,
+    "price": -3.0,
+    "several lines": -2.0,
+    "attribute": -1.0,
+    "loose text": -0.5,
+    "hidden": -1.0,
+}
+
+
+def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
+    """A tile that lacks both the usual title and the usual price is an advertisement, and earns no selector."""
+    merit_of = cache(_merit)
+
+    def judge(cells: list[Cell]) -> float:
+        # The editions of one product share a title, so values that repeat the query need not differ.
+        on_topic = fmean(cell.record.page.query_share(cell.value) for cell in cells)
+        return (
+            max(0.01, fmean(map(merit_of, cells))) * max(variety(cells), on_topic) if any(map(_has_words, cells)) else 0
+        )
+
+    def needs_title(record: Record) -> bool:
+        return priced and record.page.has_price(record.page.nodes[record.element])
+
+    return learn_selectors(records, _places, judge, needs_title)
+
+
+def _has_words(cell: Cell) -> bool:
+    return any(map(str.isalpha, cell.value))
+
+
+def _places(record: Record) -> Iterator[Place]:
+    yield from (place for place in text_places(record, _LONGEST) if any(map(str.isalpha, record.text(place.element))))
+    for element in record.parts:
+        if element.tag in ("a", "img") or element is record.element:
+            yield from (Place(element, f"/@{name}") for name in _LABEL_ATTRIBUTES if element.get(name))
+
+
+def _merit(cell: Cell) -> float:
+    return sum(_WEIGHTS[name] * strength for name, strength in _evidence(cell).items())
+
+
+def _evidence(cell: Cell) -> dict[str, float]:
+    record, (element, suffix), value = cell
+    page, node = record.page, record.page.nodes[element]
+    line = lineage(element, record)
+    near = [hints_of(holder) for holder in line[:2] if holder is not record.element] or [frozenset()]
+    words = _words(value)
+    is_attribute = suffix.startswith("/@")
+    labels = (
+        label
+        for part in record.parts
+        for name in _LABEL_ATTRIBUTES
+        if (label := part.get(name)) and (part is not element or suffix != f"/@{name}")
+    )
+    slugs = {unquote(link.partition("?")[0]).rstrip("/") for link in page.links(page.nodes[record.element])}
+    return {
+        "base": 1,
+        "heading": not is_attribute and any(holder.tag in HEADING_TAGS for holder in line[:3]),
+        "named title": not is_attribute and any("title" in hints for hints in near),
+        "named otherwise": "not_title" in near[0] or ("not_title" in near[-1] and "title" not in near[0]) / 2,
+        "in link": any(holder.tag == "a" for holder in line) or bool(page.links(node)) * 0.8,
+        "like a label": max((_overlap(words, _words(label)) for label in labels), default=0) ** 2,
+        "like the address": max((_overlap(words, _words(max(slug.split("/"), key=len))) for slug in slugs), default=0),
+        "query": page.query_share(value),
+        "length": min(1, len(value) / _FULL_LENGTH),
+        "odd length": len(value) not in _USUAL_LENGTH,
+        "price": bool(find_amounts(value)),
+        "several lines": not suffix and "\n" in page.layout.text[node.start : node.end].strip(),
+        "attribute": is_attribute,
+        "loose text": suffix == "/text()",
+        "hidden": any(map(is_hidden, line[:-1])),
+    }
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _overlap(words: set[str], others: set[str]) -> float:
+    return 2 * len(words & others) / (len(words) + len(others) or 1)

@@ -1,0 +1,55 @@
+"""What the words and the markup around an amount say about it. The vocabulary is in prices.toml."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from shopbot_scrapy.reading.page import markup_words, word_lists
+
+_REMEMBERED = 4096
+
+
+class _Patterns(NamedTuple):
+    before: re.Pattern[str]
+    after: re.Pattern[str]
+    markup: re.Pattern[str]
+
+
+@cache
+def _patterns() -> _Patterns:
+    words = word_lists("prices")
+    per, measures = ("|".join(words["unit"][key]) for key in ("per", "measures"))
+    unit = rf"\s*\(?(?:{per})\s*(?P<unit>(?:\d+[.,]?\d*\s?)?(?:{measures}))\b"
+    return _Patterns(
+        before=re.compile(rf"(?<![^\W\u3040-\u9fff])(?:{_groups(words['before'])})[\s:：.(*]*$"),
+        after=re.compile(f"{unit}|{_groups(words['after'])}"),
+        markup=re.compile(rf"\b(?:{_groups(words['markup'])})\b"),
+    )
+
+
+def _groups(cues: dict[str, list[str]]) -> str:
+    return "|".join(f"(?P<{role}>{'|'.join(patterns)})" for role, patterns in cues.items())
+
+
+@lru_cache(_REMEMBERED)
+def role_before(text: str) -> str | None:
+    """The role that the end of this text gives to the amount that follows it."""
+    match = _patterns().before.search(text.lower())
+    return match.lastgroup if match else None
+
+
+@lru_cache(_REMEMBERED)
+def role_after(text: str) -> str | None:
+    """The role that the start of this text gives to the amount before it."""
+    match = _patterns().after.match(text.lower())
+    return match.lastgroup if match else None
+
+
+def unit_after(text: str) -> str | None:
+    match = _patterns().after.match(text.lower())
+    return match["unit"] if match else None
+
+
+@lru_cache(_REMEMBERED)
+def markup_cues(markup: str) -> frozenset[str | None]:
+    return frozenset(match.lastgroup for match in _patterns().markup.finditer(markup_words(markup)))

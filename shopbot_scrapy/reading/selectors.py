@@ -1,0 +1,74 @@
+"""The selectors in a wrapper: ordinary XPath or CSS, compiled once."""
+
+import re
+from functools import lru_cache
+
+from lxml import etree
+
+from shopbot_scrapy.errors import UnreadablePageError
+from shopbot_scrapy.reading.page import Element, squeeze, text_of
+
+Match = Element | str
+
+_XPATH_START = re.compile(r"\s*(?:[/(@]|\.(?:[./\[\s]|$)|[\w-]+(?:\(|/|\[@|::(?!text\b|attr\()))")
+_BLANK = etree.Element("blank")
+_SEPARATORS = " -–—|·•,:"
+
+
+@lru_cache(maxsize=2**15)
+def compiled(selector: str) -> etree.XPath:
+    """The selector, ready to run. One that starts as only XPath can (`/`, `./`, `@`, `(`) is XPath; any other is CSS."""
+    try:
+        xpath = etree.XPath(selector if _XPATH_START.match(selector) else _css_to_xpath(selector), smart_strings=False)
+        result = xpath(_BLANK)
+    except (etree.XPathError, ValueError) as error:
+        raise ValueError(f"{selector!r} is not a valid XPath or CSS selector ({error})") from None
+    if not isinstance(result, list | str):
+        raise ValueError(f"the selector {selector!r} gives a number or a truth value, not a part of the page")
+    return xpath
+
+
+def _css_to_xpath(selector: str) -> str:
+    from cssselect import SelectorError
+    from parsel import css2xpath
+
+    try:
+        return css2xpath(selector)
+    except SelectorError as error:
+        raise ValueError(error) from None
+
+
+def select(selector: str, context: Element) -> list[Match]:
+    """The elements, texts or attribute values that the selector finds from `context`."""
+    try:
+        found = compiled(selector)(context)
+    except etree.XPathEvalError as error:  # an unknown function in a predicate shows only once the predicate runs
+        raise UnreadablePageError(f"the selector {selector!r} cannot be applied ({error})") from None
+    if not isinstance(found, list):
+        return [str(found)]
+    return [item for item in found if isinstance(item, str) or isinstance(getattr(item, "tag", None), str)]  # type: ignore[misc]
+
+
+def text_of_match(match: Match) -> str:
+    return squeeze(match) if isinstance(match, str) else text_of(match)
+
+
+def first_text(selectors: tuple[str, ...], context: Element) -> str | None:
+    """The first text that any of the selectors finds, trying them in order."""
+    for selector in selectors:
+        for match in select(selector, context):
+            if text := text_of_match(match):
+                return text
+    return None
+
+
+def trim(text: str) -> str:
+    """A value without the punctuation that set it apart from its neighbours."""
+    return text.strip(_SEPARATORS)
+
+
+def literal(text: str) -> str:
+    """The text as an XPath string."""
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat('" + text.replace("'", "', \"'\", '") + "')"

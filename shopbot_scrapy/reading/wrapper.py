@@ -1,0 +1,147 @@
+"""A wrapper: where a shop's result page keeps its records, and where each record keeps its fields."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Self
+
+import msgspec
+
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.money import DecimalMark, currency_of
+from shopbot_scrapy.reading.page import Element, base_url_of, tree_of
+from shopbot_scrapy.reading.record import (
+    read_image,
+    read_link,
+    read_prices,
+    read_regular_price,
+    read_stock,
+    read_text,
+    read_title,
+    shows_text,
+)
+from shopbot_scrapy.reading.selectors import compiled, first_text, select, trim
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
+
+Selectors = tuple[str, ...]
+"""Tried in order from the record's element; the first that finds a value wins."""
+
+SELECTOR_FIELDS = ("title", "url", "price", "regular_price", "image", "sku", "brand")
+
+
+class Wrapper(
+    msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind", tag="html"
+):  # fmt: skip
+    """docs/reading.md describes each key for a person who edits one."""
+
+    records: str
+    title: Annotated[Selectors, msgspec.Meta(min_length=1)]
+    url: Selectors = ()
+    price: Selectors = ()
+    regular_price: Selectors = ()
+    image: Selectors = ()
+    sku: Selectors = ()
+    brand: Selectors = ()
+    attributes: dict[str, Selectors] = {}
+    currency: Annotated[str, msgspec.Meta(pattern="^[A-Z]{3}$")] | None = None
+    decimal_mark: DecimalMark | None = None
+    bare_prices: bool = False
+    link_optional: bool = False
+    stock_noise: tuple[str, ...] = ()
+    failure_text: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
+
+    def __post_init__(self) -> None:
+        for name, selectors in (("records", (self.records,)), *self._rules()):
+            try:
+                for selector in selectors:
+                    compiled(selector)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+
+    def to_json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self)).decode()
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Raises `msgspec.DecodeError`, a ValueError that names the key, when the text is no wrapper."""
+        return msgspec.json.decode(text, type=cls)
+
+    def extract(self, response: "TextResponse", query: str | None = None) -> list[Offer]:
+        """The page's offers in the order shown, each once; none from the shop's failure page."""
+        if self.is_failure_page(response):
+            return []
+        base_url = base_url_of(response)
+        offers: dict[object, Offer] = {}
+        for record in self.records_in(response):
+            if offer := self.read(record, base_url):
+                offer.search_url = response.url
+                offers.setdefault((offer.url or offer.text, offer.title, offer.price), offer)
+        return list(offers.values())
+
+    def is_failure_page(self, response: "TextResponse") -> bool:
+        """Whether the page shows the words that the shop uses when it finds nothing."""
+        return self.failure_text is not None and shows_text(tree_of(response), self.failure_text)
+
+    def records_in(self, response: "TextResponse") -> list[Element]:
+        return [match for match in select(self.records, tree_of(response)) if not isinstance(match, str)]
+
+    def read(self, record: Element, base_url: str) -> Offer | None:
+        """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link."""
+        title = read_title(self.title, record)
+        url = read_link(self.url, record, base_url)
+        if not title or (self.url and not url and not self.link_optional):
+            return None
+        text = read_text(record)
+        values = {name: trim(first_text(selectors, record) or "") for name, selectors in self.attributes.items()}
+        offer = Offer(
+            title=title,
+            url=url,
+            text=text,
+            availability=read_stock(record, text, (title, *self.stock_noise)),
+            image=read_image(self.image, record, base_url),
+            sku=first_text(self.sku, record),
+            brand=first_text(self.brand, record),
+            attributes={name: value for name, value in values.items() if value},
+        )
+        self._add_prices(offer, record)
+        return offer
+
+    def _add_prices(self, offer: Offer, record: Element) -> None:
+        prices = read_prices(self.price, record, self.decimal_mark, bare=self.bare_prices, title=offer.title)
+        if not prices:
+            return
+        current = prices.current
+        offer.price, offer.max_price = current.value, current.range_end
+        offer.price_from = current.range_end is not None or "lowest" in current.cues
+        offer.currency = currency_of(current.amount.sign, self.currency)
+        offer.regular_price = read_regular_price(self.regular_price, record, self.decimal_mark) or (
+            prices.regular.value if prices.regular else None
+        )
+        if prices.per_unit:
+            offer.unit_price, offer.unit = prices.per_unit.value, prices.per_unit.unit
+        if prices.shipping:
+            offer.shipping = prices.shipping.value
+
+    def explain(self) -> dict[str, str]:
+        """Where each field comes from, in plain words."""
+        places = {name: ", or else ".join(map(_describe, selectors)) for name, selectors in self._rules() if selectors}
+        if self.price:
+            places["price"] = f"the amount to pay now, among those in {places['price']}"
+            places.setdefault("regular_price", "a struck-out or former amount beside the price")
+            places["currency"] = f"{self.currency or 'unknown'}, unless a price names another"
+        places["availability"] = "words such as 'sold out' or 'in stock' in the record"
+        if self.failure_text:
+            places["no results"] = f"the page says {self.failure_text!r}"
+        return {"records": f"each element at {self.records}"} | places
+
+    def _rules(self) -> Iterator[tuple[str, Selectors]]:
+        yield from ((name, getattr(self, name)) for name in SELECTOR_FIELDS)
+        yield from self.attributes.items()
+
+
+def _describe(selector: str) -> str:
+    path, at, attribute = selector.rpartition("/@")
+    if at and attribute.replace("-", "").isalnum():
+        return f"the {attribute} attribute of {'the record' if path == '.' else path}"
+    return "the record's whole text" if selector == "." else f"the text of {selector}"
