@@ -14,9 +14,9 @@ _Item = TypeVar("_Item")
 
 _SEED_RECORDS = 4
 _JUDGED_RECORDS = 24
-_MOST_SELECTORS = 3
 _MOST_ELEMENTS = 300
-_FRAILTY = 0.02
+_FRAILTY = 0.025
+_AMBIGUITY = 1.5
 
 
 @dataclass(eq=False)
@@ -51,18 +51,16 @@ Judge = Callable[[list[Cell]], float]
 """The merit of a column's filled cells; zero or less rules the column out."""
 
 
-def learn_selectors(
-    records: Sequence[Record], places: Places, judge: Judge, needs_value: Callable[[Record], bool] = lambda _: True
-) -> tuple[str, ...]:
-    """The best selector, then the best for the records that it leaves empty though they need a value, and so on."""
+def learn_selectors(records: Sequence[Record], places: Places, judge: Judge, most: int = 3) -> tuple[str, ...]:
+    """The best selector, then the best for the records that it leaves empty, and so on."""
     selectors: list[str] = []
-    while records and len(selectors) < _MOST_SELECTORS:
+    while records and len(selectors) < most:
         best = _best_column(records, places, judge)
         if best is None:
             break
         path, suffix = best
         selectors.append(path + suffix)
-        records = [record for record in records if not cell_at(path, suffix, record) and needs_value(record)]
+        records = [record for record in records if not cell_at(path, suffix, record)]
     return tuple(selectors)
 
 
@@ -83,7 +81,7 @@ def _best_column(records: Sequence[Record], places: Places, judge: Judge) -> tup
 def _candidates(records: Sequence[Record], places: Places) -> dict[tuple[str, str], float]:
     seeds = spread([(record, found) for record in records if (found := list(places(record)))], _SEED_RECORDS)
     return {
-        (path.xpath, place.suffix): path.cost
+        (path.xpath, place.suffix): path.cost + _AMBIGUITY * (len(select(path.xpath, record.element)) > 1)
         for record, found in seeds
         for place in found
         for path in paths_to(place.element, record.element)

@@ -49,7 +49,7 @@ class _Evidence:
             merit = fmean(self._merit(name, cell) for cell in cells)
             return merit if merit >= _LEAST_EVIDENCE else 0
 
-        return learn_selectors(list(self._titles), places, judge)[:2]
+        return learn_selectors(list(self._titles), places, judge, most=2)
 
     def _merit(self, name: str, cell: Cell) -> float:
         record, (element, suffix), value = cell
@@ -85,7 +85,7 @@ def learn_hinted(records: Sequence[Record], hint: str) -> tuple[str, ...]:
         is_named = bool(cell.place.suffix) or hint in hints_of(cell.place.element)
         return is_named and len(cell.value) <= _LONGEST_CODE and ":" not in cell.value
 
-    return learn_selectors(records, places, lambda cells: fmean(map(is_fit, cells)) - 0.5)[:1]
+    return learn_selectors(records, places, lambda cells: fmean(map(is_fit, cells)) - 0.5, most=1)
 
 
 def learn_stock_noise(records: Sequence[Record]) -> tuple[str, ...]:

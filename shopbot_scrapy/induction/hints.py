@@ -8,10 +8,23 @@ from pathlib import Path
 from shopbot_scrapy.reading.page import Element, markup_words
 
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-NAMING_ATTRIBUTES = ("itemprop", "itemtype", "data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-automation", "data-hook", "data-component-type", "role")  # fmt: skip
+NAMING_ATTRIBUTES = (
+    "itemprop",
+    "itemtype",
+    "role",
+    "data-testid",
+    "data-test-id",
+    "data-test",
+    "data-qa",
+    "data-cy",
+    "data-automation",
+    "data-hook",
+    "data-component-type",
+)
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-NOTHING_FOUND = re.compile("|".join(_WORDS.pop("nothing_found")), re.IGNORECASE)
+_SAYINGS = {name: re.compile("|".join(words), re.IGNORECASE) for name, words in _WORDS.pop("text").items()}
+NOTHING_FOUND, OTHER_GOODS = _SAYINGS["nothing_found"], _SAYINGS["other_goods"]
 _PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(words)})\b") for hint, words in _WORDS.items()}
 _NAMING = frozenset({"class", "id", *NAMING_ATTRIBUTES})
 

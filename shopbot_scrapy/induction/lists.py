@@ -4,37 +4,56 @@ Elements that the same tags lead to, and that share a class or another mark, are
 a worth between 0 and 1 for looking like a record, and the list with the most evidence over all pages wins.
 """
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from dataclasses import dataclass, replace
+from math import prod
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import hints_of
+from shopbot_scrapy.induction.hints import OTHER_GOODS, hints_of
 from shopbot_scrapy.induction.outline import Node, Outline
-from shopbot_scrapy.induction.paths import POSITIONAL, tests_of
+from shopbot_scrapy.induction.paths import marks_of
 
 # What is left of a member's worth when it lacks something, or stands in the wrong place.
 _NO_PRICE = 0.25
 _NO_LINK = 0.3
-_NO_IMAGE = 0.5
-_NO_IMAGE_UNPRICED = 0.9
 _NO_HEADING = 0.85
 _ON_OTHER_PAGES = 0.1
-_REPEATED = 0.1
 _REGIONS = {"frame": 0.3, "side": 0.4, "hidden": 0.4}
+_UNDER_OTHER_GOODS = 0.4
+_AT_PAGE_END = 0.7
+_LONE_AND_PADDED = 0.15
+_LEAST_DENSITY = 0.5
 
 _QUERY_BONUS = 3.0
 _NAMED_BONUS = 1.08
+_OUTER_BONUS = 1.002
 _SIZE_EXPONENT = 0.6
+_FULL_LIST = 30
+_SIZE_EXPONENT_PAST_FULL = 0.15
 _LONGEST_RECORD = 6000
-_USUAL_LINKS = 5
-_USUAL_LINKS_UNPRICED = 12
 _FULL_NAME = 12
-_FULL_PIECES = {True: 2, False: 5}
-_FULL_TEXT = {True: 20, False: 100}
+_LONGEST_OPENING = 120
+_NAME_LETTER = re.compile(r"[^\W\d]")
+_PADDING_ALLOWED = 3
+_AS_COMPLETE = 0.85
 _BLOCK_LEVELS = 4
 _LEAST_WORTH = 0.004
+
+
+class _Expectation(NamedTuple):
+    """What a whole record shows. Without a price, it takes more text to tell one from a menu entry."""
+
+    priced: bool
+    pieces: int
+    characters: int
+    most_links: int
+    without_image: float
+
+
+_GOODS = _Expectation(priced=True, pieces=2, characters=20, most_links=5, without_image=0.5)
+_POSTINGS = _Expectation(priced=False, pieces=5, characters=100, most_links=12, without_image=0.9)
 
 
 class Member(NamedTuple):
@@ -42,12 +61,19 @@ class Member(NamedTuple):
     worth: float
     identity: str
     query_share: float
+    is_padded: bool
+    """Whether a smaller element within it makes as complete a record."""
+
+
+class _Core(NamedTuple):
+    completeness: float
+    length: int
 
 
 @dataclass(frozen=True)
 class ResultList:
     page: Outline
-    members: list[Member]
+    nodes: list[Node]
     score: float
 
 
@@ -56,18 +82,32 @@ def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], *, priced:
     frame = _frame_texts(pages, failures)
     by_kind: dict[tuple[int, str], list[ResultList]] = defaultdict(list)
     for page in pages:
-        for kind, members in _kinds(page, frame, priced).items():
-            runs = (ResultList(page, run, _score(run)) for run in _runs(members, page))
+        for kind, members in _kinds(page, frame, _GOODS if priced else _POSTINGS).items():
+            runs = (
+                ResultList(page, [member.node for member in run], _score(run, page)) for run in _runs(members, page)
+            )
             by_kind[kind].append(max(runs, key=lambda run: run.score))
-    best = max(by_kind.values(), key=_total, default=[])
-    return sorted(best, key=lambda found: -found.score)
+    best = sorted(max(by_kind.values(), key=_total, default=[]), key=lambda found: -found.score)
+    if all(len(found.nodes) == 1 for found in best):
+        return [replace(found, nodes=[_whole_card(found.nodes[0])]) for found in best]
+    return best
 
 
 def _total(lists: list[ResultList]) -> float:
-    """Among lists that hold the same records, the outer elements show the most; round a single hit, they show too much."""
-    depth = lists[0].members[0].node.depth
-    is_repeated = any(len(found.members) > 1 for found in lists)
-    return sum(found.score for found in lists) * 1.002 ** (-depth if is_repeated else depth)
+    """Among lists that hold the same records, the one of outer elements shows the most of each."""
+    return sum(found.score for found in lists) / _OUTER_BONUS ** lists[0].nodes[0].depth
+
+
+def _whole_card(core: Node) -> Node:
+    """A single hit has no neighbours to show where it ends, so it reaches as far as elements are named like a record."""
+    card, node = core, core.parent
+    while node and core.depth - node.depth <= _BLOCK_LEVELS:
+        if node.end - node.start > _PADDING_ALLOWED * (core.end - core.start):
+            break
+        if "record" in hints_of(node.element) and (node.element.tag == "li" or "record" not in hints_of(card.element)):
+            card = node
+        node = node.parent
+    return card
 
 
 def _frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[str]:
@@ -78,38 +118,58 @@ def _frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[s
     return frame
 
 
-def _kinds(page: Outline, frame: set[str], priced: bool) -> dict[tuple[int, str], list[Member]]:
+def _kinds(page: Outline, frame: set[str], expected: _Expectation) -> dict[tuple[int, str], list[Member]]:
     kinds: dict[tuple[int, str], list[Member]] = defaultdict(list)
-    for node in page.nodes.values():
-        is_compound = node.last > node.first or node.element.tag in ("a", "li")
-        if is_compound and 0 < node.end - node.start <= _LONGEST_RECORD and node.depth > 1:
-            member = _member(node, page, frame, priced)
-            if member.worth >= _LEAST_WORTH:
-                for mark in {"", *(test.xpath for test in tests_of(node.element) if test.cost < POSITIONAL)}:
-                    kinds[node.tag_path, mark].append(member)
+    for member in reversed(list(_members(page, frame, expected))):
+        for mark in ("", *marks_of(member.node.element)):
+            kinds[member.node.tag_path, mark].append(member)
     return kinds
 
 
-def _member(node: Node, page: Outline, frame: set[str], priced: bool) -> Member:
-    pieces, links = page.pieces(node), page.links(node)
-    text = " ".join(pieces)
-    query_share = page.query_share(text)
-    has_price = priced and page.has_price(node)
-    letters = sum(map(str.isalpha, text[: _FULL_NAME * 8]))
-    worth = (
+def _members(page: Outline, frame: set[str], expected: _Expectation) -> Iterator[Member]:
+    """Every element that could be a record, children before their parents."""
+    cores: dict[Node | None, _Core] = {}
+    for node in reversed(page.nodes.values()):
+        length = node.end - node.start
+        is_compound = node.last > node.first or node.element.tag in ("a", "li")
+        if not is_compound or not 0 < length <= _LONGEST_RECORD or node.depth <= 1:
+            continue
+        pieces, links = page.pieces(node), set(page.links(node))
+        text = " ".join(pieces)
+        query_share = page.query_share(text)
+        completeness = _completeness(node, page, pieces, expected) * (1 if links else _NO_LINK)
+        if query_share < 1 and frame.issuperset(pieces):
+            completeness *= _ON_OTHER_PAGES
+
+        inner = cores.get(node)
+        is_padded = inner is not None and inner.completeness >= completeness * _AS_COMPLETE
+        core = inner if inner and is_padded else _Core(completeness, length)
+        cores[node.parent] = max(core, cores.get(node.parent, core))
+
+        worth = completeness * _standing(node, page) * min(1, expected.most_links / (len(links) or 1))
+        worth *= min(1, max(_LEAST_DENSITY, _PADDING_ALLOWED * core.length / length))
+        if worth >= _LEAST_WORTH:
+            yield Member(node, worth, max(links, default="") + text, query_share, is_padded)
+
+
+def _completeness(node: Node, page: Outline, pieces: list[str], expected: _Expectation) -> float:
+    letters = len(_NAME_LETTER.findall(page.layout.text, node.start, min(node.end, node.start + _LONGEST_OPENING)))
+    return (
         min(1, letters / _FULL_NAME)
-        * min(1, len(pieces) / _FULL_PIECES[priced])
-        * min(1, len(text) / _FULL_TEXT[priced])
+        * min(1, len(pieces) / expected.pieces)
+        * min(1, (node.end - node.start) / expected.characters)
+        * (_NO_PRICE if expected.priced and not page.has_price(node) else 1)
+        * (1 if page.has_image(node) else expected.without_image)
     )
-    worth *= 1 if has_price or not priced else _NO_PRICE
-    worth *= min(1, (_USUAL_LINKS if priced else _USUAL_LINKS_UNPRICED) / len(set(links))) if links else _NO_LINK
-    worth *= 1 if page.has_image(node) else _NO_IMAGE if priced else _NO_IMAGE_UNPRICED
-    worth *= 1 if page.has_heading(node.first, node.last) else _NO_HEADING
-    worth *= _ON_OTHER_PAGES if frame.issuperset(pieces) and query_share < 1 else 1
-    worth *= _NAMED_BONUS if "record" in hints_of(node.element) else 1
-    for region in node.regions:
-        worth *= _REGIONS[region]
-    return Member(node, worth, min(links, key=lambda link: -len(link)) + text if links else text, query_share)
+
+
+def _standing(node: Node, page: Outline) -> float:
+    """What the markup in and round the element adds to its worth, or takes away."""
+    return (
+        prod(_REGIONS[region] for region in node.regions)
+        * (1 if page.has_heading(node.first, node.last) else _NO_HEADING)
+        * (_NAMED_BONUS if "record" in hints_of(node.element) else 1)
+    )
 
 
 def _runs(members: list[Member], page: Outline) -> Iterator[list[Member]]:
@@ -143,12 +203,13 @@ def _are_alike(left: Node, right: Node) -> bool:
     return classes == others or bool(classes & others)
 
 
-def _score(run: list[Member]) -> float:
-    seen: Counter[str] = Counter()
-    total = 0.0
-    for member in run:
-        total += member.worth * (_REPEATED if seen[member.identity] else 1)
-        seen[member.identity] += 1
-    quality = total / len(run)
-    on_topic = fmean(member.query_share for member in run)
-    return float(len(run) ** _SIZE_EXPONENT * quality * (1 + _QUERY_BONUS * on_topic))
+def _score(run: list[Member], page: Outline) -> float:
+    worths = {member.identity: member.worth for member in run}
+    quality = sum(worths.values()) / len(run)
+    size = min(len(run), _FULL_LIST) ** _SIZE_EXPONENT * max(1, len(run) / _FULL_LIST) ** _SIZE_EXPONENT_PAST_FULL
+    on_topic = 1 + _QUERY_BONUS * sum(member.query_share for member in run) / len(run)
+    first = run[0].node
+    place = _AT_PAGE_END ** (first.start / len(page.layout.text))
+    if OTHER_GOODS.search(page.heading_over(first)):
+        place *= _UNDER_OTHER_GOODS
+    return float(quality * size * on_topic * place * (_LONE_AND_PADDED if len(run) == 1 and run[0].is_padded else 1))

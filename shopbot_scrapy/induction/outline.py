@@ -21,6 +21,7 @@ _QUERY_WORD = re.compile(r"\w{2,}")
 _NO_DESTINATION = ("#", "javascript:", "mailto:", "tel:")
 _CENTS = re.compile(r"[.,]\d\d$")
 _LONGEST_BARE_PRICE = 16
+_HEADING_REACH = 30
 _PAGE_WRAPPER_SHARE = 0.6
 
 
@@ -57,13 +58,15 @@ class Outline:
         self._images: list[int] = []
         self._headings: list[int] = []
         self._own_address = _address_parts(response.url)
+        self._round_main = {holder for main in self.root.iter("main") for holder in (main, *main.iterancestors())}
+        self._elements = [element for element in self.root.iter("*") if element in self.layout.spans]
         self._measure()
         self._prices = [amount.start for amount in find_amounts(self.layout.text, bare=True) if self._is_price(amount)]
 
     def _measure(self) -> None:
         spans = self.layout.spans
         inner_regions: dict[Node | None, frozenset[str]] = {None: frozenset()}
-        for number, element in enumerate(element for element in self.root.iter("*") if element in spans):
+        for number, element in enumerate(self._elements):
             parent = self.nodes.get(element.getparent())  # type: ignore[arg-type]
             tag_path, depth = (hash((parent.tag_path, element.tag)), parent.depth + 1) if parent else (0, 0)
             node = Node(element, parent, tag_path, depth, *spans[element], number, number, inner_regions[parent])
@@ -76,10 +79,14 @@ class Outline:
                 node.parent.last = max(node.parent.last, node.last)
 
     def _regions_of(self, node: Node) -> frozenset[str]:
-        if node.end - node.start > len(self.layout.text) * _PAGE_WRAPPER_SHARE and node.element.tag != "nav":
-            return frozenset()  # a class such as "has-sidebar" on the whole page says nothing of its parts
         regions = hints_of(node.element) & {"frame", "side"}
+        if regions and self._wraps_page(node):  # a class such as "has-sidebar" there says nothing of the parts
+            return frozenset()
         return regions | {"hidden"} if is_hidden(node.element) else regions
+
+    def _wraps_page(self, node: Node) -> bool:
+        is_most_of_it = node.end - node.start > len(self.layout.text) * _PAGE_WRAPPER_SHARE
+        return node.element in self._round_main or (is_most_of_it and node.element.tag != "nav")
 
     def _note(self, element: Element, number: int) -> None:
         if element.tag == "img" or "background-image" in element.get("style", ""):
@@ -114,6 +121,12 @@ class Outline:
     def pieces(self, node: Node) -> list[str]:
         """The element's runs of text."""
         return self.layout.pieces[self.layout.piece_at(node.start - 1) + 1 : self.layout.piece_at(node.end - 1) + 1]
+
+    def heading_over(self, node: Node) -> str:
+        """The text of a heading that stands just before the element, if one does."""
+        index = bisect_left(self._headings, node.first)
+        heading = self.nodes[self._elements[self._headings[index - 1]]] if index else None
+        return self.text(heading) if heading and 0 <= node.start - heading.end <= _HEADING_REACH else ""
 
     def links(self, node: Node) -> list[str]:
         return self._links[_within(self._link_places, node.first, node.last)]

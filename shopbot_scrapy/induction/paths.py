@@ -33,22 +33,38 @@ def tag_of(element: Element) -> str:
 
 def tests_of(element: Element) -> list[Path]:
     """The predicates that hold for the element, cheapest first."""
-    tests: list[Path] = []
-    for name, value in map(lambda item: map(str, item), element.items()):
-        if not value.isprintable():
-            value = " ".join(filter(str.isprintable, value.split()))
-        if name == "class":
-            tests += (test for token in value.split() for test in _name_tests("class", token))
-        elif (name == "id" or name in NAMING_ATTRIBUTES) and value:
-            tests += _name_tests(name, value)
-        elif name.startswith("data-") and _XML_NAME.fullmatch(name) and not _HASH.search(name):
-            tests.append(Path(_cost_of(name) + PLAIN, f"[@{name}]"))
-    return sorted(tests)
+    return sorted(test for name, value in element.items() for test in _attribute_tests(str(name), str(value)))
+
+
+def marks_of(element: Element) -> set[str]:
+    """The predicates that could pick out the element's kind."""
+    return {test.xpath for test in tests_of(element) if test.cost < POSITIONAL}
+
+
+def _attribute_tests(name: str, value: str) -> tuple[Path, ...]:
+    if name == "class":
+        return _class_tests(value)
+    if name == "id" or name in NAMING_ATTRIBUTES:
+        return _name_tests(name, value) if value else ()
+    return _presence_tests(name)
+
+
+@lru_cache(maxsize=2**14)
+def _class_tests(classes: str) -> tuple[Path, ...]:
+    return tuple(test for name in classes.split() for test in _name_tests("class", name))
+
+
+@lru_cache(maxsize=2**10)
+def _presence_tests(attribute: str) -> tuple[Path, ...]:
+    is_mark = attribute.startswith("data-") and _XML_NAME.fullmatch(attribute) and not _HASH.search(attribute)
+    return (Path(_cost_of(attribute) + PLAIN, f"[@{attribute}]"),) if is_mark else ()
 
 
 @lru_cache(maxsize=2**14)
 def _name_tests(attribute: str, name: str) -> tuple[Path, ...]:
     """A generated name is matched by its stem too, which outlives the shop's next build."""
+    if not name.isprintable():
+        return ()
     whole = f"[contains(@class, {literal(name)})]" if attribute == "class" else f"[@{attribute}={literal(name)}]"
     if _GENERATED_CLASS.match(name):
         return (Path(HASHED, whole),)
@@ -56,7 +72,7 @@ def _name_tests(attribute: str, name: str) -> tuple[Path, ...]:
         return (Path(_cost_of(name), whole),)
     stem = max(_HASH.split(name), key=len)
     if len(stem.strip("-_")) < _SHORTEST_STEM:
-        return (Path(HASHED, whole),)
+        return (Path(POSITIONAL if name.isdigit() else HASHED, whole),)
     return Path(_cost_of(stem) + _EXTRA_STEP / 2, f"[contains(@{attribute}, {literal(stem)})]"), Path(HASHED, whole)
 
 
@@ -81,7 +97,10 @@ def steps_to(element: Element) -> list[Path]:
     """The best few location steps that match the element, then its bare tag."""
     tag = tag_of(element)
     steps = [Path(test.cost, tag + test.xpath) for test in tests_of(element)[:_STEPS_PER_ELEMENT]]
-    return [*steps, Path(PLAIN if tag in HEADING_TAGS else POSITIONAL if tag in ("div", "span") else TAG_ONLY, tag)]
+    return [
+        *steps,
+        Path(PLAIN if tag in HEADING_TAGS else POSITIONAL if tag in ("div", "span", "a", "p") else TAG_ONLY, tag),
+    ]
 
 
 def paths_to(element: Element, record: Element) -> list[Path]:

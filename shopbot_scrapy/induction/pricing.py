@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from shopbot_scrapy.induction.columns import Record, lineage, spread
 from shopbot_scrapy.induction.paths import paths_to
+from shopbot_scrapy.reading.cues import markup_cues
 from shopbot_scrapy.reading.money import DecimalMark, learn_decimal_mark, page_currency
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts
@@ -22,8 +23,10 @@ _SEED_RECORDS = 3
 _JUDGED_RECORDS = 24
 _MOST_SELECTORS = 3
 _BLOCK_LETTERS = 120
-_FRAILTY = 0.004
-_NARROWNESS = 0.012
+_FRAILTY = 0.008
+_NARROWNESS = 0.01
+_UNNAMED = 0.02
+_PER_EXTRA_BLOCK = 0.01
 _LEAST_REPEATS = 3
 
 
@@ -111,7 +114,9 @@ class _Search:
         ideal = self._ideal_level(line, record)
         for level, block in enumerate(line):
             for path in paths_to(block, record.element):
-                yield path.xpath, _FRAILTY * path.cost + _NARROWNESS * abs(level - ideal)
+                cost = _FRAILTY * path.cost + _NARROWNESS * abs(level - ideal)
+                cost += _PER_EXTRA_BLOCK * (len(select(path.xpath, record.element)) - 1)
+                yield path.xpath, cost + (0 if "price" in markup_cues(path.xpath) else _UNNAMED)
 
     def _ideal_level(self, line: list[Element], record: Record) -> int:
         """The widest block that holds little else; at least the amount's parent, where a sale price would be added."""

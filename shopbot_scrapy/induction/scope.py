@@ -48,7 +48,7 @@ def record_selector(lists: Sequence[ResultList], failures: Sequence[Outline]) ->
 
 
 def _target(found: ResultList) -> _Target:
-    nodes = [member.node for member in found.members]
+    nodes = found.nodes
     container = nodes[0].parent
     while container and not container.holds(nodes[-1]):
         container = container.parent
@@ -56,7 +56,7 @@ def _target(found: ResultList) -> _Target:
 
 
 def _candidates(lists: Sequence[ResultList]) -> Iterator[Path]:
-    nodes = [member.node for found in lists for member in found.members]
+    nodes = [node for found in lists for node in found.nodes]
     tag = tag_of(nodes[0].element)
     counts = Counter(test for node in nodes for test in set(tests_of(node.element)))
     shared = sorted(test for test, count in counts.items() if count >= _SHARED * len(nodes))

@@ -41,15 +41,15 @@ def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
 
     def judge(cells: list[Cell]) -> float:
         # The editions of one product share a title, so values that repeat the query need not differ.
-        on_topic = fmean(cell.record.page.query_share(cell.value) for cell in cells)
+        on_topic = min(1, 2 * fmean(cell.record.page.query_share(cell.value) for cell in cells))
         return (
             max(0.01, fmean(map(merit_of, cells))) * max(variety(cells), on_topic) if any(map(_has_words, cells)) else 0
         )
 
-    def needs_title(record: Record) -> bool:
-        return priced and record.page.has_price(record.page.nodes[record.element])
-
-    return learn_selectors(records, _places, judge, needs_title)
+    with_price = [record for record in records if priced and record.page.has_price(record.page.nodes[record.element])]
+    if 2 * len(with_price) >= len(records):
+        return learn_selectors(with_price, _places, judge)
+    return learn_selectors(records, _places, judge, most=1)
 
 
 def _has_words(cell: Cell) -> bool:

@@ -4,7 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from shopbot_scrapy.reading.page import markup_words, word_lists
+from shopbot_scrapy.reading.page import Element, is_hidden, markup_words, word_lists
+
+STRUCK_TAGS = frozenset({"s", "del", "strike"})
 
 _REMEMBERED = 4096
 
@@ -48,6 +50,13 @@ def role_after(text: str) -> str | None:
 def unit_after(text: str) -> str | None:
     match = _patterns().after.match(text.lower())
     return match["unit"] if match else None
+
+
+def element_cues(element: Element) -> frozenset[str | None]:
+    cues = markup_cues(f"{element.tag} {element.get('class', '')} {element.get('data-testid', '')}")
+    if element.tag in STRUCK_TAGS or "line-through" in element.get("style", ""):
+        cues |= {"struck"}
+    return cues | {"hidden"} if is_hidden(element) else cues
 
 
 @lru_cache(_REMEMBERED)

@@ -138,11 +138,12 @@ def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
     following = _NUMBER.match(text, sign_end + len(gap_after))
     if not following or "%" in text[following.end() : following.end() + 2]:
         return False
-    if gap_after and _sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP):
-        return False
-    is_only_first_in_cents = _ENDS_IN_CENTS.search(text[max(0, end - 3) : end]) and not _MARK.search(following[0])
     to_next, to_first = _distance(gap_after), _distance(text[end:sign_end])
-    return to_next < to_first or (to_next == to_first and not is_only_first_in_cents)
+    if to_next != to_first:
+        return to_next < to_first
+    has_own_sign = _sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP)
+    is_only_first_in_cents = _ENDS_IN_CENTS.search(text[max(0, end - 3) : end]) and not _MARK.search(following[0])
+    return not has_own_sign and not is_only_first_in_cents
 
 
 def _distance(gap: str) -> tuple[bool, bool, bool]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from shopbot_scrapy.reading.cues import markup_cues, role_after, role_before, unit_after
+from shopbot_scrapy.reading.cues import STRUCK_TAGS, element_cues, role_after, role_before, unit_after
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import Amount, DecimalMark, find_amounts, parse_number
-from shopbot_scrapy.reading.page import Element, is_hidden
+from shopbot_scrapy.reading.page import Element
 
 _NEVER_THE_PRICE = frozenset({"struck", "saving", "threshold", "shipping", "instalment"})
 _WEIGHTS: dict[str | None, int] = {
@@ -21,12 +21,17 @@ _WEIGHTS: dict[str | None, int] = {
     "prose": -3,
     "other": -3,
     "conditional": -5,
-    "unit": -6,
+    "recommended": -7,
+    "unit": -8,
 }
+_FORMER = frozenset({"struck", "former", "recommended"})
+_TRUE_OF_A_WHOLE_BLOCK = frozenset({"price", "hidden"})
+_SAID_IN_WORDS = frozenset({"unit", "recommended", "conditional", "lowest", *_NEVER_THE_PRICE}) - {"struck"}
 _CONTEXT = 40
 _PROSE = 50
 _NEIGHBOUR_GAP = 20
 _DEEPEST_DISCOUNT = 10
+_MOST_AMOUNTS = 40
 _MARKUP_LEVELS = 6
 _DIGIT = re.compile(r"\d")
 _RANGE_DASH = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|tot|до)\s*")
@@ -65,28 +70,23 @@ def shown_amounts(
 ) -> list[ShownAmount]:
     """The amounts in these parts of a record, each with its cues. `bare` admits numbers that have no currency sign."""
     layout = Layout(*blocks)
-    amounts = find_amounts(layout.text, bare=bare) or _lone_number(layout.text)
-    edges = [0, *(edge for amount in amounts for edge in (amount.start, amount.end)), len(layout.text)]
-    gaps = [layout.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    shown: list[ShownAmount] = []
-    for amount, (before, after) in zip(amounts, pairwise(gaps), strict=True):
+    shown = list(islice(_amounts_in(layout, decimal_mark, bare, title), _MOST_AMOUNTS))
+    for amount in shown:
+        _add_markup_cues(amount, shown, layout, record)
+    if bare:
+        shown = [amount for amount in shown if _is_money(amount, layout.text)]
+    return _read_in_context(shown, layout.text, decimal_mark)
+
+
+def _amounts_in(layout: Layout, decimal_mark: DecimalMark | None, bare: bool, title: str) -> Iterator[ShownAmount]:
+    for amount in find_amounts(layout.text, bare=bare) or _lone_number(layout.text):
         digit = _DIGIT.search(layout.text, amount.start)
         index = layout.piece_at(digit.start() if digit else amount.start)
-        piece, element = layout.pieces[index], layout.owners[index]
+        piece = layout.pieces[index]
         value = amount.value(decimal_mark)
-        if value is None or (piece in title and len(piece) > amount.end - amount.start):
-            continue
-        found = ShownAmount(value, amount, element, _markup_around(element, record))
-        if not amount.sign and len(gaps) + len(before + after) > 3 and not _is_bare_price(found, piece, after):
-            continue
-        if shown and _continues_range(shown[-1], found, before):
-            shown[-1].range_end = value
-            continue
-        _add_word_cues(found, piece, before, after)
-        if (low := _BARE_RANGE_START.search(before[-_CONTEXT:])) and digit and digit.start() == amount.start:
-            _start_range(found, parse_number(low[1], decimal_mark))
-        shown.append(found)
-    return shown
+        is_in_title = len(piece) > amount.end - amount.start and piece in title
+        if value is not None and not is_in_title and (amount.sign or _BARE_PRICE.fullmatch(piece)):
+            yield ShownAmount(value, amount, layout.owners[index], {"prose"} if len(piece) > _PROSE else set())
 
 
 def _lone_number(text: str) -> list[Amount]:
@@ -94,58 +94,63 @@ def _lone_number(text: str) -> list[Amount]:
     return [] if any(map(str.isalpha, text)) or "%" in text else find_amounts(text.rstrip(), bare=True)[:1]
 
 
-def _is_bare_price(shown: ShownAmount, piece: str, after: str) -> bool:
-    is_marked = "price" in shown.cues or _CENTS.search(shown.amount.number)
-    return bool(is_marked and _BARE_PRICE.fullmatch(piece) and not after.lstrip().startswith("%"))
+def _is_money(shown: ShownAmount, text: str) -> bool:
+    amount = shown.amount
+    if amount.sign or not (text[: amount.start].strip() or text[amount.end :].strip()):
+        return True
+    is_marked = "price" in shown.cues or _CENTS.search(amount.number)
+    return bool(is_marked) and "%" not in text[amount.end : amount.end + 3]
 
 
-def _continues_range(low: ShownAmount, high: ShownAmount, gap: str) -> bool:
-    return (
-        low.value < high.value and high.amount.start - low.amount.end == len(gap) and bool(_RANGE_DASH.fullmatch(gap))
-    )
-
-
-def _start_range(shown: ShownAmount, low: Decimal | None) -> None:
-    """In "18 – 31 €" the sign serves both ends."""
-    if low and low < shown.value:
-        shown.value, shown.range_end = low, shown.value
-
-
-def _markup_around(element: Element, record: Element) -> set[str | None]:
-    cues: set[str | None] = set()
-    for holder in _holders(element, record):
-        get = holder.get
-        tag = "del" if holder.tag == "s" else holder.tag
-        cues |= markup_cues(f"{tag} {get('class', '')} {get('data-testid', '')} {get('itemprop', '')}")
-        if "line-through" in get("style", ""):
-            cues.add("struck")
-        if is_hidden(holder):
-            cues.add("hidden")
-    return cues
-
-
-def _holders(element: Element | None, record: Element) -> Iterator[Element]:
+def _add_markup_cues(shown: ShownAmount, all_shown: list[ShownAmount], layout: Layout, record: Element) -> None:
+    """A block round several amounts, with a class such as "has-old-price", says nothing of which is which."""
+    holder: Element | None = shown.element
     for _ in range(_MARKUP_LEVELS):
-        if element is None or element is record:
+        if holder is None or holder is record:
             return
-        yield element
-        element = element.getparent()
+        if cues := element_cues(holder):
+            start, end = layout.spans.get(holder, (0, len(layout.text)))
+            is_shared = holder.tag not in STRUCK_TAGS and any(
+                other.value != shown.value and start <= other.amount.start < end for other in all_shown
+            )
+            shown.cues |= cues & _TRUE_OF_A_WHOLE_BLOCK if is_shared else cues
+        holder = holder.getparent()
 
 
-def _add_word_cues(shown: ShownAmount, piece: str, before: str, after: str) -> None:
-    line_before = before[-_CONTEXT:].rpartition("\n")[2]
-    line_after = after[:_CONTEXT].partition("\n")[0]
+def _read_in_context(shown: list[ShownAmount], text: str, decimal_mark: DecimalMark | None) -> list[ShownAmount]:
+    """Adds what the words round each amount say, and joins the two ends of a range."""
+    edges = [0, *(edge for item in shown for edge in (item.amount.start, item.amount.end)), len(text)]
+    gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    kept: list[ShownAmount] = []
+    for item, (before, after) in zip(shown, pairwise(gaps), strict=True):
+        previous = kept[-1] if kept else None
+        if previous and previous.value < item.value and _RANGE_DASH.fullmatch(before):
+            previous.range_end = item.value
+            continue
+        _add_word_cues(item, before[-_CONTEXT:], after[:_CONTEXT])
+        if previous and previous.value == item.value and before.isspace():  # a copy for screen readers
+            item.cues |= previous.cues & _SAID_IN_WORDS
+            previous.cues |= item.cues & _SAID_IN_WORDS
+        elif text[item.amount.start].isdigit() and (match := _BARE_RANGE_START.search(before[-_CONTEXT:])):
+            low = parse_number(match[1], decimal_mark)  # in "18 – 31 €" the sign serves both ends
+            if low and low < item.value:
+                item.value, item.range_end = low, item.value
+        kept.append(item)
+    return kept
+
+
+def _add_word_cues(shown: ShownAmount, before: str, after: str) -> None:
+    earlier_lines, _, line_before = before.rpartition("\n")
+    line_after = after.partition("\n")[0]
     if line_before.strip():
         shown.cues.add(role_before(line_before))
-    elif role_before(before[-_CONTEXT:].rstrip().rpartition("\n")[2]) == "conditional":
+    elif earlier_lines and role_before(earlier_lines) == "conditional":
         shown.cues.add("conditional")
     if line_after.strip():
         shown.cues.add(role := role_after(line_after))
         shown.unit = unit_after(line_after) if role == "unit" else None
     if line_before.endswith(("-", "−")) and not line_before[:-1].rstrip()[-1:].isalnum():
         shown.cues.add("saving")
-    if len(piece) > _PROSE:
-        shown.cues.add("prose")
 
 
 def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
@@ -155,9 +160,7 @@ def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
         return None
     best = max(amount.weight for amount in candidates)
     current, *equals = (amount for amount in candidates if amount.weight == best)
-    formers = [
-        amount for amount in shown if not amount.cues.isdisjoint(("struck", "former")) and "unit" not in amount.cues
-    ]
+    formers = [amount for amount in shown if amount.cues & _FORMER and "unit" not in amount.cues]
     if rival := next((amount for amount in equals if amount.value != current.value), None):
         low, high = sorted((current, rival), key=lambda amount: amount.value)
         is_near = rival.amount.start - current.amount.end <= _NEIGHBOUR_GAP + current.amount.end - current.amount.start
