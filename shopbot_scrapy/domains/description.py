@@ -40,6 +40,8 @@ class Domain(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     popular: tuple[dict[str, str], ...] = ()
     """Test queries: `q` holds the words, and any other key is an attribute."""
     prices: PriceRange | None = None
+    accessories: bool = True
+    """Whether "case", "cover" and "for" in a title speak of an accessory. In a book's title they do not."""
     set_aside: dict[str, tuple[Phrase, ...]] = {}
     """What an offer may be instead of the thing asked for ("a demo"), and the phrases that give it away."""
     synonyms: tuple[tuple[Phrase, ...], ...] = ()

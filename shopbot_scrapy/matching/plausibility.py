@@ -1,0 +1,48 @@
+"""Prices that are too good, or too bad, to be true."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from statistics import median
+
+from shopbot_scrapy.domains.description import PriceRange
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.rates import Rates
+
+# How many times below the median a price must be. Of two prices, either may be the wrong one.
+FACTOR = 4
+FACTOR_FOR_A_PAIR = 10
+
+
+def flag_outliers(offers: Iterable[Offer], peers: str) -> None:
+    """Marks those that lie far from the others, which must be offers for much the same thing."""
+    totals = [(offer, offer.total) for offer in offers if offer.total]
+    if len(totals) < 2:
+        return
+    is_pair = len(totals) == 2
+    usual = (max if is_pair else median)([total for _, total in totals])
+    for offer, total in totals:
+        if total * (FACTOR_FOR_A_PAIR if is_pair else FACTOR) < usual:
+            offer.suspect = offer.suspect or f"far cheaper than {peers}"
+        elif total > usual * FACTOR_FOR_A_PAIR:
+            offer.suspect = offer.suspect or f"far dearer than {peers}"
+
+
+def flag_within_products(offers: Iterable[Offer]) -> None:
+    by_product = defaultdict(list)
+    for offer in offers:
+        by_product[offer.product].append(offer)
+    for group in by_product.values():
+        flag_outliers(group, peers="other offers of this product")
+
+
+def unexpected(offer: Offer, expected: PriceRange | None, rates: Rates) -> str | None:
+    """What is wrong with the price, seen alone."""
+    if offer.price is None:
+        return None
+    if offer.price <= Decimal(0):
+        return "a price of zero"
+    if expected and (price := rates.convert(offer.price, offer.currency, expected.currency)):
+        if not expected.low <= price <= expected.high:
+            return f"outside this domain's usual {expected.low} to {expected.high} {expected.currency}"
+    return None

@@ -1,0 +1,62 @@
+"""Sizes and counts in a title, comparable across units: 2 TB is 2000GB."""
+
+import math
+import re
+from typing import NamedTuple
+
+from shopbot_scrapy.matching.lexicon import LEXICON
+
+ROUNDING = 0.012  # 55" is sold as 139 cm and as 140 cm
+BINARY_THOUSAND = 1024
+
+
+class Quantity(NamedTuple):
+    dimension: str
+    amount: float
+
+    def equals(self, other: "Quantity") -> bool:
+        return self.dimension == other.dimension and math.isclose(self.amount, other.amount, rel_tol=ROUNDING)
+
+
+class Mention(NamedTuple):
+    quantity: Quantity
+    match: re.Match[str]
+
+
+_UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for unit, size in units.items()}
+_MEASURE = re.compile(
+    rf"""
+    (?P<number> \d (?<![^\Wx]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # not the tail of a code, though "2x8gb" will do
+    [ ]?-?[ ]? (?!in[- ]?\d)                                       # "2 in 1" has no inches
+    (?P<unit> {"|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))} ) s?
+    (?! \w | /s\b )                                                # "550 MB/s" is no capacity
+    """,
+    re.VERBOSE,
+)
+_PACK_OF = re.compile(r"\b(?:pack|box|set|case|lot|paquete) (?:of|de) (?P<number>\d{1,5})\b")
+_MULTIPACK = re.compile(r"\b(\d{1,3}) ?x ?\d[\d.,]* ?(?:[mc]?l|k?g|oz)\b")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def mentions(folded: str) -> list[Mention]:
+    """Every quantity in a folded text."""
+    found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded)]
+    if (" of " in folded or " de " in folded) and (pack := _PACK_OF.search(folded)):
+        found.append(Mention(Quantity("count", float(pack["number"])), pack))
+    return found
+
+
+def pack_size(folded: str) -> int | None:
+    """How many items a title sells at once: "6-pack", "box of 6" and "6 x 330 ml" all give 6."""
+    if multipack := _MULTIPACK.search(folded):
+        return int(multipack[1])
+    counts = {quantity.amount for quantity, _ in mentions(folded) if quantity.dimension == "count"}
+    return int(count) if len(counts) == 1 and (count := counts.pop()).is_integer() else None
+
+
+def _measure(match: re.Match[str]) -> Quantity:
+    digits, unit = match["number"], _UNITS[match["unit"]]
+    number = float(re.sub("[.,]", "", digits) if _GROUPED.fullmatch(digits) else digits.replace(",", "."))
+    if unit.dimension == "data" and number % BINARY_THOUSAND == 0:
+        number = number / BINARY_THOUSAND * 1000
+    return Quantity(unit.dimension, number * unit.amount)

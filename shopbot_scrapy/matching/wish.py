@@ -1,0 +1,138 @@
+"""What a person asked for."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar, get_args
+
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.domains.loader import SEARCH_ARGUMENTS
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.items import Condition
+from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.terms import Term, terms_of
+from shopbot_scrapy.matching.text import any_phrase, fold, words_of
+
+MAX_QUERY_LENGTH = 300
+MAX_PROFILE_LENGTH = 1000
+PROFILE_WORDS_TO_TYPE = 3
+YES, NO = ("yes", "true", "1", "on"), ("no", "false", "0", "off")
+_AMOUNT = re.compile(r"[0-9]{1,12}(?:[.,][0-9]{1,2})?")
+_Choice = TypeVar("_Choice", bound=str)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wish:
+    text: str
+    domain: Domain
+    attributes: dict[str, str] = field(default_factory=dict)
+    """A flag's value is "yes" or "no"."""
+    keep_all: bool = False
+    currency: str | None = None
+    min_price: Decimal | None = None
+    max_price: Decimal | None = None
+    in_stock: bool = False
+    condition: Condition | None = None
+    profile: str | None = None
+
+    @classmethod
+    def from_arguments(cls, domain: Domain, arguments: Mapping[str, str]) -> "Wish":
+        """Reads a spider's arguments. An empty one counts as not given, as a web form sends them."""
+        given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *domain.attributes))
+        wish = cls(
+            text=given.get("q", ""),
+            domain=domain,
+            attributes={
+                name: ("yes" if _is_yes(given, name) else "no") if attribute.flag else given[name]
+                for name, attribute in domain.attributes.items()
+                if name in given
+            },
+            keep_all=_choice(given, "match", ("best", "all")) == "all",
+            currency=_currency(given),
+            min_price=_amount(given, "min_price"),
+            max_price=_amount(given, "max_price"),
+            in_stock=_is_yes(given, "in_stock"),
+            condition=_choice(given, "condition", get_args(Condition)),
+            profile=given.get("profile"),
+        )
+        if not words_of(fold(wish.words)):
+            raise WrongCallError("the query is empty: say what to look for, as in q=kettle")
+        if wish.min_price is not None and wish.max_price is not None and wish.min_price > wish.max_price:
+            raise WrongCallError(f"min_price ({wish.min_price}) is above max_price ({wish.max_price})")
+        return wish
+
+    @cached_property
+    def words(self) -> str:
+        """What to type into a shop that has one search box."""
+        return self.text or self._profession() or " ".join(self._values.values())
+
+    @cached_property
+    def query(self) -> Query:
+        raised_flags = [name for name, value in self.attributes.items() if name not in self._values and value == "yes"]
+        return Query.prepare(self.text, self.domain, also_asked=" ".join([*self._values.values(), *raised_flags]))
+
+    @cached_property
+    def attribute_terms(self) -> dict[str, tuple[Term, ...]]:
+        return {name: terms_of(value, self.domain) for name, value in self._values.items()}
+
+    @cached_property
+    def profile_terms(self) -> tuple[Term, ...]:
+        return terms_of(self.profile, self.domain) if self.profile else ()
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        return {name: value for name, value in self.attributes.items() if not self.domain.attributes[name].flag}
+
+    def _profession(self) -> str:
+        """The first profession that the profile names, or else its first words."""
+        if not self.profile:
+            return ""
+        profile = fold(self.profile)
+        named = re.search(any_phrase(phrase for group in self.domain.related for phrase in group), profile)
+        telling = [word for word in words_of(profile) if word not in LEXICON.stop and len(word) > 1]
+        return named[0] if named else " ".join(telling[:PROFILE_WORDS_TO_TYPE])
+
+
+def _tidied(arguments: Mapping[str, str], known: tuple[str, ...]) -> dict[str, str]:
+    for name, value in arguments.items():
+        if name not in known:
+            raise WrongCallError(f"there is no argument named {name!r}; this domain takes {', '.join(known)}")
+        limit = MAX_PROFILE_LENGTH if name == "profile" else MAX_QUERY_LENGTH
+        if len(value) > limit:
+            raise WrongCallError(f"{name} has {len(value)} characters, and the limit is {limit}")
+    return {name: " ".join(value.split()) for name, value in arguments.items() if value.strip()}
+
+
+def _choice(given: Mapping[str, str], name: str, choices: tuple[_Choice, ...]) -> _Choice | None:
+    if name not in given:
+        return None
+    for choice in choices:
+        if given[name].lower() == choice:
+            return choice
+    raise WrongCallError(f"{name} must be {' or '.join(choices)}, not {given[name]!r}")
+
+
+def _is_yes(given: Mapping[str, str], name: str) -> bool:
+    answer = given.get(name, "no").lower()
+    if answer not in YES + NO:
+        raise WrongCallError(f"{name} must be yes or no, not {given[name]!r}")
+    return answer in YES
+
+
+def _currency(given: Mapping[str, str]) -> str | None:
+    code = given.get("currency")
+    if code and not re.fullmatch("[A-Za-z]{3}", code):
+        raise WrongCallError(f"currency must be a three-letter code such as EUR, not {code!r}")
+    return code and code.upper()
+
+
+def _amount(given: Mapping[str, str], name: str) -> Decimal | None:
+    """Three digits after a mark are refused: 1,200 and 1.200 mean different amounts to different people."""
+    if name not in given:
+        return None
+    if not _AMOUNT.fullmatch(given[name]):
+        raise WrongCallError(f"{name} must be a plain amount such as 1200 or 19.99, not {given[name]!r}")
+    return Decimal(given[name].replace(",", "."))
