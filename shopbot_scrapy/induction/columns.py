@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from shopbot_scrapy.induction.outline import Outline
 from shopbot_scrapy.induction.paths import paths_to
 from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.selectors import select, text_of_match
+from shopbot_scrapy.reading.selectors import first_text, select
 
 _Item = TypeVar("_Item")
 
+TEXT_AFTER = "/following-sibling::text()[1]"
+
+_LABEL_ATTRIBUTES = ("title", "alt", "aria-label")
 _SEED_RECORDS = 4
-_JUDGED_RECORDS = 24
+_JUDGED_RECORDS = 16
 _MOST_ELEMENTS = 300
 _FRAILTY = 0.025
 _AMBIGUITY = 1.5
@@ -28,6 +32,12 @@ class Record:
     def parts(self) -> list[Element]:
         """The record's element and those within it, scripts and the like aside."""
         return [element for element in self.element.iter("*") if element in self.page.nodes][:_MOST_ELEMENTS]
+
+    @cached_property
+    def labels(self) -> dict["Place", str]:
+        """The texts that attributes hold, such as a picture's `alt`."""
+        found = ((part, name, part.get(name)) for part in self.parts for name in _LABEL_ATTRIBUTES)
+        return {Place(part, f"/@{name}"): label for part, name, label in found if label}
 
     def text(self, element: Element) -> str:
         return self.page.text(self.page.nodes[element])
@@ -79,24 +89,33 @@ def _best_column(records: Sequence[Record], places: Places, judge: Judge) -> tup
 
 
 def _candidates(records: Sequence[Record], places: Places) -> dict[tuple[str, str], float]:
-    seeds = spread([(record, found) for record in records if (found := list(places(record)))], _SEED_RECORDS)
-    return {
-        (path.xpath, place.suffix): path.cost + _AMBIGUITY * (len(select(path.xpath, record.element)) > 1)
-        for record, found in seeds
-        for place in found
-        for path in paths_to(place.element, record.element)
-    }
+    """The cost of each path and suffix that leads to a likely place in one of a few records."""
+    found = ((record, list(places(record))) for record in dict.fromkeys([*spread(records, _SEED_RECORDS), *records]))
+    costs: dict[tuple[str, str], float] = {}
+    for record, likely in islice((seed for seed in found if seed[1]), _SEED_RECORDS):
+        for element, suffix in likely:
+            for cost, path in paths_to(element, record.element):
+                if (path, suffix) not in costs:
+                    costs[path, suffix] = cost + _AMBIGUITY * (len(select(path, record.element)) > 1)
+    return costs
 
 
 def cell_at(path: str, suffix: str, record: Record) -> Cell | None:
     """The first value that `path + suffix` finds in the record, with the element that it stands in."""
     for element in select(path, record.element):
-        if isinstance(element, str) or element not in record.page.nodes:
-            continue
-        values = map(text_of_match, select(f".{suffix}", element)) if suffix else (record.text(element),)
-        if value := next(filter(None, values), None):
-            return Cell(record, Place(element, suffix), value)
+        if (
+            not isinstance(element, str)
+            and element in record.page.nodes
+            and (cell := cell_in(record, Place(element, suffix)))
+        ):
+            return cell
     return None
+
+
+def cell_in(record: Record, place: Place) -> Cell | None:
+    element, suffix = place
+    value = first_text((f".{suffix}",), element) if suffix else record.text(element)
+    return Cell(record, place, value) if value else None
 
 
 def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
@@ -115,6 +134,8 @@ def text_places(record: Record, longest: int) -> Iterator[Place]:
             yield Place(element)
         if has_own_text and len(element) and len(record.page.pieces(node)) > 1:
             yield Place(element, "/text()")
+        if element is not record.element and (element.tail or "").strip():
+            yield Place(element, TEXT_AFTER)
 
 
 def lineage(element: Element, record: Record, levels: int | None = None) -> list[Element]:

@@ -25,7 +25,7 @@ def learn_failure_text(pages: Sequence[Outline], failures: Sequence[Outline]) ->
     fresh.sort(key=lambda text: (not NOTHING_FOUND.search(text), any(text in page.layout.text for page in pages)))
     shown = [text for text in fresh[:_MOST_TRIED] if all(shows_text(page.root, text) for page in failures)]
     sightings = {text: sum(shows_text(page.root, text) for page in pages) for text in shown}
-    # A test query may have found nothing too, so plain words of failure need only be missing from some sample.
+    # A test query may have found nothing too, so plain words of failure may be on some of the samples.
     fitting = [
         text for text, seen in sightings.items() if not seen or (seen < len(pages) and NOTHING_FOUND.search(text))
     ]
@@ -33,7 +33,7 @@ def learn_failure_text(pages: Sequence[Outline], failures: Sequence[Outline]) ->
 
 
 def _messages(page: Outline) -> list[str]:
-    """The page's own sentences, less the query; those that quote the query come first. Links name goods, not outcomes."""
+    """The page's own sentences, less the query; those that quote the query come first. Links are left out."""
     query = re.compile(re.escape(page.query or "\0"), re.IGNORECASE)
     quoting: list[str] = []
     others: list[str] = []

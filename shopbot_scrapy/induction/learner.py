@@ -24,7 +24,6 @@ from shopbot_scrapy.induction.pricing import PriceRule, learn_price
 from shopbot_scrapy.induction.scope import record_selector
 from shopbot_scrapy.induction.titles import learn_title
 from shopbot_scrapy.reading.record import read_link, read_title, shows_text
-from shopbot_scrapy.reading.selectors import select
 from shopbot_scrapy.reading.wrapper import Wrapper
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def induce(samples: Iterable[Sample], empty: Iterable[Sample] = (), domain: str 
     if not lists:
         raise InductionError("the pages show no list of results")
     selector = record_selector(lists, failures)
-    records = spread([record for page in pages for record in _records(selector, page)], _MOST_RECORDS)
+    records = spread([Record(page, node.element) for page in pages for node in page.nodes_at(selector)], _MOST_RECORDS)
     wrapper = _learn_fields(selector, records, domain)
     return replace(wrapper, failure_text=failure_text, confidence=_confidence(wrapper, pages, records, domain))
 
@@ -62,11 +61,6 @@ def _outlines(samples: Iterable[Sample]) -> list[Outline]:
         return [Outline(query, response) for query, response in samples]
     except UnreadablePageError as error:
         raise InductionError(str(error)) from error
-
-
-def _records(selector: str, page: Outline) -> list[Record]:
-    nodes = (page.nodes.get(match) for match in select(selector, page.root) if not isinstance(match, str))
-    return [Record(page, node.element) for node in nodes if node and node.end > node.start]
 
 
 def _learn_fields(selector: str, records: Sequence[Record], domain: Domain) -> Wrapper:

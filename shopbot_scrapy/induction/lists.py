@@ -6,9 +6,8 @@ a worth between 0 and 1 for looking like a record, and the list with the most ev
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from math import prod
 from typing import NamedTuple
 
 from shopbot_scrapy.induction.hints import OTHER_GOODS, hints_of
@@ -31,15 +30,21 @@ _NAMED_BONUS = 1.08
 _OUTER_BONUS = 1.002
 _SIZE_EXPONENT = 0.6
 _FULL_LIST = 30
-_SIZE_EXPONENT_PAST_FULL = 0.15
+_SIZE_EXPONENT_PAST_FULL = 0.08
 _LONGEST_RECORD = 6000
-_FULL_NAME = 12
+_FULL_NAME = 5
 _LONGEST_OPENING = 120
 _NAME_LETTER = re.compile(r"[^\W\d]")
 _PADDING_ALLOWED = 3
 _AS_COMPLETE = 0.85
 _BLOCK_LEVELS = 4
-_LEAST_WORTH = 0.004
+_LEAST_WORTH = 0.02
+_SURELY_A_LIST = 7
+_ALIKE = 0.45
+_KIN = 0.5
+_ADJOINING_GAP = 3
+
+_Kind = tuple[int, str]
 
 
 class _Expectation(NamedTuple):
@@ -52,7 +57,7 @@ class _Expectation(NamedTuple):
     without_image: float
 
 
-_GOODS = _Expectation(priced=True, pieces=2, characters=20, most_links=5, without_image=0.5)
+_GOODS = _Expectation(priced=True, pieces=2, characters=10, most_links=5, without_image=0.5)
 _POSTINGS = _Expectation(priced=False, pieces=5, characters=100, most_links=12, without_image=0.9)
 
 
@@ -68,6 +73,7 @@ class Member(NamedTuple):
 class _Core(NamedTuple):
     completeness: float
     length: int
+    region_factor: float
 
 
 @dataclass(frozen=True)
@@ -80,26 +86,80 @@ class ResultList:
 def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], *, priced: bool) -> list[ResultList]:
     """The best list on each page that has the winning kind of list, best first."""
     frame = _frame_texts(pages, failures)
-    by_kind: dict[tuple[int, str], list[ResultList]] = defaultdict(list)
+    by_kind: dict[_Kind, list[ResultList]] = defaultdict(list)
+    members = {page: list(_members(page, frame, _GOODS if priced else _POSTINGS))[::-1] for page in pages}
     for page in pages:
-        for kind, members in _kinds(page, frame, _GOODS if priced else _POSTINGS).items():
-            runs = (
-                ResultList(page, [member.node for member in run], _score(run, page)) for run in _runs(members, page)
-            )
-            by_kind[kind].append(max(runs, key=lambda run: run.score))
+        for kind, found in _lists_on(page, members[page]):
+            by_kind[kind].append(found)
     best = sorted(max(by_kind.values(), key=_total, default=[]), key=lambda found: -found.score)
     if all(len(found.nodes) == 1 for found in best):
         return [replace(found, nodes=[_whole_card(found.nodes[0])]) for found in best]
-    return best
+    return [replace(found, nodes=_with_neighbours(found, members[found.page])) for found in best]
+
+
+def _lists_on(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, ResultList]]:
+    """The best run of each kind of element."""
+    kinds: dict[_Kind, list[Member]] = defaultdict(list)
+    for member in members:
+        for mark in ("", *sorted(marks_of(member.node.element))):
+            kinds[member.node.tag_path, mark].append(member)
+    best_runs: dict[tuple[Node, ...], ResultList] = {}
+    for kind, alike in kinds.items():
+        nodes = tuple(member.node for member in alike)
+        if nodes not in best_runs:
+            runs = [_of_one_shape(run, page) for run in _runs(alike, page)]
+            lists = (ResultList(page, [member.node for member in run], _score(run, page)) for run in runs)
+            best_runs[nodes] = max(lists, key=lambda found: found.score)
+        yield kind, best_runs[nodes]
+
+
+def _of_one_shape(run: list[Member], page: Outline) -> list[Member]:
+    """A few siblings may be no list at all, but the parts of a page: only those built like the best one stay."""
+    if not 1 < len(run) <= _SURELY_A_LIST:
+        return run
+    model = page.shape(max(run, key=lambda member: member.worth).node)
+    return [member for member in run if _likeness(model, page.shape(member.node)) >= _ALIKE]
+
+
+def _likeness(left: Set[object], right: Set[object]) -> float:
+    return len(left & right) / (len(left | right) or 1)
+
+
+def _with_neighbours(found: ResultList, members: list[Member]) -> list[Node]:
+    """The list, and the like elements that adjoin it at another depth: a sponsored record, or a second block."""
+    nodes = list(found.nodes)
+    model = nodes[len(nodes) // 2]
+    kin = [member.node for member in members if _is_kin(member.node, model)]
+    for node in kin:
+        if _adjoins(nodes[-1], node, found.page):
+            nodes.append(node)
+    for node in reversed(kin):
+        if _adjoins(node, nodes[0], found.page):
+            nodes.insert(0, node)
+    return nodes
+
+
+def _is_kin(node: Node, model: Node) -> bool:
+    is_placed_alike = node.element.tag == model.element.tag and node.regions == model.regions
+    return is_placed_alike and _likeness(_classes(node), _classes(model)) > _KIN
+
+
+def _adjoins(left: Node, right: Node, page: Outline) -> bool:
+    is_close = left.last < right.first and right.start - left.end <= _ADJOINING_GAP
+    return is_close and not page.has_heading(left.last + 1, right.first - 1)
+
+
+def _classes(node: Node) -> set[str]:
+    return set(node.element.get("class", "").split())
 
 
 def _total(lists: list[ResultList]) -> float:
-    """Among lists that hold the same records, the one of outer elements shows the most of each."""
+    """Among lists that hold the same records, that of the outer elements shows the most."""
     return sum(found.score for found in lists) / _OUTER_BONUS ** lists[0].nodes[0].depth
 
 
 def _whole_card(core: Node) -> Node:
-    """A single hit has no neighbours to show where it ends, so it reaches as far as elements are named like a record."""
+    """A single hit has no neighbours to show where it ends, so it reaches as far as the markup names a record."""
     card, node = core, core.parent
     while node and core.depth - node.depth <= _BLOCK_LEVELS:
         if node.end - node.start > _PADDING_ALLOWED * (core.end - core.start):
@@ -116,14 +176,6 @@ def _frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[s
     if len({page.query or page.response.url for page in pages}) > 1:
         frame |= set.intersection(*(set(page.layout.pieces) for page in pages))
     return frame
-
-
-def _kinds(page: Outline, frame: set[str], expected: _Expectation) -> dict[tuple[int, str], list[Member]]:
-    kinds: dict[tuple[int, str], list[Member]] = defaultdict(list)
-    for member in reversed(list(_members(page, frame, expected))):
-        for mark in ("", *marks_of(member.node.element)):
-            kinds[member.node.tag_path, mark].append(member)
-    return kinds
 
 
 def _members(page: Outline, frame: set[str], expected: _Expectation) -> Iterator[Member]:
@@ -143,10 +195,11 @@ def _members(page: Outline, frame: set[str], expected: _Expectation) -> Iterator
 
         inner = cores.get(node)
         is_padded = inner is not None and inner.completeness >= completeness * _AS_COMPLETE
-        core = inner if inner and is_padded else _Core(completeness, length)
+        core = inner if inner and is_padded else _Core(completeness, length, _region_factor(node))
         cores[node.parent] = max(core, cores.get(node.parent, core))
 
         worth = completeness * _standing(node, page) * min(1, expected.most_links / (len(links) or 1))
+        worth *= min(core.region_factor, _region_factor(node))
         worth *= min(1, max(_LEAST_DENSITY, _PADDING_ALLOWED * core.length / length))
         if worth >= _LEAST_WORTH:
             yield Member(node, worth, max(links, default="") + text, query_share, is_padded)
@@ -164,12 +217,14 @@ def _completeness(node: Node, page: Outline, pieces: list[str], expected: _Expec
 
 
 def _standing(node: Node, page: Outline) -> float:
-    """What the markup in and round the element adds to its worth, or takes away."""
-    return (
-        prod(_REGIONS[region] for region in node.regions)
-        * (1 if page.has_heading(node.first, node.last) else _NO_HEADING)
-        * (_NAMED_BONUS if "record" in hints_of(node.element) else 1)
-    )
+    """What the element's own markup adds to its worth, or takes away."""
+    hints = hints_of(node.element)
+    named = _NAMED_BONUS if "record" in hints else _REGIONS["frame"] if "frame" in hints else 1
+    return named * (1 if page.has_heading(node.first, node.last) else _NO_HEADING)
+
+
+def _region_factor(node: Node) -> float:
+    return min((_REGIONS[region] for region in node.regions), default=1)
 
 
 def _runs(members: list[Member], page: Outline) -> Iterator[list[Member]]:
@@ -199,7 +254,7 @@ def _starts_section(previous: Node, node: Node, page: Outline) -> bool:
 
 
 def _are_alike(left: Node, right: Node) -> bool:
-    classes, others = (set(node.element.get("class", "").split()) for node in (left, right))
+    classes, others = _classes(left), _classes(right)
     return classes == others or bool(classes & others)
 
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
-from shopbot_scrapy.reading.cues import markup_cues
+from shopbot_scrapy.reading.cues import markup_cues, role_before
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import Amount, find_amounts
 from shopbot_scrapy.reading.page import Element, base_url_of, is_hidden, squeeze, tree_of
+from shopbot_scrapy.reading.selectors import select
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -21,6 +22,7 @@ _QUERY_WORD = re.compile(r"\w{2,}")
 _NO_DESTINATION = ("#", "javascript:", "mailto:", "tel:")
 _CENTS = re.compile(r"[.,]\d\d$")
 _LONGEST_BARE_PRICE = 16
+_CUE_REACH = 40
 _HEADING_REACH = 30
 _PAGE_WRAPPER_SHARE = 0.6
 
@@ -109,11 +111,17 @@ class Outline:
 
     def _is_price(self, amount: Amount) -> bool:
         if amount.sign:
-            return bool(amount.number.strip("0.,"))
+            line_before = self.layout.text[max(0, amount.start - _CUE_REACH) : amount.start].rpartition("\n")[2]
+            return bool(amount.number.strip("0.,")) and role_before(line_before) not in ("threshold", "saving")
         index = self.layout.piece_at(amount.start)
         if len(self.layout.pieces[index]) > _LONGEST_BARE_PRICE:
             return False
         return bool(_CENTS.search(amount.number)) or "price" in markup_cues(self.layout.owners[index].get("class", ""))
+
+    def nodes_at(self, selector: str) -> list[Node]:
+        """The elements that the selector finds, if they show any text."""
+        nodes = (self.nodes.get(match) for match in select(selector, self.root) if not isinstance(match, str))
+        return [node for node in nodes if node and node.end > node.start]
 
     def text(self, node: Node) -> str:
         return squeeze(self.layout.text[node.start : node.end])
@@ -127,6 +135,13 @@ class Outline:
         index = bisect_left(self._headings, node.first)
         heading = self.nodes[self._elements[self._headings[index - 1]]] if index else None
         return self.text(heading) if heading and 0 <= node.start - heading.end <= _HEADING_REACH else ""
+
+    def shape(self, node: Node) -> set[str]:
+        """The kinds of element within it, each a tag and its first class."""
+        return {
+            f"{part.tag}.{part.get('class', '').partition(' ')[0]}"
+            for part in self._elements[node.first : node.last + 1]
+        }
 
     def links(self, node: Node) -> list[str]:
         return self._links[_within(self._link_places, node.first, node.last)]

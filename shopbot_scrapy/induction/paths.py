@@ -17,7 +17,7 @@ _ANCHOR_LEVELS = 3
 _XML_NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
 _GENERATED_CLASS = re.compile(r"(?:css|sc|jsx|svelte|emotion)-[a-zA-Z0-9]+$")
 _HASH = re.compile(
-    r"(?<![a-zA-Z0-9])(?:(?=[a-zA-Z]*\d)[a-zA-Z0-9]{4,}|\d{2,}|(?:[a-z]{0,2}[A-Z]+){2,}[a-z]{0,2})(?![a-zA-Z0-9])"
+    r"(?<![a-zA-Z0-9])(?:(?=[a-zA-Z]*\d)[a-zA-Z0-9]{4,}|\d{2,}|odd|even|(?:[a-z]{0,2}[A-Z]+){2,}[a-z]{0,2})(?![a-zA-Z0-9])"
 )
 _SHORTEST_STEM = 4
 
@@ -27,8 +27,13 @@ class Path(NamedTuple):
     xpath: str
 
 
+def is_xml_name(name: str) -> bool:
+    """HTML allows names, such as "o:p" and "@click", that cannot stand in an XPath."""
+    return bool(_XML_NAME.fullmatch(name))
+
+
 def tag_of(element: Element) -> str:
-    return element.tag if _XML_NAME.fullmatch(element.tag) else "*"
+    return element.tag if is_xml_name(element.tag) else "*"
 
 
 def tests_of(element: Element) -> list[Path]:
@@ -56,7 +61,7 @@ def _class_tests(classes: str) -> tuple[Path, ...]:
 
 @lru_cache(maxsize=2**10)
 def _presence_tests(attribute: str) -> tuple[Path, ...]:
-    is_mark = attribute.startswith("data-") and _XML_NAME.fullmatch(attribute) and not _HASH.search(attribute)
+    is_mark = attribute.startswith("data-") and is_xml_name(attribute) and not _HASH.search(attribute)
     return (Path(_cost_of(attribute) + PLAIN, f"[@{attribute}]"),) if is_mark else ()
 
 

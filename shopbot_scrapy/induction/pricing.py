@@ -29,6 +29,8 @@ _UNNAMED = 0.02
 _PER_EXTRA_BLOCK = 0.01
 _LEAST_REPEATS = 3
 
+_Slot = tuple[str, ...]
+
 
 class PriceRule(NamedTuple):
     selectors: tuple[str, ...] = ()
@@ -59,21 +61,32 @@ def _prices(titles: dict[Record, str], mark: DecimalMark | None, bare: bool) -> 
         record: shown_amounts([record.element], record.element, mark, bare=bare, title=title)
         for record, title in titles.items()
     }
-    slots = {id(amount): _slot(amount, record) for record, amounts in shown.items() for amount in amounts}
-    values: dict[tuple[str, ...], list[Decimal]] = defaultdict(list)
-    for amount in (amount for amounts in shown.values() for amount in amounts):
-        values[slots[id(amount)]].append(amount.value)
-    constant = {slot for slot, seen in values.items() if len(seen) >= _LEAST_REPEATS and len(set(seen)) == 1}
+    constant, listed = _odd_slots(shown)
 
-    def price_of(amounts: list[ShownAmount]) -> Prices | None:
-        # An amount that is the same in every record is a fee or an offer, unless the shop calls it the price.
-        return choose_price([a for a in amounts if slots[id(a)] not in constant or "price" in a.cues])
+    def price_of(record: Record) -> Prices | None:
+        slots = [(amount, _slot(amount, record)) for amount in shown[record]]
+        varying = [(amount, slot) for amount, slot in slots if slot not in constant or "price" in amount.cues]
+        single = [amount for amount, slot in varying if slot not in listed]
+        return choose_price(single) or choose_price([amount for amount, _ in varying])
 
-    prices = {record: found for record, amounts in shown.items() if (found := price_of(amounts))}
+    prices = {record: found for record in shown if (found := price_of(record))}
     return prices or {record: found for record, amounts in shown.items() if (found := choose_price(amounts))}
 
 
-def _slot(amount: ShownAmount, record: Record) -> tuple[str, ...]:
+def _odd_slots(shown: dict[Record, list[ShownAmount]]) -> tuple[set[_Slot], set[_Slot]]:
+    """The places that hold one amount in every record, such as a fee; and those that list several, such as editions."""
+    values: dict[_Slot, dict[Record, set[Decimal]]] = defaultdict(lambda: defaultdict(set))
+    for record, amounts in shown.items():
+        for amount in amounts:
+            if amount.may_be_price:
+                values[_slot(amount, record)][record].add(amount.value)
+    constant = {
+        slot for slot, seen in values.items() if len(seen) >= _LEAST_REPEATS and len(set().union(*seen.values())) == 1
+    }
+    return constant, {slot for slot, seen in values.items() if max(map(len, seen.values())) >= _LEAST_REPEATS}
+
+
+def _slot(amount: ShownAmount, record: Record) -> _Slot:
     return tuple(f"{holder.tag}.{holder.get('class', '')}" for holder in lineage(amount.element, record, 2))
 
 

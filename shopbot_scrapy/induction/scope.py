@@ -8,6 +8,7 @@ from shopbot_scrapy.induction.hints import hints_of
 from shopbot_scrapy.induction.lists import ResultList
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import (
+    HASHED,
     PLAIN,
     POSITIONAL,
     TAG_ONLY,
@@ -18,6 +19,7 @@ from shopbot_scrapy.induction.paths import (
     tests_of,
     whole_class,
 )
+from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.selectors import select
 
 _STEPS_TRIED = 5
@@ -25,6 +27,7 @@ _SCOPE_LEVELS = 8
 _SHARED = 0.7
 _COST_OF_A_MISS = 100
 _COST_ON_FAILURE_PAGE = 3
+_AMBIGUOUS_SCOPE = 0.8
 _UNSCOPED = 1.6
 _PER_LEVEL = 0.15
 _NOT_A_LIST_NAME = 0.5
@@ -68,7 +71,12 @@ def _candidates(lists: Sequence[ResultList]) -> Iterator[Path]:
     for level, ancestor in enumerate(nodes[0].element.iterancestors()):
         if level < _SCOPE_LEVELS:
             for anchor in steps_to(ancestor):
-                cost = anchor.cost + _PER_LEVEL * level + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
+                cost = (
+                    anchor.cost
+                    + (0 if _is_unique(anchor, ancestor, lists[0].page) else _AMBIGUOUS_SCOPE)
+                    + _PER_LEVEL * level
+                    + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
+                )
                 yield from (Path(cost + step.cost, f"//{anchor.xpath}//{step.xpath}") for step in steps)
                 for step in (*steps, Path(TAG_ONLY, tag)):
                     yield Path(
@@ -77,6 +85,10 @@ def _candidates(lists: Sequence[ResultList]) -> Iterator[Path]:
         between = f"{tag_of(ancestor)}/{between}"
     yield Path(2 * POSITIONAL, f"/{between}{tag}")
     yield Path(3 * POSITIONAL, _by_position(nodes[0], _target(lists[0]).container))
+
+
+def _is_unique(anchor: Path, ancestor: Element, page: Outline) -> bool:
+    return anchor.cost < HASHED and select(f"(/descendant::{anchor.xpath})[position() < 3]", page.root) == [ancestor]
 
 
 def _by_position(node: Node | None, container: Node | None) -> str:
@@ -91,8 +103,7 @@ def _mistakes(xpath: str, targets: Sequence[_Target], enough: float) -> float:
     wanted_in_all = sum(len(target.wanted) for target in targets)
     cost = 0.0
     for page, wanted, container in targets:
-        matched = (page.nodes.get(match) for match in select(xpath, page.root) if not isinstance(match, str))
-        found = {node for node in matched if node and node.end > node.start}
+        found = set(page.nodes_at(xpath))
         if not wanted:
             cost += _COST_ON_FAILURE_PAGE * bool(found)
             continue

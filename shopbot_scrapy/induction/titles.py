@@ -2,18 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from heapq import nlargest
 from statistics import fmean
 from urllib.parse import unquote
 
-from shopbot_scrapy.induction.columns import Cell, Place, Record, learn_selectors, lineage, text_places, variety
+from shopbot_scrapy.induction.columns import (
+    TEXT_AFTER,
+    Cell,
+    Place,
+    Record,
+    cell_in,
+    learn_selectors,
+    lineage,
+    text_places,
+    variety,
+)
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
 from shopbot_scrapy.reading.money import find_amounts
 from shopbot_scrapy.reading.page import is_hidden
 
-_LABEL_ATTRIBUTES = ("title", "alt", "aria-label")
 _LONGEST = 300
+_PLACES_TRIED = 8
 _USUAL_LENGTH = range(8, 161)
+_ROUND_LINK = 0.8
 _FULL_LENGTH = 40
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _WEIGHTS = {
@@ -39,6 +51,10 @@ def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
     """A tile that lacks both the usual title and the usual price is an advertisement, and earns no selector."""
     merit_of = cache(_merit)
 
+    def places(record: Record) -> list[Place]:
+        cells = (cell for place in _places(record) if (cell := cell_in(record, place)) and _has_words(cell))
+        return [cell.place for cell in nlargest(_PLACES_TRIED, cells, key=merit_of)]
+
     def judge(cells: list[Cell]) -> float:
         # The editions of one product share a title, so values that repeat the query need not differ.
         on_topic = min(1, 2 * fmean(cell.record.page.query_share(cell.value) for cell in cells))
@@ -48,8 +64,8 @@ def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
 
     with_price = [record for record in records if priced and record.page.has_price(record.page.nodes[record.element])]
     if 2 * len(with_price) >= len(records):
-        return learn_selectors(with_price, _places, judge)
-    return learn_selectors(records, _places, judge, most=1)
+        return learn_selectors(with_price, places, judge)
+    return learn_selectors(records, places, judge, most=1)
 
 
 def _has_words(cell: Cell) -> bool:
@@ -57,10 +73,10 @@ def _has_words(cell: Cell) -> bool:
 
 
 def _places(record: Record) -> Iterator[Place]:
-    yield from (place for place in text_places(record, _LONGEST) if any(map(str.isalpha, record.text(place.element))))
-    for element in record.parts:
-        if element.tag in ("a", "img") or element is record.element:
-            yield from (Place(element, f"/@{name}") for name in _LABEL_ATTRIBUTES if element.get(name))
+    yield from text_places(record, _LONGEST)
+    yield from (
+        place for place in record.labels if place.element.tag in ("a", "img") or place.element is record.element
+    )
 
 
 def _merit(cell: Cell) -> float:
@@ -70,39 +86,40 @@ def _merit(cell: Cell) -> float:
 def _evidence(cell: Cell) -> dict[str, float]:
     record, (element, suffix), value = cell
     page, node = record.page, record.page.nodes[element]
-    line = lineage(element, record)
+    line = lineage(element, record)[suffix == TEXT_AFTER :]
     near = [hints_of(holder) for holder in line[:2] if holder is not record.element] or [frozenset()]
     words = _words(value)
     is_attribute = suffix.startswith("/@")
-    labels = (
-        label
-        for part in record.parts
-        for name in _LABEL_ATTRIBUTES
-        if (label := part.get(name)) and (part is not element or suffix != f"/@{name}")
-    )
-    slugs = {unquote(link.partition("?")[0]).rstrip("/") for link in page.links(page.nodes[record.element])}
+    labels = (_words(label) for place, label in record.labels.items() if place != cell.place)
+    slugs = {_slug_words(link) for link in page.links(page.nodes[record.element])}
     return {
         "base": 1,
         "heading": not is_attribute and any(holder.tag in HEADING_TAGS for holder in line[:3]),
         "named title": not is_attribute and any("title" in hints for hints in near),
         "named otherwise": "not_title" in near[0] or ("not_title" in near[-1] and "title" not in near[0]) / 2,
-        "in link": any(holder.tag == "a" for holder in line) or bool(page.links(node)) * 0.8,
-        "like a label": max((_overlap(words, _words(label)) for label in labels), default=0) ** 2,
-        "like the address": max((_overlap(words, _words(max(slug.split("/"), key=len))) for slug in slugs), default=0),
+        "in link": any(holder.tag == "a" for holder in line) or (not suffix and bool(page.links(node))) * _ROUND_LINK,
+        "like a label": max((_overlap(words, label) for label in labels), default=0) ** 2,
+        "like the address": max((_overlap(words, slug) for slug in slugs), default=0),
         "query": page.query_share(value),
         "length": min(1, len(value) / _FULL_LENGTH),
         "odd length": len(value) not in _USUAL_LENGTH,
         "price": bool(find_amounts(value)),
         "several lines": not suffix and "\n" in page.layout.text[node.start : node.end].strip(),
         "attribute": is_attribute,
-        "loose text": suffix == "/text()",
+        "loose text": "text()" in suffix,
         "hidden": any(map(is_hidden, line[:-1])),
     }
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.casefold()))
+@lru_cache(maxsize=2**10)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
 
 
-def _overlap(words: set[str], others: set[str]) -> float:
+@lru_cache(maxsize=2**10)
+def _slug_words(link: str) -> frozenset[str]:
+    return _words(max(unquote(link.partition("?")[0]).split("/"), key=len))
+
+
+def _overlap(words: frozenset[str], others: frozenset[str]) -> float:
     return 2 * len(words & others) / (len(words) + len(others) or 1)

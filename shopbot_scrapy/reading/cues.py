@@ -61,4 +61,8 @@ def element_cues(element: Element) -> frozenset[str | None]:
 
 @lru_cache(_REMEMBERED)
 def markup_cues(markup: str) -> frozenset[str | None]:
-    return frozenset(match.lastgroup for match in _patterns().markup.finditer(markup_words(markup)))
+    names = markup.split()
+    if len(names) > 1:
+        return frozenset().union(*map(markup_cues, names))
+    cues = frozenset(match.lastgroup for match in _patterns().markup.finditer(markup_words(markup)))
+    return cues & {"struck"} if "style" in cues and "price" not in cues else cues

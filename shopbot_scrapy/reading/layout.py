@@ -33,25 +33,21 @@ class Layout:
 
     def _walk(self, top: Element, skip_hidden: bool) -> None:
         open_elements: list[tuple[Element, int]] = []
-        walk = etree.iterwalk(top, events=("start", "end", "comment", "pi"))
+        walk = etree.iterwalk(top, events=("start", "end"))
         for event, element in walk:
+            tag = element.tag
+            if self._edge != "\n":
+                self._edge = "\t" if tag in INLINE_TAGS else "\n"
             if event == "start":
-                self._meet_edge(element)
                 open_elements.append((element, self._length))
-                if element.tag in UNSHOWN_TAGS or (skip_hidden and element is not top and is_hidden(element)):
+                if tag in UNSHOWN_TAGS or (skip_hidden and element is not top and is_hidden(element)):
                     walk.skip_subtree()
                 elif text := element.text:
                     self._add(text, element)
-                continue
-            if event == "end":
-                self._meet_edge(element)
+            else:
                 self.spans[element] = (open_elements.pop()[1], self._length)
-            if open_elements and (text := element.tail):
-                self._add(text, open_elements[-1][0])
-
-    def _meet_edge(self, element: Element) -> None:
-        if self._edge != "\n":
-            self._edge = "\t" if element.tag in INLINE_TAGS else "\n"
+                if open_elements and (text := element.tail):
+                    self._add(text, open_elements[-1][0])
 
     def _add(self, text: str, owner: Element) -> None:
         piece = " ".join(text.split())

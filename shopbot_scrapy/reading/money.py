@@ -55,6 +55,7 @@ _PRICE_CURRENCY = re.compile(r"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["
 _LOCALES = etree.XPath(
     "@lang | @*[name()='xml:lang'] | head/meta[@property='og:locale' or @http-equiv='content-language']/@content"
 )
+_SCRIPTS = {"ja": re.compile("[\u3041-\u3096]{3}"), "zh": re.compile("[\u4e00-\u9fff]{3}")}
 _COUNTRY_DOMAINS_SOLD_ABROAD = frozenset({"io", "ai", "tv", "me", "cc", "to", "fm", "ws"})
 
 
@@ -218,5 +219,6 @@ def _local_currencies(response: "TextResponse", *, by_language: bool) -> list[st
     locales = [re.split("[-_]", locale.strip().lower()) for locale in strings_at(_LOCALES, tree_of(response))]
     countries += [parts[-1] for parts in locales if len(parts) > 1]
     if by_language:
+        locales = locales or [[language] for language, script in _SCRIPTS.items() if script.search(response.text)]
         countries += [get_global("likely_subtags").get(parts[0], "").rpartition("_")[2] for parts in locales]
     return [code for country in countries for code in get_territory_currencies(country.upper())]

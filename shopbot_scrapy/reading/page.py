@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from urllib.parse import urljoin
+from weakref import WeakKeyDictionary
 
 from lxml import etree
 
@@ -36,20 +37,36 @@ INLINE_TAGS = EMPHASIS_TAGS | {
     "strike",
 }
 
+_TREES: "WeakKeyDictionary[TextResponse, Element]" = WeakKeyDictionary()
+
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide"})
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_SHOWN_WHEN_WIDE = re.compile(r"(?:\w:|\b(?:sm|md|lg|xl)-)(?:block|flex|inline|grid|table)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MARKUP_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
 def tree_of(response: "TextResponse") -> Element:
-    """The page's root element. It is parsed once and shared with `response.selector`, so leave it unchanged."""
+    """The page's root element, without comments. It is parsed once for all readers, so leave it unchanged."""
+    if (root := _TREES.get(response)) is None:
+        root = _TREES[response] = _parse(response)
+    return root
+
+
+def _parse(response: "TextResponse") -> Element:
+    """Plain elements and no index of ids make this tree quicker to build and to walk than `response.selector`'s."""
+    from scrapy.http import JsonResponse, TextResponse
+
+    if not isinstance(response, TextResponse) or isinstance(response, JsonResponse):
+        raise UnreadablePageError("the answer is not an HTML page")
     if len(response.body) > MAX_PAGE_MEGABYTES * 2**20:
         raise UnreadablePageError(f"the page is larger than {MAX_PAGE_MEGABYTES} MB")
-    root = response.selector.root if hasattr(response, "selector") else None
-    if not isinstance(root, etree._Element):
-        raise UnreadablePageError("the answer is not an HTML page")
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True, remove_pis=True
+    )
+    root = etree.fromstring(response.text.encode(errors="replace") or b"<html/>", parser)
+    if root is None:
+        return etree.Element("html")
     if _closing_depth(root) > MAX_NESTING:
         raise UnreadablePageError(f"the page nests elements more than {MAX_NESTING} deep")
     return root
@@ -101,10 +118,11 @@ def markup_words(markup: str) -> str:
 
 def is_hidden(element: Element) -> bool:
     """Whether the element's own markup hides it. Style sheets are not read."""
-    if element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", "")):
+    style = element.get("style")
+    if element.get("hidden") is not None or (style and _HIDING_STYLE.search(style)):
         return True
-    classes = element.get("class", "")
-    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
+    classes = element.get("class")
+    return bool(classes and not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes))
 
 
 def base_url_of(response: "TextResponse") -> str:

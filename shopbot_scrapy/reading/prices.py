@@ -17,7 +17,7 @@ _WEIGHTS: dict[str | None, int] = {
     "price": 1,
     "current": 1,
     "former": -2,
-    "hidden": -3,
+    "hidden": -6,
     "prose": -3,
     "other": -3,
     "conditional": -5,
@@ -127,7 +127,8 @@ def _read_in_context(shown: list[ShownAmount], text: str, decimal_mark: DecimalM
         if previous and previous.value < item.value and _RANGE_DASH.fullmatch(before):
             previous.range_end = item.value
             continue
-        _add_word_cues(item, before[-_CONTEXT:], after[:_CONTEXT])
+        labels_next = item is not shown[-1] and _is_label(after)
+        _add_word_cues(item, before[-_CONTEXT:], "" if labels_next else after[:_CONTEXT])
         if previous and previous.value == item.value and before.isspace():  # a copy for screen readers
             item.cues |= previous.cues & _SAID_IN_WORDS
             previous.cues |= item.cues & _SAID_IN_WORDS
@@ -137,6 +138,14 @@ def _read_in_context(shown: list[ShownAmount], text: str, decimal_mark: DecimalM
                 item.value, item.range_end = low, item.value
         kept.append(item)
     return kept
+
+
+def _is_label(gap: str) -> bool:
+    """In "$12 Ex Tax: $10" the words between two amounts belong to the second."""
+    is_set_with_next = gap.rstrip().endswith(":") or (
+        gap.lstrip(" ")[:1] in "\t\n" and gap.rstrip(" ")[-1:] not in "\t\n"
+    )
+    return is_set_with_next and len(gap) <= _CONTEXT and role_after(gap) == role_before(gap)
 
 
 def _add_word_cues(shown: ShownAmount, before: str, after: str) -> None:
@@ -161,6 +170,8 @@ def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
     best = max(amount.weight for amount in candidates)
     current, *equals = (amount for amount in candidates if amount.weight == best)
     formers = [amount for amount in shown if amount.cues & _FORMER and "unit" not in amount.cues]
+    if "former" in current.cues and any("struck" in amount.cues and amount.value < current.value for amount in shown):
+        return None  # reduced twice, to a price that is not shown
     if rival := next((amount for amount in equals if amount.value != current.value), None):
         low, high = sorted((current, rival), key=lambda amount: amount.value)
         is_near = rival.amount.start - current.amount.end <= _NEIGHBOUR_GAP + current.amount.end - current.amount.start

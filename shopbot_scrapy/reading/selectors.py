@@ -12,14 +12,17 @@ Match = Element | str
 
 _XPATH_START = re.compile(r"\s*(?:[/(@]|\.(?:[./\[\s]|$)|[\w-]+(?:\(|/|\[@|::(?!text\b|attr\()))")
 _BLANK = etree.Element("blank")
+_LABEL = re.compile(r"^[^\d:：]{2,25}(?:: |：)")
 _SEPARATORS = " -–—|·•,:"
 
 
 @lru_cache(maxsize=2**15)
 def compiled(selector: str) -> etree.XPath:
-    """The selector, ready to run. One that starts as only XPath can (`/`, `./`, `@`, `(`) is XPath; any other is CSS."""
+    """The selector, ready to run. It is XPath if it starts as only XPath can (`/`, `./`, `@`, `(`), or else CSS."""
     try:
-        xpath = etree.XPath(selector if _XPATH_START.match(selector) else _css_to_xpath(selector), smart_strings=False)
+        xpath = etree.XPath(
+            selector if _XPATH_START.match(selector) else _css_to_xpath(selector), smart_strings=False, regexp=False
+        )
         result = xpath(_BLANK)
     except (etree.XPathError, ValueError) as error:
         raise ValueError(f"{selector!r} is not a valid XPath or CSS selector ({error})") from None
@@ -62,9 +65,9 @@ def first_text(selectors: tuple[str, ...], context: Element) -> str | None:
     return None
 
 
-def trim(text: str) -> str:
-    """A value without the punctuation that set it apart from its neighbours."""
-    return text.strip(_SEPARATORS)
+def bare_value(text: str | None) -> str | None:
+    """A value without its label ("Brand: Acme") or the punctuation that set it apart from its neighbours."""
+    return _LABEL.sub("", text or "").strip(_SEPARATORS) or None
 
 
 def literal(text: str) -> str:

@@ -18,7 +18,7 @@ from shopbot_scrapy.reading.record import (
     read_title,
     shows_text,
 )
-from shopbot_scrapy.reading.selectors import compiled, first_text, select, trim
+from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -30,8 +30,14 @@ SELECTOR_FIELDS = ("title", "url", "price", "regular_price", "image", "sku", "br
 
 
 class Wrapper(
-    msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind", tag="html"
-):  # fmt: skip
+    msgspec.Struct,
+    frozen=True,
+    kw_only=True,
+    omit_defaults=True,
+    forbid_unknown_fields=True,
+    tag_field="kind",
+    tag="html",
+):
     """docs/reading.md describes each key for a person who edits one."""
 
     records: str
@@ -93,15 +99,15 @@ class Wrapper(
         if not title or (self.url and not url and not self.link_optional):
             return None
         text = read_text(record)
-        values = {name: trim(first_text(selectors, record) or "") for name, selectors in self.attributes.items()}
+        values = {name: bare_value(first_text(selectors, record)) for name, selectors in self.attributes.items()}
         offer = Offer(
             title=title,
             url=url,
             text=text,
             availability=read_stock(record, text, (title, *self.stock_noise)),
             image=read_image(self.image, record, base_url),
-            sku=first_text(self.sku, record),
-            brand=first_text(self.brand, record),
+            sku=bare_value(first_text(self.sku, record)),
+            brand=bare_value(first_text(self.brand, record)),
             attributes={name: value for name, value in values.items() if value},
         )
         self._add_prices(offer, record)
