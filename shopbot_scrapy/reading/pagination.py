@@ -19,7 +19,7 @@ from lxml import etree
 from w3lib.url import safe_url_string
 
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, tree_of
-from shopbot_scrapy.reading.vocabulary import Vocabulary, plain_words
+from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -60,7 +60,7 @@ _ENOUGH = 3.5
 _LONGEST_LABEL = 40
 _NEARBY_LEVELS = 4
 
-_WORDS = Vocabulary(Path(__file__).with_suffix(".toml"))
+_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
 _ARROWS = frozenset({">", ">>", "›", "››", "»", "→", "->", "⇒", "⟩", "〉", "❯", "▶", "►", "▸", "＞"})
 _PUNCTUATION = " <>«»‹›←→[](){}|.…:-"
 _NUMBER = re.compile(r"(?:(?:go to )?(?:p[aá]g\w*|seite|strona|страница) ?)?(\d{1,5})")

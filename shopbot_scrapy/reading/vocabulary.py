@@ -10,10 +10,10 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
 class Vocabulary:
-    """A TOML file of topics, each a list of regular expressions. A topic is compiled when it is first needed."""
+    """A pattern for each topic, compiled when it is first needed."""
 
-    def __init__(self, path: Path) -> None:
-        self._lists: dict[str, list[str]] = tomllib.loads(path.read_text(encoding="utf-8"))
+    def __init__(self, lists: dict[str, list[str]]) -> None:
+        self._lists = lists
         self._patterns: dict[str, re.Pattern[str]] = {}
 
     def __getitem__(self, topic: str) -> re.Pattern[str]:
@@ -25,6 +25,11 @@ class Vocabulary:
         return self[topic].search(words) is not None
 
 
+def load_vocabulary(path: Path) -> Vocabulary:
+    """From a TOML file of topics, each a list of regular expressions."""
+    return Vocabulary(tomllib.loads(path.read_text(encoding="utf-8")))
+
+
 def plain_words(*texts: str | None) -> str:
     """Prose and identifiers alike as lower-case words.
 
@@ -34,6 +39,6 @@ def plain_words(*texts: str | None) -> str:
     return _WORD_BREAK.sub(" ", " ".join(filter(None, texts))).strip().lower()
 
 
-def markup_words(element: Element) -> str:
+def names_of(element: Element) -> str:
     """What the page's author called the element."""
     return plain_words(*map(element.get, ("name", "id", "class", "role", "itemprop", "data-testid", "data-test")))

@@ -14,10 +14,10 @@ from lxml import etree
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.page import Element, elements_at, text_of, tree_of
-from shopbot_scrapy.reading.vocabulary import Vocabulary, markup_words, plain_words
+from shopbot_scrapy.reading.vocabulary import load_vocabulary, names_of, plain_words
 from shopbot_scrapy.searching.labels import label_of
 
-_WORDS = Vocabulary(Path(__file__).with_suffix(".toml"))
+_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
 _PRIOR = -3.0
 _EVEN_ODDS = 0.5
 _NEARBY_LEVELS = 3
@@ -70,7 +70,7 @@ def _score(box: Element, form: Element | None) -> float:
     if form is None or _wraps_the_page(form):
         group = _neighbourhood(box)
         # The neighbourhood is a guess, and may take in a sign-in that stands beside the box.
-        if _asks_for_personal_data(group) and not _WORDS.mentions("search", markup_words(box)):
+        if _asks_for_personal_data(group) and not _WORDS.mentions("search", names_of(box)):
             return 0.0
         odds = _PRIOR + _field_evidence(box) + _group_evidence(box, group)
     elif _asks_for_personal_data(form):
@@ -100,7 +100,7 @@ def _asks_for_personal_data(group: Element) -> bool:
 
 
 def _field_evidence(box: Element) -> float:
-    name, identity = plain_words(box.get("name")), markup_words(box)
+    name, identity = plain_words(box.get("name")), names_of(box)
     label = plain_words(label_of(box), box.get("value"))
     query_name = bool(_WORDS["query_name"].fullmatch(name))
     return (
@@ -121,10 +121,10 @@ def _group_evidence(box: Element, group: Element) -> float:
     buttons = plain_words(*map(_button_words, elements_at(_BUTTONS, group)))
     others = [other for other in group.iter("input") if other is not box and _type(other) not in _NOT_TYPED_IN]
     return (
-        1.0 * any(node.tag == "search" or _WORDS.mentions("search", markup_words(node)) for node in around)
+        1.0 * any(node.tag == "search" or _WORDS.mentions("search", names_of(node)) for node in around)
         + 1.5 * _WORDS.mentions("search", buttons)
         - 3.0 * (_WORDS.mentions("other_form", buttons) and not _WORDS.mentions("search", buttons))
-        - 3.0 * any("mail" in markup_words(other) for other in others)
+        - 3.0 * any("mail" in names_of(other) for other in others)
         - 0.7 * min(len(others), 2)
     )
 
@@ -141,4 +141,4 @@ def _form_evidence(form: Element) -> float:
 
 def _button_words(button: Element) -> str:
     shown = map(button.get, ("value", "alt", "title", "aria-label", "src"))
-    return plain_words(text_of(button), *shown, *map(markup_words, button.iter("*")))
+    return plain_words(text_of(button), *shown, *map(names_of, button.iter("*")))
