@@ -1,0 +1,39 @@
+"""The trained same-product model: boosted trees, stored as data by training/same_product.py."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+MODEL_FILE = Path(__file__).with_name("same_product.json")
+
+
+class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A tree's node. Its leaves are log odds."""
+
+    feature: int
+    threshold: float
+    low: "Split | float"
+    high: "Split | float"
+
+
+class Model(msgspec.Struct, frozen=True):
+    version: Literal[1]
+    rarities: dict[str, float]
+    trees: tuple[Split | float, ...]
+    threshold: float
+
+    def margin(self, features: list[float]) -> float:
+        """Above zero for one product."""
+        total = -self.threshold
+        for node in self.trees:
+            while not isinstance(node, float):
+                node = node.low if features[node.feature] <= node.threshold else node.high
+            total += node
+        return total
+
+
+@cache
+def shipped_model() -> Model:
+    return msgspec.json.decode(MODEL_FILE.read_bytes(), type=Model)
