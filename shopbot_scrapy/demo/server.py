@@ -48,6 +48,8 @@ def demo_sites() -> Iterator[DemoSites]:
         *known, hidden = shops
         job_board = running.enter_context(serve(JobBoard()))
         reviews = running.enter_context(serve(Magazine({shop.name: home for home, shop in shops.items()})))
+        for shop in shops.values():
+            shop.magazine = reviews
         yield DemoSites(tuple(known), hidden, job_board, reviews, shops)
 
 

@@ -37,6 +37,7 @@ class Shop:
     def __init__(self) -> None:
         catalogue = load("catalogue.toml", dict[str, list[Product]])[self.name]
         self.products = {product.sku: product for product in catalogue}
+        self.magazine = ""
 
     def __call__(self, call: Call) -> Reply:
         if call.path == "/":
