@@ -1,0 +1,163 @@
+"""Reads a page about one product, with no wrapper.
+
+What the page shows and what it declares for machines are read apart and then compared. Declared values can be stale,
+so a clearly shown one wins, and the conflict goes into the offer's notes.
+"""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from urllib.parse import parse_qsl, urlsplit
+
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.money import currency_of, page_currency
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
+from shopbot_scrapy.reading.product_facts import labelled_value, shown_stock
+from shopbot_scrapy.reading.product_page import WORDS, ProductPage, likeness
+from shopbot_scrapy.reading.product_price import ShownPrice, shown_price
+from shopbot_scrapy.reading.structured_products import (
+    DeclaredOffer,
+    DeclaredProduct,
+    declared_products,
+    open_graph_product,
+)
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
+
+T = TypeVar("T")
+
+_SAME_NAME = 0.6
+_LONGEST_TEXT = 500
+_SMALLEST_PICTURE = 100
+
+
+class _Reading(NamedTuple):
+    offer: Offer
+    is_one_product: bool
+
+
+def read_product(response: "TextResponse") -> Offer | None:
+    """The offer on a product's page; None if the page has neither the look of one nor a price of its own."""
+    reading = _read(response)
+    return reading.offer if reading and (reading.is_one_product or reading.offer.price) else None
+
+
+def is_product_page(response: "TextResponse") -> bool:
+    """Whether the page is about one product, and is no list, home page or "nothing found" page."""
+    reading = _read(response)
+    return bool(reading and reading.is_one_product)
+
+
+def _read(response: "TextResponse") -> _Reading | None:
+    root, base_url = tree_of(response), base_url_of(response)
+    everything = [*declared_products(root), *filter(None, [open_graph_product(root)])]
+    names = _names(root, everything)
+    page = ProductPage(root, response.url, base_url, names)
+    title = _title(page, names)
+    if not title or WORDS.mentions("listing", title.lower()):
+        return None
+    declared = [p for p in everything if likeness(p.name or title, title) >= _SAME_NAME] or everything[:1] * (
+        len(everything) == 1
+    )
+    offers = _first([o for o in product.offers if o.price] for product in declared) or []
+    shown = shown_price(page, title, {offer.price for offer in offers if offer.price})
+    variant = _variant(offers, response.url, shown)
+    offer = Offer(
+        title=title,
+        url=response.url,
+        condition=variant.condition,
+        sku=labelled_value(page, "sku") or _first(product.sku for product in declared) or variant.sku,
+        gtin=variant.gtin or _first(product.gtin for product in declared) or labelled_value(page, "gtin"),
+        mpn=_first(product.mpn for product in declared) or labelled_value(page, "mpn"),
+        brand=_first(product.brand for product in declared) or labelled_value(page, "brand"),
+        image=absolute_url(base_url, _first(product.image for product in declared) or _picture(root, page, title)),
+        text=" ".join(piece.text for piece in page.pieces if page.distance(piece.owner) >= 0)[:_LONGEST_TEXT],
+    )
+    _add_price(offer, variant, offers, shown, response)
+    _add_stock(offer, page, [variant, *(other for product in declared for other in product.offers[:1])])
+    signs = (declared, shown, page.buy_buttons, offer.sku or offer.mpn, offer.availability != "unknown")
+    return _Reading(offer, sum(map(bool, signs)) >= 2 and bool(shown or page.buy_buttons or offer.sku))
+
+
+def _first(values: Iterable[T | None]) -> T | None:
+    return next(filter(None, values), None)
+
+
+def _meta(root: Element, name: str) -> str:
+    return _first(meta.get("content") for meta in root.iter("meta") if meta.get("property") == name) or ""
+
+
+def _names(root: Element, declared: Sequence[DeclaredProduct]) -> list[str]:
+    """What the metadata calls the page. Many declared names are those of a list's members."""
+    products = list(dict.fromkeys(product.name for product in declared if product.name))
+    names = [*(products if len(products) <= 2 else ()), _meta(root, "og:title"), root.findtext(".//title") or ""]
+    return [squeeze(name) for name in names if name.strip()]
+
+
+def _title(page: ProductPage, names: Sequence[str]) -> str | None:
+    return _first(names) if page.heading is None else text_of(page.heading)
+
+
+def _picture(root: Element, page: ProductPage, title: str) -> str:
+    pictures = (image for image in root.iter("img") if likeness(image.get("alt", ""), title) >= _SAME_NAME)
+    sources = (image.get("data-src") or image.get("src") for image in pictures if page.is_own(image))
+    return _meta(root, "og:image") or _first(sources) or ""
+
+
+def _variant(offers: Sequence[DeclaredOffer], url: str, shown: ShownPrice | None) -> DeclaredOffer:
+    """The offer that the address selects; else the one shown; else the cheapest that can be had."""
+    asked = set(parse_qsl(urlsplit(url).query))
+
+    def rank(offer: DeclaredOffer) -> tuple[bool, bool, bool, Decimal]:
+        own = set(parse_qsl((offer.url or "").partition("#")[0].partition("?")[2]))
+        is_selected = bool(own and own <= asked) or any(value == offer.sku for _, value in asked)
+        is_shown = shown is not None and shown.prices.current.value == offer.price
+        return not is_selected, not is_shown, offer.availability == "out_of_stock", offer.price or Decimal()
+
+    return min(offers, key=rank, default=DeclaredOffer())
+
+
+def _add_price(
+    offer: Offer,
+    variant: DeclaredOffer,
+    offers: Sequence[DeclaredOffer],
+    shown: ShownPrice | None,
+    response: "TextResponse",
+) -> None:
+    if shown and _stands(shown, variant, offers):
+        current, regular, per_unit, shipping = shown.prices
+        offer.price, offer.max_price = current.value, current.range_end
+        offer.price_from = "lowest" in current.cues
+        offer.currency = currency_of(current.amount.sign, variant.currency) or page_currency(
+            response, current.amount.sign
+        )
+        offer.regular_price = regular.value if regular else None
+        offer.shipping = shipping.value if shipping else None
+        if per_unit:
+            offer.unit_price, offer.unit = per_unit.value, per_unit.unit
+        if variant.price and variant.price != offer.price:
+            offer.notes.append(f"the page shows {offer.price}, but its markup says {variant.price}")
+    elif variant.price:
+        offer.price, offer.currency = variant.price, variant.currency or page_currency(response)
+        offer.max_price = variant.max_price if variant.max_price != variant.price else None
+    offer.price_from |= offer.max_price is not None
+    if offer.price and variant.regular_price and variant.regular_price > offer.price:
+        offer.regular_price = offer.regular_price or variant.regular_price
+
+
+def _stands(shown: ShownPrice, variant: DeclaredOffer, offers: Sequence[DeclaredOffer]) -> bool:
+    """A page may show its first variant's price until a script puts in that of the selected one."""
+    value = shown.prices.current.value
+    return variant.price in (None, value) or (shown.is_convincing and all(offer.price != value for offer in offers))
+
+
+def _add_stock(offer: Offer, page: ProductPage, declared: Sequence[DeclaredOffer]) -> None:
+    offer.availability = next((o.availability for o in declared if o.availability != "unknown"), "unknown")
+    state, is_convincing = shown_stock(page)
+    if offer.availability == "unknown":
+        offer.availability = state
+    elif is_convincing and state != offer.availability:
+        said = [name.replace("_", " ") for name in (state, offer.availability)]
+        offer.notes.append(f"the page shows {said[0]}, but its markup says {said[1]}")
+        offer.availability = state

@@ -1,0 +1,70 @@
+"""What a product page says in words: its codes, its brand, and whether it is in stock."""
+
+import re
+from functools import cache
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from shopbot_scrapy.items import Availability
+from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.product_page import WORDS, Piece, ProductPage
+from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.vocabulary import names_of
+
+_LONGEST_LINE = 80
+_STOCK_REACH = range(-200, 1500)
+_PUNCTUATION = " :：#.-\u200e\u200f"
+_CODE = r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]"
+_VALUES = {
+    "sku": re.compile(rf"{_CODE}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
+    "mpn": re.compile(rf"(?:[A-Z]+ )?{_CODE}$"),
+    "gtin": re.compile(r"\d{8}(?:\d{4,6})?\b|97[89][\d-]{10,14}\b"),
+    "brand": re.compile(r"\w[^:：]{1,40}$"),
+}
+
+
+class ShownStock(NamedTuple):
+    state: Availability
+    is_convincing: bool
+    """Enough to overrule what the page declares."""
+
+
+def labelled_value(page: ProductPage, fact: str) -> str | None:
+    """The value after a label such as "Item no." or "Brand:", in the same run of text or the next."""
+    pieces = [piece for piece in page.pieces if piece.text.strip(_PUNCTUATION)]
+    found = []
+    for piece, following in pairwise([*pieces, None]):
+        if piece and len(piece.text) <= _LONGEST_LINE and (label := _label(fact).search(piece.text)):
+            rest = piece.text[label.end() :]
+            text = rest.strip(_PUNCTUATION) or (following.text.strip(_PUNCTUATION) if following else "")
+            is_prose = fact == "brand" and rest.strip() and ":" not in rest
+            if not is_prose and (value := _VALUES[fact].match(text)):
+                found.append(Piece(value[0], piece.owner))
+    return min(found, key=lambda piece: not page.is_shown(piece.owner)).text if found else None
+
+
+@cache
+def _label(fact: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^\W*|[|•·,(] ?)(?:{WORDS[fact].pattern})(?![^\W\d])", re.IGNORECASE)
+
+
+def shown_stock(page: ProductPage) -> ShownStock:
+    """The first statement by the heading. Where the product can be bought, bad news may be about one size only."""
+    can_buy = any(_is_enabled(button) and page.is_shown(button) for button in page.buy_buttons)
+    for text, owner in page.pieces:
+        if len(text) > _LONGEST_LINE or page.distance(owner) not in _STOCK_REACH or page.holds_heading(owner):
+            continue
+        state = stock_from_text(text)
+        if state == "unknown" or not page.is_shown(owner):
+            continue
+        names = " ".join(map(names_of, islice(page.branch(owner), 3)))
+        if state == "in_stock":
+            return ShownStock(state, can_buy)
+        is_stock_line = WORDS.mentions("stock", names) or ":" in text
+        if not WORDS.mentions("variant", names) and (is_stock_line or not can_buy):
+            return ShownStock(state, not can_buy)
+    return ShownStock("unknown", False)
+
+
+def _is_enabled(button: Element) -> bool:
+    return button.get("disabled") is None and "disabled" not in button.get("class", "").split()

@@ -1,0 +1,155 @@
+"""The lie of a product page: which heading names the product, and which parts belong to it and not to others."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from shopbot_scrapy.reading.layout import Layout
+from shopbot_scrapy.reading.money import find_amounts
+from shopbot_scrapy.reading.page import Element, absolute_url, is_hidden, text_of
+from shopbot_scrapy.reading.vocabulary import load_vocabulary, names_of, plain_words
+
+WORDS = load_vocabulary(Path(__file__).with_name("product.toml"))
+
+_HEADING_WEIGHTS = {"h1": 2.0, "h2": 0.7, "h3": 0.3}
+_FRAME_TAGS = frozenset({"nav", "footer"})
+_LONGEST_TITLE = 300
+_LONGEST_CARD = 600
+_LONGEST_BUTTON = 60
+_SHORTEST_NAME = 3
+_TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b|image", re.IGNORECASE)
+
+
+class Piece(NamedTuple):
+    text: str
+    owner: Element
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1, by shared words. A name that is all within a longer one is more than half like it."""
+    a, b = (set(_TOKEN.findall(text.lower())) for text in (first, second))
+    return (len(a & b) / min(len(a), len(b)) + len(a & b) / len(a | b)) / 2 if a and b else 0.0
+
+
+class ProductPage:
+    """`names` are what the page's metadata calls it; they point out the heading."""
+
+    def __init__(self, root: Element, url: str, base_url: str, names: Sequence[str]) -> None:
+        self.layout = Layout(root)
+        self._url, self._base_url = url, base_url
+        self._foreign: dict[Element, bool] = {}
+        self.heading = max(self._headings(), key=lambda element: self._heading_score(element, names), default=None)
+        self._lineage = [] if self.heading is None else [self.heading, *self.heading.iterancestors()]
+        self._levels = {element: level for level, element in enumerate(self._lineage)}
+
+    def length_of(self, element: Element) -> int:
+        start, end = self.layout.spans.get(element, (0, 0))
+        return end - start
+
+    def holds_heading(self, element: Element) -> bool:
+        return element in self._levels
+
+    def distance(self, element: Element) -> int:
+        """In characters of text after the heading; negative before it."""
+        if self.heading is None:
+            return 0
+        start, (heading_start, heading_end) = self.layout.spans[element][0], self.layout.spans[self.heading]
+        return start - heading_start if start < heading_start else max(0, start - heading_end)
+
+    def is_own(self, element: Element) -> bool:
+        """Whether the element is outside the page's frame and the cards of other products."""
+        return not any(map(self._is_foreign, self.branch(element)))
+
+    def is_shown(self, element: Element) -> bool:
+        return not any(map(is_hidden, self.branch(element)))
+
+    def branch(self, element: Element) -> Iterator[Element]:
+        """The element and its ancestors, up to where they take in the heading."""
+        for node in (element, *element.iterancestors()):
+            if node in self._levels or node.tag == "body":
+                return
+            yield node
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """The runs of text that are the product's own, in order."""
+        return [piece for piece in map(Piece, self.layout.pieces, self.layout.owners) if self.is_own(piece.owner)]
+
+    @cached_property
+    def buy_buttons(self) -> list[Element]:
+        controls = (element for element in self.layout.spans if element.tag in ("button", "input", "a"))
+        return [control for control in controls if self._buys(control) and self.is_own(control)]
+
+    def _buys(self, control: Element) -> bool:
+        if self.length_of(control) > _LONGEST_BUTTON or control.get("type") in ("hidden", "text", "number"):
+            return False
+        labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")), names_of(control))
+        return any(WORDS.mentions("buy", plain_words(label)) for label in labels if label)
+
+    def _headings(self) -> Iterator[Element]:
+        for element in sorted(self.layout.spans, key=self.layout.spans.__getitem__):
+            if 1 < self.length_of(element) <= _LONGEST_TITLE and (
+                element.tag in _HEADING_WEIGHTS or _is_titled(element)
+            ):
+                yield element
+
+    def _heading_score(self, element: Element, names: Sequence[str]) -> float:
+        text = text_of(element)
+        around = [element, *islice(element.iterancestors(), 3)]
+        return (
+            _HEADING_WEIGHTS.get(element.tag, 0.0)
+            + 3.0 * max((likeness(text, name) for name in names), default=0.0)
+            + 0.7 * _is_titled(element)
+            - 2.0 * any(map(self._leads_away, (*element.iter("a"), *element.iterancestors("a"))))
+            - 1.5 * any(node.tag in _FRAME_TAGS or WORDS.mentions("aside", names_of(node)) for node in around)
+            - 1.0 * any(map(is_hidden, around))
+        )
+
+    def _is_foreign(self, element: Element) -> bool:
+        if element not in self._foreign:
+            self._foreign[element] = (
+                element.tag in _FRAME_TAGS
+                or element.tag == "header"
+                or (WORDS.mentions("aside", names_of(element)) and element.tag not in ("span", "button"))
+                or self._is_card(element)
+            )
+        return self._foreign[element]
+
+    def _is_card(self, element: Element) -> bool:
+        """A price with a picture that links elsewhere, or with such a link in each of several like blocks."""
+        links = self._links_of_priced_block(element)
+        if not links:
+            return False
+        if any(link.find(".//img") is not None for link in links) and len({link.get("href") for link in links}) < len(
+            links
+        ):
+            return True
+        if any(next(link.iterancestors(*_HEADING_WEIGHTS, "h4"), None) is not None for link in links):
+            return True
+        neighbours = (*islice(element.itersiblings("*"), 2), *islice(element.itersiblings("*", preceding=True), 2))
+        twins = (other for other in neighbours if _kind(other) == _kind(element) and not self.holds_heading(other))
+        return any(map(self._links_of_priced_block, twins))
+
+    def _links_of_priced_block(self, element: Element) -> list[Element]:
+        start, end = self.layout.spans.get(element, (0, 0))
+        if not 0 < end - start <= _LONGEST_CARD:
+            return []
+        links = [link for link in element.iter("a") if self._leads_away(link)]
+        return links if links and find_amounts(self.layout.text[start:end]) else []
+
+    def _leads_away(self, link: Element) -> bool:
+        url = absolute_url(self._base_url, link.get("href", ""))
+        return url is not None and not _PICTURE.search(url) and url.partition("#")[0] != self._url
+
+
+def _is_titled(element: Element) -> bool:
+    return element.get("itemprop") == "name" or WORDS.mentions("title", names_of(element))
+
+
+def _kind(element: Element) -> tuple[str, list[str]]:
+    return element.tag, element.get("class", "").split()[:1]

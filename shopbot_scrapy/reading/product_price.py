@@ -1,0 +1,74 @@
+"""The price that a product page shows for its own product."""
+
+import math
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from shopbot_scrapy.reading.cues import element_cues
+from shopbot_scrapy.reading.money import find_amounts, learn_decimal_mark
+from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
+from shopbot_scrapy.reading.product_page import ProductPage
+
+_LONGEST_BLOCK = 120
+_MOST_BLOCKS = 60
+_NEAR = 200
+_LEAST_SCORE = -3.0
+_CONVINCING = 0.0
+
+
+class ShownPrice(NamedTuple):
+    prices: Prices
+    score: float
+
+    @property
+    def is_convincing(self) -> bool:
+        """Enough to overrule what the page declares."""
+        return self.score >= _CONVINCING
+
+
+def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) -> ShownPrice | None:
+    """Each small block of amounts is read like a card; the one by the heading, or that is `declared`, wins."""
+    decimal_mark = learn_decimal_mark(amount.number for amount in find_amounts(page.layout.text))
+    found = []
+    for block, is_bare in _blocks(page):
+        parent = block.getparent()
+        shown = shown_amounts([block], block if parent is None else parent, decimal_mark, bare=is_bare, title=title)
+        if prices := choose_price([amount for amount in shown if page.is_own(amount.element)]):
+            found.append(ShownPrice(prices, _score(page, prices, declared)))
+    return max((price for price in found if price.score >= _LEAST_SCORE), key=lambda price: price.score, default=None)
+
+
+def _blocks(page: ProductPage) -> list[tuple[Element, bool]]:
+    """Those nearest the heading, each with whether its numbers all lack a currency sign."""
+    bare: dict[Element, bool] = {}
+    for owner, has_sign in _amount_owners(page):
+        if page.is_own(owner):
+            fitting = [node for node in page.branch(owner) if page.length_of(node) <= _LONGEST_BLOCK]
+            block = fitting[-1] if fitting else owner
+            bare[block] = bare.get(block, True) and not has_sign
+    return sorted(bare.items(), key=lambda item: abs(page.distance(item[0])))[:_MOST_BLOCKS]
+
+
+def _amount_owners(page: ProductPage) -> Iterator[tuple[Element, bool]]:
+    for amount in find_amounts(page.layout.text, bare=True):
+        owner = page.layout.owners[page.layout.piece_at(amount.start)]
+        if amount.sign or "price" in element_cues(owner):
+            yield owner, bool(amount.sign)
+
+
+def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> float:
+    current = prices.current
+    distance = page.distance(current.element)
+    return (
+        current.weight
+        + 3.0 * (current.value in declared)
+        + 1.0 * (prices.regular is not None)
+        + 1.0 * (current.element.tag in ("h1", "h2", "h3"))
+        - 2.0 * (current.amount.sign is None)
+        - 2.0 * any(node.tag == "a" for node in page.branch(current.element))
+        - 3.0 * ("hidden" not in current.cues and not page.is_shown(current.element))
+        - 1.0 * (distance < 0)
+        - 0.7 * math.log1p(abs(distance) / _NEAR)
+    )
