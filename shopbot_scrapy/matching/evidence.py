@@ -9,12 +9,13 @@ from urllib.parse import unquote
 from rapidfuzz.distance import OSA
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.quantities import mentions
 from shopbot_scrapy.matching.terms import Kind, Term
 from shopbot_scrapy.matching.text import fold, singular, words_of
 
 EXACT, MISSPELT, LOOSE, ELSEWHERE, ABSENT = 1.0, 0.85, 0.7, 0.6, 0.0
-ONE_SLIP_FROM, TWO_SLIPS_FROM = 5, 9  # letters in a word
+SWAP_FROM, ONE_SLIP_FROM, SPELT_TWO_WAYS_FROM, TWO_SLIPS_FROM = 4, 5, 8, 9  # letters in a word
 TEXT_LIMIT = 600
 _URL_PATH = re.compile(r"//[^/]*([^?#]*)")
 
@@ -83,6 +84,28 @@ class Listing:
         return Finding(term, ABSENT)
 
 
+class Evidence:
+    """What one offer has of a query."""
+
+    def __init__(self, terms: tuple[Term, ...], listing: Listing) -> None:
+        self.listing = listing
+        self.findings = findings = [listing.find(term) for term in terms]
+        self.matches = [finding.match for finding in findings if finding.match]
+        self.lacking = [finding.term for finding in findings if not finding.quality]
+        self.part_numbers = [finding.term for finding in findings if finding.quality and finding.term.is_part_number]
+        self._weight = sum([term.weight for term in terms])
+        self.score = sum([finding.quality * finding.term.weight for finding in findings]) / self._weight
+
+    @property
+    def share(self) -> float:
+        """Of the query's weight that was found, however loosely."""
+        return 1 - sum([term.weight for term in self.lacking]) / self._weight
+
+    @property
+    def leads_title(self) -> bool:
+        return any(match.start() == 0 for match in self.matches)
+
+
 def _misspelling(typed: str, words: Iterable[str]) -> str | None:
     initial = typed[0]
     for word in words:
@@ -93,9 +116,11 @@ def _misspelling(typed: str, words: Iterable[str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _is_slip(typed: str, word: str) -> bool:
-    """Short words may only have two letters swapped: "cast" is not "case"."""
+    """A short word that is known is no slip: "table" does not mean "tablet". The shortest may only swap letters."""
     length = max(len(typed), len(word))
+    if length < SPELT_TWO_WAYS_FROM and singular(typed) in shipped_model().rarities:
+        return False
     if length < ONE_SLIP_FROM:
-        return length > 3 and sorted(typed) == sorted(word) and OSA.distance(typed, word) == 1
+        return length >= SWAP_FROM and sorted(typed) == sorted(word) and OSA.distance(typed, word) == 1
     allowed = 2 if min(len(typed), len(word)) >= TWO_SLIPS_FROM else 1
     return word.isalpha() and min(OSA.distance(typed, word), OSA.distance(singular(typed), singular(word))) <= allowed

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, Prefix
 
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.quantities import Mention, Quantity, mentions
 from shopbot_scrapy.matching.text import fold, singular, words_of
 
@@ -23,7 +23,6 @@ _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _BASE_UNITS = {"data": "gb", "volume": "ml", "mass": "g"}
 _CANONICAL = {word: group[0] for group in LEXICON.synonyms for word in group if " " not in word}
 KINDS = frozenset(_CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
-ACCESSORY_NOUNS = frozenset(map(singular, LEXICON.accessories | LEXICON.parts))
 _COLOURS, _PLATFORMS, _EDITIONS = (
     frozenset(_CANONICAL.get(word, word) for word in LEXICON.families[name])
     for name in ("colour", "platform", "edition")

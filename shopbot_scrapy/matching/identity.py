@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 from shopbot_scrapy.matching.features import (
-    ACCESSORY_NOUNS,
     KINDS,
     LONG_CODE_LENGTH,
     UNKNOWN,
@@ -15,7 +14,7 @@ from shopbot_scrapy.matching.features import (
     profile_of,
     sizes_differ,
 )
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.model import shipped_model
 
 ROUNDED_FREELY = {"length", "resolution"}  # one laptop is 15" and 15.6", one camera 10 and 10.1 MP

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from shopbot_scrapy.matching.text import singular
+
 
 class Words(frozenset[str]):
     """Written in the file as one string, with spaces between the words."""
@@ -17,6 +19,8 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     standards: Words
     accessories: Words
     parts: Words
+    not_accessories: tuple[str, ...]
+    praise: Words
     fits: tuple[str, ...]
     includes: tuple[str, ...]
     audiences: Words
@@ -32,3 +36,4 @@ LEXICON = msgspec.convert(
     Lexicon,
     dec_hook=lambda _, text: Words(text.split()),
 )
+ACCESSORY_NOUNS = frozenset(map(singular, LEXICON.accessories | LEXICON.parts))

@@ -3,16 +3,18 @@
 import re
 
 from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.matching.spellings import RUN
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
-from shopbot_scrapy.matching.text import any_phrase, fold
+from shopbot_scrapy.matching.text import any_phrase, fold, singular
 from shopbot_scrapy.matching.wish import Wish
 
-MAX_FALLBACKS = 3
-SHORTEST_ALONE = 3  # letters in a word that is worth a search of its own
+MAX_FALLBACKS = 4
+NAME_LENGTH = 3  # words
+SHORTEST_WORD = 2
 
 
 def fallback_queries(wish: Wish, language: str | None) -> list[str]:
-    """At most MAX_FALLBACKS queries, to be tried in order until one finds something. Each is broader than the last."""
+    """At most MAX_FALLBACKS queries, to be tried in order until one finds something."""
     terms = terms_of(wish.words, wish.domain)
     candidates = [translate(wish.words, wish.domain, language), *_shortened(terms)]
     distinct = {fold(candidate): candidate for candidate in candidates if candidate}
@@ -31,15 +33,31 @@ def translate(text: str, domain: Domain, language: str | None) -> str | None:
 
 
 def _shortened(terms: tuple[Term, ...]) -> list[str]:
-    """Sizes, colours and filler go first, for shops spell them in many ways; names come early in a query."""
-    words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) > 1]
+    """Sizes, colours and filler go first, for shops spell them in many ways; names come early in a query.
+
+    The later ones have no word in common, so that one misspelt word cannot spoil them all.
+    """
+    words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= SHORTEST_WORD]
     models = [term.text for term in terms if term.kind is Kind.MODEL]
-    part_numbers = [term.text for term in terms if term.is_part_number]
-    name = [term.text for term in terms if term.text in words[:2] + models[:1]]
-    longest = sorted((word for word in words[:3] if len(word) >= SHORTEST_ALONE), key=len, reverse=True)
-    if part_numbers:
-        return [max(part_numbers, key=len), " ".join(words[:2]), *words[:1]]
-    return [" ".join(name), " ".join(words[:2]), *longest, *models]
+    if part_numbers := [term.text for term in terms if term.is_part_number]:
+        code = max(part_numbers, key=len)
+        return [
+            code,
+            _respaced(code),
+            " ".join(words[:1] + words[1:][-1:]),
+            *words[:1],
+            max(RUN.findall(code), key=len),
+        ]
+    name = [term.text for term in terms if term.text in words[:NAME_LENGTH] + models[:1]]
+    if len(name) > 2:
+        return [" ".join(name), " ".join(name[:2]), " ".join(name[1:][-2:]), name[0], name[1]]
+    return [" ".join(name), *sorted(name, key=len, reverse=True), *map(singular, words)]
+
+
+def _respaced(code: str) -> str:
+    """Turns "wh-1000xm5" into "wh1000xm5", and "rtx4070" into "rtx 4070"."""
+    runs = RUN.findall(code)
+    return "".join(runs) if not code.isalnum() else f"{runs[0]} {''.join(runs[1:])}".strip()
 
 
 def _as_typed(query: str, typed: str) -> str:

@@ -5,16 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
-from shopbot_scrapy.matching.text import any_phrase, fold, words_of
+from shopbot_scrapy.matching.text import any_phrase, fold, singular, words_of
+
+_NOT_DENIED = r"(?<!\bno )(?<!\bnot )(?<!\bnever )(?<!\bbe )"  # "never used", "can be used"
 
 
 class Telltales:
     """Phrases that give away what an offer is, by what they give away."""
 
     def __init__(self, phrases: Mapping[str, tuple[str, ...]]) -> None:
-        self._patterns = {name: re.compile(any_phrase(group)) for name, group in phrases.items()}
+        self._patterns = {name: re.compile(_NOT_DENIED + any_phrase(group)) for name, group in phrases.items()}
         split = [words_of(fold(phrase)) for group in phrases.values() for phrase in group]
         self._clues = {clue for words in split for clue in (words[-1], "".join(words))}
 
@@ -30,11 +32,11 @@ CONDITIONS = Telltales(LEXICON.conditions)
 @dataclass(frozen=True, slots=True)
 class Query:
     terms: tuple[Term, ...]
-    weight: float
     asked: frozenset[str]
     """Every word that the person typed, in attributes too."""
     plain_words: tuple[Term, ...]
     names_model: bool
+    shuns_accessories: bool
     unwanted: Telltales
     """The kinds of offer, such as upgrades, that were not asked for."""
     conditions: tuple[str, ...]
@@ -49,10 +51,10 @@ class Query:
         wanted = Telltales(kinds).found_in(folded, words)
         return cls(
             terms=terms,
-            weight=sum(term.weight for term in terms),
             asked=frozenset(words).union(term.text for term in terms),
             plain_words=tuple(term for term in terms if term.kind is Kind.WORD),
             names_model=any(term.kind is Kind.MODEL for term in terms),
+            shuns_accessories=domain.priced and domain.accessories and ACCESSORY_NOUNS.isdisjoint(map(singular, words)),
             unwanted=Telltales({kind: phrases for kind, phrases in kinds.items() if kind not in wanted}),
             conditions=tuple(CONDITIONS.found_in(folded, words)),
         )

@@ -14,7 +14,7 @@ from shopbot_scrapy.matching.relevance import judge
 from shopbot_scrapy.matching.totals import PACK_UNIT, price_per_item, total_in
 from shopbot_scrapy.matching.wish import Wish
 
-AS_RELEVANT = 0.05  # a score this near to the best is as good
+AS_RELEVANT = 0.08  # a score this near to the best is as good
 LOOSER_MATCH = "a looser match than the offers above"
 
 

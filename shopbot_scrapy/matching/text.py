@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: scripts with no spaces between words
-LETTER = rf"[^\W\d_{UNSPACED}]"
 
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -38,6 +37,10 @@ def fold(text: str) -> str:
 
 def words_of(folded: str) -> list[str]:
     return _WORD.findall(folded)
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
 
 
 def singular(word: str) -> str:
