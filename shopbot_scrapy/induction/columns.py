@@ -6,9 +6,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from lxml import etree
+
 from shopbot_scrapy.induction.outline import Outline
 from shopbot_scrapy.induction.paths import paths_to
 from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.record import with_followers
 from shopbot_scrapy.reading.selectors import first_text, select
 
 _Item = TypeVar("_Item")
@@ -41,6 +44,15 @@ class Record:
 
     def text(self, element: Element) -> str:
         return self.page.text(self.page.nodes[element])
+
+
+def records_on(page: Outline, selector: str, *, run_on: bool) -> list[Record]:
+    elements = [node.element for node in page.nodes_at(selector)]
+    if run_on:
+        root = etree.Element("div")
+        root.extend(elements := with_followers(elements))
+        page = Outline(page.query, page.response, root)
+    return [Record(page, element) for element in elements]
 
 
 class Place(NamedTuple):

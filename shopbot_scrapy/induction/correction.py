@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from shopbot_scrapy.errors import InductionError
-from shopbot_scrapy.induction.columns import Place, Record, cell_in, text_places
+from shopbot_scrapy.induction.columns import Place, Record, cell_in, records_on, text_places
 from shopbot_scrapy.induction.outline import Outline
 from shopbot_scrapy.induction.paths import Path, is_xml_name, paths_to
 from shopbot_scrapy.reading.money import DecimalMark, find_amounts, page_currency
@@ -69,8 +69,7 @@ def keep_field(old: Wrapper, new: Wrapper, field: str, response: "TextResponse",
 
 
 def _records(wrapper: Wrapper, response: "TextResponse", query: str | None) -> list[Record]:
-    page = Outline(query, response)
-    return [Record(page, node.element) for node in page.nodes_at(wrapper.records)]
+    return records_on(Outline(query, response), wrapper.records, run_on=wrapper.run_on)
 
 
 def _rule(wrapper: Wrapper, field: str) -> Selectors:
@@ -79,13 +78,15 @@ def _rule(wrapper: Wrapper, field: str) -> Selectors:
 
 def _with_rule(wrapper: Wrapper, field: str, selectors: Selectors) -> Wrapper:
     if field in SELECTOR_FIELDS:
-        return replace(wrapper, **{field: selectors})  # type: ignore[arg-type]
+        return replace(wrapper, **{field: selectors})
     return replace(wrapper, attributes=wrapper.attributes | {field: selectors})
 
 
 def _read(wrapper: Wrapper, field: str, record: Record) -> Value | None:
     offer = wrapper.read(record.element, record.page.base_url)
-    value = offer and (getattr(offer, field) if field in SELECTOR_FIELDS else offer.attributes.get(field))
+    if not offer:
+        return None
+    value: Value | None = getattr(offer, field) if field in SELECTOR_FIELDS else offer.attributes.get(field)
     return value.casefold() if isinstance(value, str) else value
 
 
@@ -106,7 +107,9 @@ def _meanings(field: str, text: str, base_url: str, decimal_mark: DecimalMark | 
 
 
 def _paths_showing(wanted: set[Value], field: str, record: Record, mark: DecimalMark | None) -> Iterator[Path]:
-    attributes = (Place(part, f"/@{name}") for part in record.parts for name in part.attrib if is_xml_name(str(name)))
+    attributes = (
+        Place(part, f"/@{name}") for part in record.parts for name in map(str, part.attrib) if is_xml_name(name)
+    )
     for place in (*text_places(record, _LONGEST_VALUE), *attributes):
         cell = cell_in(record, place)
         if cell and wanted & _meanings(field, cell.value, record.page.base_url, mark):

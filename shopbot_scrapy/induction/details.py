@@ -38,6 +38,8 @@ _LEAST_RECORDS_FOR_NOISE = 4
 
 def learn_attributes(titles: dict[Record, str], attributes: dict[str, Attribute]) -> dict[str, tuple[str, ...]]:
     """For each attribute, the short text that bears one of its labels, or whose values fit its pattern."""
+    if not attributes:
+        return {}
     evidence = _Evidence(titles, attributes)
     learned = {name: evidence.selectors(name) for name in attributes}
     return {name: selectors for name, selectors in learned.items() if selectors}

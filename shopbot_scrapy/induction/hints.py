@@ -24,7 +24,9 @@ NAMING_ATTRIBUTES = (
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _SAYINGS = {name: re.compile("|".join(words), re.IGNORECASE) for name, words in _WORDS.pop("text").items()}
-NOTHING_FOUND, OTHER_GOODS = _SAYINGS["nothing_found"], _SAYINGS["other_goods"]
+NOTHING_FOUND = _SAYINGS["nothing_found"]
+ABOUT_SEARCH = _SAYINGS["about_search"]
+OTHER_GOODS = _SAYINGS["other_goods"]
 _PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(words)})\b") for hint, words in _WORDS.items()}
 _NAMING = frozenset({"class", "id", *NAMING_ATTRIBUTES})
 
@@ -44,4 +46,5 @@ def hints_in(markup: str) -> frozenset[str]:
     if len(names) > 1:
         return frozenset().union(*map(hints_in, names))
     words = markup_words(markup)
-    return frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))
+    hints = frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))
+    return hints - {"brand"} if "utility" in hints else hints  # "text-brand" is a colour

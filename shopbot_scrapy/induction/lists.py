@@ -47,7 +47,7 @@ _ADJOINING_GAP = 3
 _Kind = tuple[int, str]
 
 
-class _Expectation(NamedTuple):
+class Expectation(NamedTuple):
     """What a whole record shows. Without a price, it takes more text to tell one from a menu entry."""
 
     priced: bool
@@ -55,10 +55,13 @@ class _Expectation(NamedTuple):
     characters: int
     most_links: int
     without_image: float
+    price_reach: int = 0
+    """How many characters after the element its price may stand."""
 
 
-_GOODS = _Expectation(priced=True, pieces=2, characters=10, most_links=5, without_image=0.5)
-_POSTINGS = _Expectation(priced=False, pieces=5, characters=100, most_links=12, without_image=0.9)
+GOODS = Expectation(priced=True, pieces=2, characters=10, most_links=5, without_image=0.5)
+POSTINGS = Expectation(priced=False, pieces=5, characters=100, most_links=12, without_image=0.9)
+HEADS = Expectation(priced=True, pieces=1, characters=5, most_links=2, without_image=1, price_reach=300)
 
 
 class Member(NamedTuple):
@@ -83,11 +86,11 @@ class ResultList:
     score: float
 
 
-def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], *, priced: bool) -> list[ResultList]:
+def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: Expectation) -> list[ResultList]:
     """The best list on each page that has the winning kind of list, best first."""
     frame = _frame_texts(pages, failures)
     by_kind: dict[_Kind, list[ResultList]] = defaultdict(list)
-    members = {page: list(_members(page, frame, _GOODS if priced else _POSTINGS))[::-1] for page in pages}
+    members = {page: list(_members(page, frame, expected))[::-1] for page in pages}
     for page in pages:
         for kind, found in _lists_on(page, members[page]):
             by_kind[kind].append(found)
@@ -178,12 +181,12 @@ def _frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[s
     return frame
 
 
-def _members(page: Outline, frame: set[str], expected: _Expectation) -> Iterator[Member]:
+def _members(page: Outline, frame: set[str], expected: Expectation) -> Iterator[Member]:
     """Every element that could be a record, children before their parents."""
     cores: dict[Node | None, _Core] = {}
     for node in reversed(page.nodes.values()):
         length = node.end - node.start
-        is_compound = node.last > node.first or node.element.tag in ("a", "li")
+        is_compound = node.last > node.first or node.element.tag in ("a", "li", "dt")
         if not is_compound or not 0 < length <= _LONGEST_RECORD or node.depth <= 1:
             continue
         pieces, links = page.pieces(node), set(page.links(node))
@@ -205,13 +208,13 @@ def _members(page: Outline, frame: set[str], expected: _Expectation) -> Iterator
             yield Member(node, worth, max(links, default="") + text, query_share, is_padded)
 
 
-def _completeness(node: Node, page: Outline, pieces: list[str], expected: _Expectation) -> float:
+def _completeness(node: Node, page: Outline, pieces: list[str], expected: Expectation) -> float:
     letters = len(_NAME_LETTER.findall(page.layout.text, node.start, min(node.end, node.start + _LONGEST_OPENING)))
     return (
         min(1, letters / _FULL_NAME)
         * min(1, len(pieces) / expected.pieces)
         * min(1, (node.end - node.start) / expected.characters)
-        * (_NO_PRICE if expected.priced and not page.has_price(node) else 1)
+        * (_NO_PRICE if expected.priced and not page.has_price(node, expected.price_reach) else 1)
         * (1 if page.has_image(node) else expected.without_image)
     )
 

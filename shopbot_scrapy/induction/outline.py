@@ -47,11 +47,11 @@ class Node:
 
 
 class Outline:
-    def __init__(self, query: str | None, response: "TextResponse") -> None:
+    def __init__(self, query: str | None, response: "TextResponse", root: Element | None = None) -> None:
         self.query = query
         self.query_words = _QUERY_WORD.findall((query or "").casefold())
         self.response = response
-        self.root = tree_of(response)
+        self.root = tree_of(response) if root is None else root
         self.base_url = base_url_of(response)
         self.layout = Layout(self.root)
         self.nodes: dict[Element, Node] = {}
@@ -149,8 +149,9 @@ class Outline:
     def has_image(self, node: Node) -> bool:
         return bool(self._images[_within(self._images, node.first, node.last)])
 
-    def has_price(self, node: Node) -> bool:
-        return bool(self._prices[_within(self._prices, node.start, node.end - 1)])
+    def has_price(self, node: Node, reach: int = 0) -> bool:
+        """Whether the element, or the `reach` characters after it, shows a price."""
+        return bool(self._prices[_within(self._prices, node.start, node.end + reach - 1)])
 
     def has_heading(self, first: int, last: int) -> bool:
         return bool(self._headings[_within(self._headings, first, last)])

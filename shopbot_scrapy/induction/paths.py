@@ -124,7 +124,7 @@ def paths_to(element: Element, record: Element) -> list[Path]:
             cost = anchor.cost + _EXTRA_STEP * level
             paths.append(Path(cost + below.count("["), f".//{anchor.xpath}/{below}"))
         below = f"{numbered(ancestor)}/{below}"
-    return [*paths, Path(POSITIONAL, f"./{below}")]
+    return [*paths, Path(min(POSITIONAL, TAG_ONLY + below.count("/") + below.count("[")), f"./{below}")]
 
 
 def numbered(element: Element) -> str:

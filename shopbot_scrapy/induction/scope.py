@@ -1,15 +1,16 @@
 """Writes the selector that finds the records of a list, and nothing else on the page."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import hints_of
+from shopbot_scrapy.induction.hints import hints_in, hints_of
 from shopbot_scrapy.induction.lists import ResultList
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import (
     HASHED,
-    PLAIN,
     POSITIONAL,
     TAG_ONLY,
     Path,
@@ -22,105 +23,139 @@ from shopbot_scrapy.induction.paths import (
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.selectors import select
 
-_STEPS_TRIED = 5
+_STEPS_TRIED = 4
 _SCOPE_LEVELS = 8
 _SHARED = 0.7
-_COST_OF_A_MISS = 100
-_COST_ON_FAILURE_PAGE = 3
-_AMBIGUOUS_SCOPE = 0.8
+_MOST_TRIED = 80
+
+# Costs, on the scale of those in paths.py. The first two are for getting a whole list's worth of records wrong.
+_MISTAKES = 100
+_BANNERS = 5
+_ON_FAILURE_PAGE = 3
 _UNSCOPED = 1.6
-_PER_LEVEL = 0.15
+_AMBIGUOUS_SCOPE = 0.8
 _NOT_A_LIST_NAME = 0.5
+_NOT_A_RECORD_NAME = 0.5
+_CHILD_STEPS = 0.5
+_PER_LEVEL = 0.15
+_PER_LAYER = 0.4
 
 
 class _Target(NamedTuple):
+    """What a selector should find on one page."""
+
     page: Outline
-    wanted: set[Node]
+    records: list[Node]
     container: Node | None
+
+
+class _Candidate(NamedTuple):
+    cost: float
+    xpath: str
+    layer: int
 
 
 def record_selector(lists: Sequence[ResultList], failures: Sequence[Outline]) -> str:
     """The cheapest selector, counting both its frailty and what it gets wrong on the samples."""
-    targets = [_target(found) for found in lists] + [_Target(page, set(), None) for page in failures]
+    layers = _layers([_Target(found.page, found.nodes, _container(found.nodes)) for found in lists])
+    is_unique = cache(lambda step: len(select(f"/descendant::{step}[position() < 3]", lists[0].page.root)) == 1)
+    candidates = sorted(
+        _Candidate(path.cost + _PER_LAYER * layer, path.xpath, layer)
+        for layer, targets in enumerate(layers)
+        for path in _paths(targets, is_unique)
+    )
     best = Path(float("inf"), "")
-    for path in sorted(_candidates(lists)):
-        if path.cost >= best.cost:
-            break
-        best = min(best, Path(path.cost + _mistakes(path.xpath, targets, best.cost - path.cost), path.xpath))
+    for cost, xpath, layer in [*candidates[:_MOST_TRIED], _by_position(layers[0][0])]:
+        if cost < best.cost:
+            cost += _mistakes(xpath, layers[layer], layers[0], best.cost - cost)
+        if cost < best.cost:
+            cost += _ON_FAILURE_PAGE * any(page.nodes_at(xpath) for page in failures)
+            best = min(best, Path(cost, xpath))
     return best.xpath
 
 
-def _target(found: ResultList) -> _Target:
-    nodes = found.nodes
+def _container(nodes: list[Node]) -> Node | None:
     container = nodes[0].parent
     while container and not container.holds(nodes[-1]):
         container = container.parent
-    return _Target(found.page, set(nodes), container)
+    return container
 
 
-def _candidates(lists: Sequence[ResultList]) -> Iterator[Path]:
-    nodes = [node for found in lists for node in found.nodes]
-    tag = tag_of(nodes[0].element)
-    counts = Counter(test for node in nodes for test in set(tests_of(node.element)))
-    shared = sorted(test for test, count in counts.items() if count >= _SHARED * len(nodes))
-    steps = [Path(test.cost, tag + test.xpath) for test in shared[:_STEPS_TRIED]]
-    steps += [whole_class(step) for step in steps if "@class" in step.xpath]
+def _layers(targets: list[_Target]) -> list[list[_Target]]:
+    """The records, and the elements that wrap them one to one, outermost first. Any of these could be the record."""
+    layers = [targets]
+    while any(len(target.records) > 1 for target in targets):
+        parents = [[node.parent for node in target.records if node.parent] for target in layers[0]]
+        if any(len(set(nodes)) < len(target.records) for nodes, target in zip(parents, targets, strict=True)):
+            break
+        layers.insert(0, [target._replace(records=nodes) for nodes, target in zip(parents, targets, strict=True)])
+    return layers
+
+
+def _paths(targets: list[_Target], is_unique: Callable[[str], bool]) -> Iterator[Path]:
+    elements = [node.element for target in targets for node in target.records]
+    model = targets[0].records[len(targets[0].records) // 2].element
+    steps = _shared_steps(elements, tag_of(model))
     yield from (Path(step.cost + _UNSCOPED, f"//{step.xpath}") for step in steps)
 
     between = ""
-    for level, ancestor in enumerate(nodes[0].element.iterancestors()):
-        if level < _SCOPE_LEVELS:
-            for anchor in steps_to(ancestor):
-                cost = (
-                    anchor.cost
-                    + (0 if _is_unique(anchor, ancestor, lists[0].page) else _AMBIGUOUS_SCOPE)
-                    + _PER_LEVEL * level
-                    + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
-                )
-                yield from (Path(cost + step.cost, f"//{anchor.xpath}//{step.xpath}") for step in steps)
-                for step in (*steps, Path(TAG_ONLY, tag)):
-                    yield Path(
-                        cost + step.cost + PLAIN / 2 + _PER_LEVEL * level, f"//{anchor.xpath}/{between}{step.xpath}"
-                    )
+    for level, ancestor in enumerate(islice(model.iterancestors(), _SCOPE_LEVELS)):
+        for anchor in steps_to(ancestor):
+            cost = anchor.cost + _PER_LEVEL * level + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
+            cost += 0 if anchor.cost < HASHED and is_unique(anchor.xpath) else _AMBIGUOUS_SCOPE
+            yield from (Path(cost + step.cost, f"//{anchor.xpath}//{step.xpath}") for step in steps)
+            cost += _CHILD_STEPS + _PER_LEVEL * level
+            for step in (*steps, Path(TAG_ONLY, tag_of(model))):
+                yield Path(cost + step.cost, f"//{anchor.xpath}/{between}{step.xpath}")
         between = f"{tag_of(ancestor)}/{between}"
-    yield Path(2 * POSITIONAL, f"/{between}{tag}")
-    yield Path(3 * POSITIONAL, _by_position(nodes[0], _target(lists[0]).container))
 
 
-def _is_unique(anchor: Path, ancestor: Element, page: Outline) -> bool:
-    return anchor.cost < HASHED and select(f"(/descendant::{anchor.xpath})[position() < 3]", page.root) == [ancestor]
+def _shared_steps(elements: list[Element], tag: str) -> list[Path]:
+    counts = Counter(test for element in elements for test in set(tests_of(element)))
+    shared = sorted(
+        Path(
+            test.cost + 1 - count / len(elements) + (0 if "record" in hints_in(test.xpath) else _NOT_A_RECORD_NAME),
+            test.xpath,
+        )
+        for test, count in counts.items()
+        if count >= _SHARED * len(elements)
+    )
+    steps = [Path(test.cost, tag + test.xpath) for test in shared[:_STEPS_TRIED]]
+    return steps + [whole_class(step) for step in steps if "@class" in step.xpath]
 
 
-def _by_position(node: Node | None, container: Node | None) -> str:
+def _by_position(target: _Target) -> _Candidate:
+    """The last resort, for a page whose markup names nothing."""
     steps = []
+    node: Node | None = target.records[0]
     while node:
-        steps.append(numbered(node.element) if container and node.holds(container) else tag_of(node.element))
+        is_round_list = target.container and node.holds(target.container)
+        steps.append(numbered(node.element) if is_round_list else tag_of(node.element))
         node = node.parent
-    return "/" + "/".join(reversed(steps))
+    return _Candidate(3 * POSITIONAL, "/" + "/".join(reversed(steps)), layer=0)
 
 
-def _mistakes(xpath: str, targets: Sequence[_Target], enough: float) -> float:
-    wanted_in_all = sum(len(target.wanted) for target in targets)
+def _mistakes(xpath: str, targets: list[_Target], outermost: list[_Target], enough: float) -> float:
+    """The cost of the records that the selector misses and the other elements that it finds, up to `enough`."""
+    total = sum(len(target.records) for target in targets)
     cost = 0.0
-    for page, wanted, container in targets:
-        found = set(page.nodes_at(xpath))
-        if not wanted:
-            cost += _COST_ON_FAILURE_PAGE * bool(found)
-            continue
-        strays = [node for node in found - wanted if not _is_wrapped_record(node, found, wanted, container)]
-        cost += _COST_OF_A_MISS * (len(wanted - found) + len(strays)) / wanted_in_all
+    for (page, records, container), outer in zip(targets, outermost, strict=True):
+        found, cards = set(page.nodes_at(xpath)), set(outer.records)
+        strays = found.difference(records)
+        tiles = [node for node in strays if _is_other_tile(node, cards, found, container)]
+        banners = sum(not (page.has_price(tile) and page.links(tile)) for tile in tiles)
+        missed = len(records) - len(found) + len(strays)
+        cost += (_MISTAKES * (missed + len(strays) - len(tiles)) + _BANNERS * banners) / total
         if cost >= enough:
             break
     return cost
 
 
-def _is_wrapped_record(node: Node, found: set[Node], wanted: set[Node], container: Node | None) -> bool:
-    """A record in the list's own container but at another depth, as a sponsored one often is."""
-    if not container or node is container or not container.holds(node) or node.regions != next(iter(wanted)).regions:
-        return False
+def _is_other_tile(node: Node, cards: set[Node], found: set[Node], container: Node | None) -> bool:
+    """Whether the element stands in the list beside the records, as a banner or an odd record does."""
     ancestor = node.parent
-    while ancestor and ancestor is not container:
-        if ancestor in found or ancestor in wanted:
-            return False
+    while ancestor and ancestor not in cards and (ancestor is container or ancestor not in found):
+        if ancestor is container:
+            return not any(node.holds(card) for card in cards)
         ancestor = ancestor.parent
-    return True
+    return False

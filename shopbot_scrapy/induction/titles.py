@@ -20,7 +20,7 @@ from shopbot_scrapy.induction.columns import (
 )
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
 from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import is_hidden
+from shopbot_scrapy.reading.page import Element, is_hidden
 
 _LONGEST = 300
 _PLACES_TRIED = 8
@@ -44,6 +44,8 @@ _WEIGHTS = {
     "attribute": -1.0,
     "loose text": -0.5,
     "hidden": -1.0,
+    "more than the link": -1.2,
+    "badge within": -2.0,
 }
 
 
@@ -92,6 +94,8 @@ def _evidence(cell: Cell) -> dict[str, float]:
     is_attribute = suffix.startswith("/@")
     labels = (_words(label) for place, label in record.labels.items() if place != cell.place)
     slugs = {_slug_words(link) for link in page.links(page.nodes[record.element])}
+    within = [] if suffix else [(part, record.text(part)) for part in element.iterdescendants() if part in page.nodes]
+    within = [(part, text) for part, text in within if text]
     return {
         "base": 1,
         "heading": not is_attribute and any(holder.tag in HEADING_TAGS for holder in line[:3]),
@@ -107,8 +111,15 @@ def _evidence(cell: Cell) -> dict[str, float]:
         "several lines": not suffix and "\n" in page.layout.text[node.start : node.end].strip(),
         "attribute": is_attribute,
         "loose text": "text()" in suffix,
+        "more than the link": any(part.tag == "a" and len(value) < 2 * len(text) for part, text in within),
+        "badge within": any(_is_badge(part) for part, _ in within),
         "hidden": any(map(is_hidden, line[:-1])),
     }
+
+
+def _is_badge(element: Element) -> bool:
+    hints = hints_of(element)
+    return is_hidden(element) or (bool(hints & {"not_title", "icon", "state"}) and not hints & {"brand", "title"})
 
 
 @lru_cache(maxsize=2**10)

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from shopbot_scrapy.reading.page import Element, is_hidden, markup_words, word_lists
+from shopbot_scrapy.reading.page import Element, hides, markup_words, word_lists
 
 STRUCK_TAGS = frozenset({"s", "del", "strike"})
 
@@ -53,10 +53,18 @@ def unit_after(text: str) -> str | None:
 
 
 def element_cues(element: Element) -> frozenset[str | None]:
-    cues = markup_cues(f"{element.tag} {element.get('class', '')} {element.get('data-testid', '')}")
-    if element.tag in STRUCK_TAGS or "line-through" in element.get("style", ""):
+    get = element.get
+    return _cues_of(element.tag, get("class"), get("data-testid"), get("style"), get("hidden"))
+
+
+@lru_cache(_REMEMBERED)
+def _cues_of(
+    tag: str, classes: str | None, test_id: str | None, style: str | None, hidden: str | None
+) -> frozenset[str | None]:
+    cues = markup_cues(f"{tag} {classes or ''} {test_id or ''}")
+    if tag in STRUCK_TAGS or "line-through" in (style or ""):
         cues |= {"struck"}
-    return cues | {"hidden"} if is_hidden(element) else cues
+    return cues | {"hidden"} if hidden is not None or hides(classes, style) else cues
 
 
 @lru_cache(_REMEMBERED)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -21,18 +22,19 @@ if TYPE_CHECKING:
 DecimalMark = Literal[".", ","]
 
 _WORDS = word_lists("money")
-_CODES = frozenset(_WORDS["codes"].split())
-_CURRENCIES_OF = {code: [code] for code in _CODES} | {sign: codes.split() for sign, codes in _WORDS["signs"].items()}
+_CODES: frozenset[str] = frozenset(_WORDS["codes"].split())
+_CURRENCIES_OF = {code: [code] for code in _CODES}
+_CURRENCIES_OF |= {sign: codes.split() for sign, codes in _WORDS["signs"].items()}
 _LONGEST_SIGN = max(map(len, _CURRENCIES_OF))
 _SIGNS_AFTER = _CURRENCIES_OF.keys() - _WORDS["only_before"]
 _MAX_DIGITS = 15
 _GROUP_DIGITS = 3
 _GAP = " \t\n\xa0\u202f\u2009\u200e\u200f"
-_MAX_GAP = 12
+_REACH = 9
 
 _NUMBER = re.compile(
     r"""
-    (?: \d{1,3} (?: [ \xa0\u202f\u2009'’٬] \d{3} (?!\d) )+ | \d+ )   # the whole part, perhaps grouped by spaces
+    (?: \d{1,3} (?: [ \xa0\u202f\u2009'’٬،] \d{3} (?!\d) )+ | \d+ )   # the whole part, perhaps grouped by spaces
     (?: (?: [.,٫] | \t[ \t]*[.,] ) \d+                               # more groups, or the fraction
       | [ \t]* [.,] [ ]?\t[ \t]* \d{2,3} (?!\d)                      # the same, after a mark that ends an element
     )*
@@ -41,6 +43,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _SPLIT_CENTS = re.compile(r"(?:[ ]?\t[ \t]*(?P<sign>[€$£])?|(?P<infix>€))\t*(?P<cents>\d\d)(?=[ ]?(?:[\t\n€]|$))")
+_PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d\d)?")
 _MARK = re.compile(r"[.,]")
 _NOT_NUMERIC = re.compile(r"[^\d.,]")
 _ENDS_IN_CENTS = re.compile(r"[.,]\d\d?$")
@@ -92,7 +95,7 @@ def find_amounts(text: str, *, bare: bool = False) -> list[Amount]:
 def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
     """The number with its cents and its sign. Text before `claimed` belongs to the previous amount."""
     number = _NOT_NUMERIC.sub("", match[0].replace("٫", ".")).rstrip(".,")
-    sign, start = _sign_before(text, match.start(), claimed)
+    sign, start = _sign_before(text, match, claimed)
     end = match.end()
     if not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
         own_sign = cents["sign"] or cents["infix"]
@@ -105,26 +108,38 @@ def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
     return Amount(number, sign, start, end)
 
 
-def _sign_before(text: str, start: int, claimed: int) -> tuple[str | None, int]:
-    window = max(claimed, start - _MAX_GAP)
-    edge = window + len(text[window:start].rstrip(_GAP))
-    for first in range(max(claimed, edge - _LONGEST_SIGN), edge):
-        sign = text[first:edge]
-        if sign in _CURRENCIES_OF and not (first and _is_one_word(text[first - 1], sign[0])):
-            is_model_name = sign.isascii() and sign.isalpha() and len(sign) == 1 and text[start - 1 : start] == sign
-            if not is_model_name or _ENDS_IN_CENTS.search(text[start : start + _MAX_DIGITS].partition("\t")[0]):
-                return sign, first
-    return None, start
+def _sign_before(text: str, number: re.Match[str], claimed: int) -> tuple[str | None, int]:
+    start = number.start()
+    sign, reach = _closing_sign(text[max(claimed, start - _REACH) : start])
+    is_model_name = sign is not None and reach == 1 and sign.isascii() and sign.isalpha()  # R50, but not R50.00
+    return (None, start) if is_model_name and not _ENDS_IN_CENTS.search(number[0]) else (sign, start - reach)
 
 
 def _sign_after(text: str, end: int) -> tuple[str | None, int]:
-    window = text[end : end + _MAX_GAP]
-    edge = end + len(window) - len(window.lstrip(_GAP))
+    sign, reach = _opening_sign(text[end : end + _REACH])
+    return sign, end + reach
+
+
+@lru_cache(maxsize=2**12)
+def _closing_sign(text: str) -> tuple[str | None, int]:
+    """The sign that the text ends with, and how far from the end it starts."""
+    edge = len(text.rstrip(_GAP))
+    for first in range(max(0, edge - _LONGEST_SIGN), edge):
+        sign = text[first:edge]
+        if sign in _CURRENCIES_OF and not (first and _is_one_word(text[first - 1], sign[0])):
+            return sign, len(text) - first
+    return None, 0
+
+
+@lru_cache(maxsize=2**12)
+def _opening_sign(text: str) -> tuple[str | None, int]:
+    """The sign that the text starts with, and where it ends."""
+    edge = len(text) - len(text.lstrip(_GAP))
     for last in range(min(len(text), edge + _LONGEST_SIGN), edge, -1):
         sign = text[edge:last]
         if sign in _SIGNS_AFTER and not (text[last : last + 1].isalpha() and _is_one_word(sign[-1], text[last])):
             return sign, last
-    return None, end
+    return None, 0
 
 
 def _is_one_word(left: str, right: str) -> bool:
@@ -134,7 +149,7 @@ def _is_one_word(left: str, right: str) -> bool:
 
 def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
     """In "pack of 6 € 12" the sign is the 12's; in "6 € 12 €" and "6 €, 12 left" it is the 6's."""
-    window = text[sign_end : sign_end + _MAX_GAP]
+    window = text[sign_end : sign_end + _REACH]
     gap_after = window[: len(window) - len(window.lstrip(_GAP))]
     following = _NUMBER.match(text, sign_end + len(gap_after))
     if not following or "%" in text[following.end() : following.end() + 2]:
@@ -157,6 +172,8 @@ def parse_number(number: str, decimal_mark: DecimalMark | None = None) -> Decima
     >>> parse_number("2.175", "."), parse_number("2.175", ","), parse_number("1 349,90"), parse_number("1.2.3")
     (Decimal('2.175'), Decimal('2175'), Decimal('1349.90'), None)
     """
+    if len(number) <= _MAX_DIGITS and _PLAIN_NUMBER.fullmatch(number):
+        return Decimal(number.replace(",", "."))
     number = _NOT_NUMERIC.sub("", number)
     mark = _evident_mark(number) or decimal_mark
     whole, _, fraction = number.rpartition(mark) if mark and mark in number else (number, "", "")

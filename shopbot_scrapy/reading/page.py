@@ -43,6 +43,8 @@ _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden"
 _SHOWN_WHEN_WIDE = re.compile(r"(?:\w:|\b(?:sm|md|lg|xl)-)(?:block|flex|inline|grid|table)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MARKUP_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_ORIGIN = re.compile(r"https?://[^/?#]+")
+_PLAIN_PATH = re.compile(r"/(?!/)(?!.*/\.)[^.\s]\S*")
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -118,10 +120,12 @@ def markup_words(markup: str) -> str:
 
 def is_hidden(element: Element) -> bool:
     """Whether the element's own markup hides it. Style sheets are not read."""
-    style = element.get("style")
-    if element.get("hidden") is not None or (style and _HIDING_STYLE.search(style)):
+    return element.get("hidden") is not None or hides(element.get("class"), element.get("style"))
+
+
+def hides(classes: str | None, style: str | None) -> bool:
+    if style and _HIDING_STYLE.search(style):
         return True
-    classes = element.get("class")
     return bool(classes and not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes))
 
 
@@ -138,6 +142,8 @@ def absolute_url(base_url: str, reference: str) -> str | None:
         return None
     if _WEB_ADDRESS.match(reference):
         return reference
+    if _PLAIN_PATH.fullmatch(reference) and (origin := _ORIGIN.match(base_url)):  # the usual case; urljoin is slow
+        return origin[0] + reference
     try:
         url = urljoin(base_url, reference)
     except ValueError:

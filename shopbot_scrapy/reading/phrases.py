@@ -19,18 +19,21 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._unspaced: list[str] = []
-        self._by_longest_word: dict[str, list[str]] = defaultdict(list)
+        self._by_longest_word: dict[str, dict[str, str]] = defaultdict(dict)
         for phrase in phrases:
             if _UNSPACED.search(phrase):
                 self._unspaced.append(phrase)
             else:
                 words = words_of(phrase)
-                self._by_longest_word[max(words, key=len)].append(f" {' '.join(words)} ")
+                self._by_longest_word[max(words, key=len)][f" {' '.join(words)} "] = phrase
 
-    def found_in(self, text: str) -> bool:
+    def found_in(self, text: str) -> list[str]:
+        """The phrases that the text holds."""
         words = words_of(text)
+        found = []
         if keys := self._by_longest_word.keys() & words:
             line = f" {' '.join(words)} "
-            if any(phrase in line for key in keys for phrase in self._by_longest_word[key]):
-                return True
-        return bool(_UNSPACED.search(text)) and any(phrase in text for phrase in self._unspaced)
+            found = [phrase for key in keys for spaced, phrase in self._by_longest_word[key].items() if spaced in line]
+        if not text.isascii() and _UNSPACED.search(text):
+            found += (phrase for phrase in self._unspaced if phrase in text)
+        return found

@@ -32,7 +32,7 @@ _PROSE = 50
 _NEIGHBOUR_GAP = 20
 _DEEPEST_DISCOUNT = 10
 _MOST_AMOUNTS = 40
-_MARKUP_LEVELS = 6
+_MARKUP_LEVELS = 5
 _DIGIT = re.compile(r"\d")
 _RANGE_DASH = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|tot|до)\s*")
 _BARE_RANGE_START = re.compile(r"(?<![\w.,])(\d[\d.,]*) ?[-–—~] ?$")
@@ -60,9 +60,9 @@ class ShownAmount:
 
 class Prices(NamedTuple):
     current: ShownAmount
-    regular: ShownAmount | None
-    per_unit: ShownAmount | None
-    shipping: ShownAmount | None
+    regular: ShownAmount | None = None
+    per_unit: ShownAmount | None = None
+    shipping: ShownAmount | None = None
 
 
 def shown_amounts(
@@ -75,6 +75,8 @@ def shown_amounts(
         _add_markup_cues(amount, shown, layout, record)
     if bare:
         shown = [amount for amount in shown if _is_money(amount, layout.text)]
+    if len(shown) == 1 and shown[0].amount.end - shown[0].amount.start == len(layout.text.strip()):
+        return shown
     return _read_in_context(shown, layout.text, decimal_mark)
 
 
@@ -104,16 +106,17 @@ def _is_money(shown: ShownAmount, text: str) -> bool:
 
 def _add_markup_cues(shown: ShownAmount, all_shown: list[ShownAmount], layout: Layout, record: Element) -> None:
     """A block round several amounts, with a class such as "has-old-price", says nothing of which is which."""
+    others = [other.amount.start for other in all_shown if other.value != shown.value]
     holder: Element | None = shown.element
     for _ in range(_MARKUP_LEVELS):
         if holder is None or holder is record:
             return
-        if cues := element_cues(holder):
+        cues = element_cues(holder)
+        if others and not cues <= _TRUE_OF_A_WHOLE_BLOCK and holder.tag not in STRUCK_TAGS:
             start, end = layout.spans.get(holder, (0, len(layout.text)))
-            is_shared = holder.tag not in STRUCK_TAGS and any(
-                other.value != shown.value and start <= other.amount.start < end for other in all_shown
-            )
-            shown.cues |= cues & _TRUE_OF_A_WHOLE_BLOCK if is_shared else cues
+            if any(start <= other < end for other in others):
+                cues &= _TRUE_OF_A_WHOLE_BLOCK
+        shown.cues |= cues
         holder = holder.getparent()
 
 
@@ -153,12 +156,12 @@ def _add_word_cues(shown: ShownAmount, before: str, after: str) -> None:
     line_after = after.partition("\n")[0]
     if line_before.strip():
         shown.cues.add(role_before(line_before))
-    elif earlier_lines and role_before(earlier_lines) == "conditional":
+    elif "\n" in earlier_lines and role_before(earlier_lines) == "conditional":
         shown.cues.add("conditional")
     if line_after.strip():
         shown.cues.add(role := role_after(line_after))
         shown.unit = unit_after(line_after) if role == "unit" else None
-    if line_before.endswith(("-", "−")) and not line_before[:-1].rstrip()[-1:].isalnum():
+    if line_before.endswith(("-", "−")) and not line_before[-2:-1].isalnum():
         shown.cues.add("saving")
 
 
@@ -167,6 +170,8 @@ def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
     candidates = [amount for amount in shown if amount.may_be_price]
     if not candidates:
         return None
+    if len(shown) == 1:
+        return Prices(shown[0])
     best = max(amount.weight for amount in candidates)
     current, *equals = (amount for amount in candidates if amount.weight == best)
     formers = [amount for amount in shown if amount.cues & _FORMER and "unit" not in amount.cues]

@@ -1,24 +1,43 @@
 """Reads one field of one record, given the selectors for it."""
 
 import re
+from copy import deepcopy
 from decimal import Decimal
+from itertools import islice, takewhile
+from typing import cast
 
 from lxml import etree
 
 from shopbot_scrapy.items import Availability
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark, find_amounts
-from shopbot_scrapy.reading.page import UNSHOWN_TAGS, Element, absolute_url, is_hidden, squeeze, strings_at
+from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, absolute_url, is_hidden, squeeze, strings_at
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
-from shopbot_scrapy.reading.selectors import Match, first_text, select
+from shopbot_scrapy.reading.selectors import Match, compiled, first_text, select
 from shopbot_scrapy.reading.stock import stock_from_text
 
 ELLIPSES = ("...", "…", "..")
 
-_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
+_TEXTS = compiled("descendant::text()")
+_TEXTS_BUT_CODE = compiled(
+    "descendant::text()[not(parent::script or parent::style or parent::noscript or ancestor::template)]"
+)
 _LABELS = etree.XPath("descendant-or-self::*/@*[name()='title' or name()='alt' or name()='aria-label']")
-_TEXTS_WITH = etree.XPath("//text()[contains(normalize-space(), $words)]")
+_HOLDERS_OF = etree.XPath("/descendant::text()[contains(., $word)]/..")
+_MOST_FOLLOWERS = 8
 _MACHINE_NUMBER = re.compile(r"\d+\.\d+")
+
+
+def with_followers(heads: list[Element]) -> list[Element]:
+    """For records that no one element holds: a copy of each head and of what follows it up to the next, in a `div`."""
+    starts = set(heads)
+    records = []
+    for head in heads:
+        followers = takewhile(lambda sibling: sibling not in starts, islice(head.itersiblings(), _MOST_FOLLOWERS))
+        record = etree.Element("div")
+        record.extend(map(deepcopy, (head, *followers)))
+        records.append(record)
+    return records
 
 
 def read_title(selectors: tuple[str, ...], record: Element) -> str | None:
@@ -85,9 +104,8 @@ def read_regular_price(selectors: tuple[str, ...], record: Element, decimal_mark
 
 
 def read_text(record: Element) -> str:
-    if next(record.iter("script", "style", "template", "noscript"), None) is not None:
-        return squeeze(Layout(record).text)
-    return squeeze(" ".join(strings_at(_TEXTS, record)))
+    has_code = next(record.iter("script", "style", "template", "noscript"), None) is not None
+    return squeeze(" ".join(strings_at(_TEXTS_BUT_CODE if has_code else _TEXTS, record)))
 
 
 def read_stock(record: Element, text: str, noise: tuple[str, ...]) -> Availability:
@@ -107,9 +125,15 @@ def _without(text: str, phrases: tuple[str, ...]) -> str:
 
 def shows_text(root: Element, words: str) -> bool:
     """Whether a reader can see these words on the page. "0 results" is not seen in "10 results"."""
-    for text in _TEXTS_WITH(root, words=words):  # type: ignore[union-attr]
-        holder = text.getparent().getparent() if text.is_tail else text.getparent()  # type: ignore[union-attr]
-        is_whole = re.search(rf"(?<![\d.,]){re.escape(words)}", squeeze(str(text)))
-        if is_whole and not any(e.tag in UNSHOWN_TAGS or is_hidden(e) for e in (holder, *holder.iterancestors())):
-            return True
-    return False
+    wording = re.compile(rf"(?<![\d.,]){re.escape(squeeze(words))}")
+    longest_word = max(words.split(), key=len, default="")
+    blocks = {_block_round(holder) for holder in cast(list[Element], _HOLDERS_OF(root, word=longest_word))}
+    return any(wording.search(squeeze(Layout(block, skip_hidden=True).text)) and _is_shown(block) for block in blocks)
+
+
+def _block_round(element: Element) -> Element:
+    return next((holder for holder in (element, *element.iterancestors()) if holder.tag not in INLINE_TAGS), element)
+
+
+def _is_shown(element: Element) -> bool:
+    return not any(holder.tag in UNSHOWN_TAGS or is_hidden(holder) for holder in (element, *element.iterancestors()))

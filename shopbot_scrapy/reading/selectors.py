@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import cast
 
 from lxml import etree
 
@@ -10,7 +11,10 @@ from shopbot_scrapy.reading.page import Element, squeeze, text_of
 
 Match = Element | str
 
-_XPATH_START = re.compile(r"\s*(?:[/(@]|\.(?:[./\[\s]|$)|[\w-]+(?:\(|/|\[@|::(?!text\b|attr\()))")
+_XPATH_START = re.compile(r"\s*(?:[/(@]|\.(?:[./\[\s]|$)|[\w-]+(?:\(|/|\[@|::(?!text(?!\()|attr\()))")
+_SLOW_STEP = re.compile(
+    r"""//(?=\w+\[(?:@[\w-]+(?:='[^']*')?|contains\((?:@[\w-]+|concat\([^\[\]]*\)), '[^']*'\))\](?!\s*\[))"""
+)
 _BLANK = etree.Element("blank")
 _LABEL = re.compile(r"^[^\d:：]{2,25}(?:: |：)")
 _SEPARATORS = " -–—|·•,:"
@@ -20,14 +24,14 @@ _SEPARATORS = " -–—|·•,:"
 def compiled(selector: str) -> etree.XPath:
     """The selector, ready to run. It is XPath if it starts as only XPath can (`/`, `./`, `@`, `(`), or else CSS."""
     try:
-        xpath = etree.XPath(
-            selector if _XPATH_START.match(selector) else _css_to_xpath(selector), smart_strings=False, regexp=False
-        )
+        source = selector if _XPATH_START.match(selector) else _css_to_xpath(selector)
+        # Where no position is tested these two axes mean the same, and libxml2 runs the second far faster.
+        xpath = etree.XPath(_SLOW_STEP.sub("/descendant::", source), smart_strings=False, regexp=False)
         result = xpath(_BLANK)
     except (etree.XPathError, ValueError) as error:
         raise ValueError(f"{selector!r} is not a valid XPath or CSS selector ({error})") from None
-    if not isinstance(result, list | str):
-        raise ValueError(f"the selector {selector!r} gives a number or a truth value, not a part of the page")
+    if "namespace::" in selector or not isinstance(result, list | str):
+        raise ValueError(f"the selector {selector!r} does not give elements or text")
     return xpath
 
 
@@ -49,7 +53,7 @@ def select(selector: str, context: Element) -> list[Match]:
         raise UnreadablePageError(f"the selector {selector!r} cannot be applied ({error})") from None
     if not isinstance(found, list):
         return [str(found)]
-    return [item for item in found if isinstance(item, str) or isinstance(getattr(item, "tag", None), str)]  # type: ignore[misc]
+    return cast(list[Match], found)
 
 
 def text_of_match(match: Match) -> str:

@@ -17,6 +17,7 @@ from shopbot_scrapy.reading.record import (
     read_text,
     read_title,
     shows_text,
+    with_followers,
 )
 from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
 
@@ -41,6 +42,7 @@ class Wrapper(
     """docs/reading.md describes each key for a person who edits one."""
 
     records: str
+    run_on: bool = False
     title: Annotated[Selectors, msgspec.Meta(min_length=1)]
     url: Selectors = ()
     price: Selectors = ()
@@ -54,7 +56,7 @@ class Wrapper(
     bare_prices: bool = False
     link_optional: bool = False
     stock_noise: tuple[str, ...] = ()
-    failure_text: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    failure_text: Annotated[str, msgspec.Meta(pattern=r"^\s*[^\s\x00-\x1f][^\x00-\x1f]*$")] | None = None
     confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
 
     def __post_init__(self) -> None:
@@ -90,7 +92,8 @@ class Wrapper(
         return self.failure_text is not None and shows_text(tree_of(response), self.failure_text)
 
     def records_in(self, response: "TextResponse") -> list[Element]:
-        return [match for match in select(self.records, tree_of(response)) if not isinstance(match, str)]
+        records = [match for match in select(self.records, tree_of(response)) if not isinstance(match, str)]
+        return with_followers(records) if self.run_on else records
 
     def read(self, record: Element, base_url: str) -> Offer | None:
         """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link."""
@@ -139,7 +142,8 @@ class Wrapper(
         places["availability"] = "words such as 'sold out' or 'in stock' in the record"
         if self.failure_text:
             places["no results"] = f"the page says {self.failure_text!r}"
-        return {"records": f"each element at {self.records}"} | places
+        extent = ", with what follows it up to the next" if self.run_on else ""
+        return {"records": f"each element at {self.records}{extent}"} | places
 
     def _rules(self) -> Iterator[tuple[str, Selectors]]:
         yield from ((name, getattr(self, name)) for name in SELECTOR_FIELDS)
