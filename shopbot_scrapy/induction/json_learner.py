@@ -50,7 +50,9 @@ class _Candidate(NamedTuple):
 def induce_json(samples: Sequence[tuple[str, "TextResponse", "TextResponse | None"]], domain: Domain) -> JsonWrapper:
     """Each sample is a query, the JSON that answered it, and the page as rendered from that JSON, if there is one."""
     try:
-        parsed = [_Sample(query, json_of(answer), page and RenderedPage(page)) for query, answer, page in samples]
+        parsed = [
+            _Sample(query, json_of(answer), RenderedPage(page) if page else None) for query, answer, page in samples
+        ]
     except UnreadablePageError as error:
         raise InductionError(str(error)) from error
     page = next((page for _, _, page in samples if page), None)

@@ -116,7 +116,7 @@ def _text_clues(link: Element, label: str) -> Iterator[_Clue]:
 
 
 def _markup_clues(link: Element) -> Iterator[_Clue]:
-    for node in (link, _parent(link), *link[:1]):
+    for node in (link, _parent(link), *islice(link, 1)):
         if "next_markup" in _topics(node):
             yield _Clue.MARKED_NEXT
         if (label := node.get("aria-label") or node.get("title") or node.get("alt")) and len(label) <= _LONGEST_LABEL:

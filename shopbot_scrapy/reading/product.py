@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.money import currency_of, page_currency
+from shopbot_scrapy.reading.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
-from shopbot_scrapy.reading.product_facts import labelled_value, shown_stock
+from shopbot_scrapy.reading.product_facts import labelled_value, shown_sku, shown_stock
 from shopbot_scrapy.reading.product_page import WORDS, ProductPage, likeness
 from shopbot_scrapy.reading.product_price import ShownPrice, shown_price
 from shopbot_scrapy.reading.structured_products import (
@@ -29,7 +29,8 @@ T = TypeVar("T")
 
 _SAME_NAME = 0.6
 _LONGEST_TEXT = 500
-_SMALLEST_PICTURE = 100
+_SIGNS_OF_A_PRODUCT = 2
+_MOST_BUY_BUTTONS = 8
 
 
 class _Reading(NamedTuple):
@@ -54,7 +55,7 @@ def _read(response: "TextResponse") -> _Reading | None:
     everything = [*declared_products(root), *filter(None, [open_graph_product(root)])]
     names = _names(root, everything)
     page = ProductPage(root, response.url, base_url, names)
-    title = _title(page, names)
+    title = _title(page, names, everything)
     if not title or WORDS.mentions("listing", title.lower()):
         return None
     declared = [p for p in everything if likeness(p.name or title, title) >= _SAME_NAME] or everything[:1] * (
@@ -67,17 +68,31 @@ def _read(response: "TextResponse") -> _Reading | None:
         title=title,
         url=response.url,
         condition=variant.condition,
-        sku=labelled_value(page, "sku") or _first(product.sku for product in declared) or variant.sku,
+        sku=shown_sku(page) or _first(product.sku for product in declared) or variant.sku,
         gtin=variant.gtin or _first(product.gtin for product in declared) or labelled_value(page, "gtin"),
         mpn=_first(product.mpn for product in declared) or labelled_value(page, "mpn"),
         brand=_first(product.brand for product in declared) or labelled_value(page, "brand"),
         image=absolute_url(base_url, _first(product.image for product in declared) or _picture(root, page, title)),
         text=" ".join(piece.text for piece in page.pieces if page.distance(piece.owner) >= 0)[:_LONGEST_TEXT],
     )
+    if not offer.sku and not offer.gtin:  # some shops give a code of their own under a barcode's label
+        offer.sku = labelled_value(page, "gtin", shaped_like="sku")
     _add_price(offer, variant, offers, shown, response)
     _add_stock(offer, page, [variant, *(other for product in declared for other in product.offers[:1])])
-    signs = (declared, shown, page.buy_buttons, offer.sku or offer.mpn, offer.availability != "unknown")
-    return _Reading(offer, sum(map(bool, signs)) >= 2 and bool(shown or page.buy_buttons or offer.sku))
+    return _Reading(offer, _is_one_product(offer, page, shown, is_declared=bool(declared)))
+
+
+def _is_one_product(offer: Offer, page: ProductPage, shown: ShownPrice | None, *, is_declared: bool) -> bool:
+    """Markup alone is not enough: categories declare themselves products to please search engines."""
+    is_priced = shown is not None and shown.is_convincing
+    buttons = sum(map(page.is_shown, page.buy_buttons))
+    if page.is_headed_by_link or (buttons > _MOST_BUY_BUTTONS and not is_declared):
+        return False
+    can_buy = buttons > 0
+    has_stock = offer.availability != "unknown"
+    signs = (is_declared, is_priced, can_buy, offer.sku or offer.mpn, has_stock)
+    is_specific = is_priced or ((is_declared or has_stock) and (can_buy or offer.sku))
+    return sum(map(bool, signs)) >= _SIGNS_OF_A_PRODUCT and bool(is_specific)
 
 
 def _first(values: Iterable[T | None]) -> T | None:
@@ -95,8 +110,15 @@ def _names(root: Element, declared: Sequence[DeclaredProduct]) -> list[str]:
     return [squeeze(name) for name in names if name.strip()]
 
 
-def _title(page: ProductPage, names: Sequence[str]) -> str | None:
-    return _first(names) if page.heading is None else text_of(page.heading)
+def _title(page: ProductPage, names: Sequence[str], declared: Sequence[DeclaredProduct]) -> str | None:
+    """The heading; but the declared name where the heading is about something else, or has the price in it."""
+    if page.heading is None:
+        return _first(names)
+    heading = text_of(page.heading)
+    name = _first(product.name for product in declared if product.name in names and product.offers)
+    if name and (not likeness(name, heading) or (name in heading and find_amounts(heading.replace(name, "")))):
+        return name
+    return heading
 
 
 def _picture(root: Element, page: ProductPage, title: str) -> str:

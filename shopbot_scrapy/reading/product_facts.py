@@ -12,12 +12,14 @@ from shopbot_scrapy.reading.stock import stock_from_text
 from shopbot_scrapy.reading.vocabulary import names_of
 
 _LONGEST_LINE = 80
-_STOCK_REACH = range(-200, 1500)
+_LONGEST_NOTICE = 25
+_STOCK_REACH = range(-600, 1500)
+_NEARBY_LEVELS = 5
 _PUNCTUATION = " :：#.-\u200e\u200f"
-_CODE = r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]"
+_CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
 _VALUES = {
-    "sku": re.compile(rf"{_CODE}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
-    "mpn": re.compile(rf"(?:[A-Z]+ )?{_CODE}$"),
+    "sku": re.compile(rf"{_CODE.pattern}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
+    "mpn": re.compile(rf"(?:[A-Z]+ )?{_CODE.pattern}$"),
     "gtin": re.compile(r"\d{8}(?:\d{4,6})?\b|97[89][\d-]{10,14}\b"),
     "brand": re.compile(r"\w[^:：]{1,40}$"),
 }
@@ -29,7 +31,15 @@ class ShownStock(NamedTuple):
     """Enough to overrule what the page declares."""
 
 
-def labelled_value(page: ProductPage, fact: str) -> str | None:
+def shown_sku(page: ProductPage) -> str | None:
+    """By its label, or else by its markup."""
+    marked = (
+        text for text, owner in page.pieces if _CODE.fullmatch(text) and WORDS.mentions("sku_markup", names_of(owner))
+    )
+    return labelled_value(page, "sku") or next(marked, None)
+
+
+def labelled_value(page: ProductPage, fact: str, *, shaped_like: str | None = None) -> str | None:
     """The value after a label such as "Item no." or "Brand:", in the same run of text or the next."""
     pieces = [piece for piece in page.pieces if piece.text.strip(_PUNCTUATION)]
     found = []
@@ -38,7 +48,7 @@ def labelled_value(page: ProductPage, fact: str) -> str | None:
             rest = piece.text[label.end() :]
             text = rest.strip(_PUNCTUATION) or (following.text.strip(_PUNCTUATION) if following else "")
             is_prose = fact == "brand" and rest.strip() and ":" not in rest
-            if not is_prose and (value := _VALUES[fact].match(text)):
+            if not is_prose and (value := _VALUES[shaped_like or fact].match(text)):
                 found.append(Piece(value[0], piece.owner))
     return min(found, key=lambda piece: not page.is_shown(piece.owner)).text if found else None
 
@@ -57,12 +67,15 @@ def shown_stock(page: ProductPage) -> ShownStock:
         state = stock_from_text(text)
         if state == "unknown" or not page.is_shown(owner):
             continue
-        names = " ".join(map(names_of, islice(page.branch(owner), 3)))
         if state == "in_stock":
             return ShownStock(state, can_buy)
-        is_stock_line = WORDS.mentions("stock", names) or ":" in text
-        if not WORDS.mentions("variant", names) and (is_stock_line or not can_buy):
-            return ShownStock(state, not can_buy)
+        nearby = list(islice(page.branch(owner), _NEARBY_LEVELS))
+        names = " ".join(map(names_of, nearby))
+        is_stock_line = WORDS.mentions("stock", names) or ":" in text or any(node.tag == "button" for node in nearby)
+        if not can_buy and not WORDS.mentions("variant", names):
+            return ShownStock(state, is_stock_line or len(text) <= _LONGEST_NOTICE)
+        if is_stock_line and not WORDS.mentions("variant", names) and owner.tag != "button":
+            return ShownStock(state, False)
     return ShownStock("unknown", False)
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import find_amounts
@@ -18,11 +17,12 @@ WORDS = load_vocabulary(Path(__file__).with_name("product.toml"))
 _HEADING_WEIGHTS = {"h1": 2.0, "h2": 0.7, "h3": 0.3}
 _FRAME_TAGS = frozenset({"nav", "footer"})
 _LONGEST_TITLE = 300
-_LONGEST_CARD = 600
+_LONGEST_CARD = 2000
+_SHORT_CARD = 600
 _LONGEST_BUTTON = 60
-_SHORTEST_NAME = 3
+_NEARBY_LEVELS = 4
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b|image", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -46,6 +46,11 @@ class ProductPage:
         self.heading = max(self._headings(), key=lambda element: self._heading_score(element, names), default=None)
         self._lineage = [] if self.heading is None else [self.heading, *self.heading.iterancestors()]
         self._levels = {element: level for level, element in enumerate(self._lineage)}
+
+    @property
+    def is_headed_by_link(self) -> bool:
+        """As when the likeliest heading is that of a card in a list."""
+        return self.heading is not None and self._is_linked(self.heading)
 
     def length_of(self, element: Element) -> int:
         start, end = self.layout.spans.get(element, (0, 0))
@@ -100,12 +105,12 @@ class ProductPage:
 
     def _heading_score(self, element: Element, names: Sequence[str]) -> float:
         text = text_of(element)
-        around = [element, *islice(element.iterancestors(), 3)]
+        around = [element, *islice(element.iterancestors(), _NEARBY_LEVELS)]
         return (
             _HEADING_WEIGHTS.get(element.tag, 0.0)
             + 3.0 * max((likeness(text, name) for name in names), default=0.0)
             + 0.7 * _is_titled(element)
-            - 2.0 * any(map(self._leads_away, (*element.iter("a"), *element.iterancestors("a"))))
+            - 3.0 * self._is_linked(element)
             - 1.5 * any(node.tag in _FRAME_TAGS or WORDS.mentions("aside", names_of(node)) for node in around)
             - 1.0 * any(map(is_hidden, around))
         )
@@ -121,19 +126,19 @@ class ProductPage:
         return self._foreign[element]
 
     def _is_card(self, element: Element) -> bool:
-        """A price with a picture that links elsewhere, or with such a link in each of several like blocks."""
-        links = self._links_of_priced_block(element)
-        if not links:
+        """A price with a link to another product. A short block needs one sign of that, and a long one two."""
+        if not (links := self._links_of_priced_block(element)):
             return False
-        if any(link.find(".//img") is not None for link in links) and len({link.get("href") for link in links}) < len(
-            links
-        ):
-            return True
-        if any(next(link.iterancestors(*_HEADING_WEIGHTS, "h4"), None) is not None for link in links):
-            return True
+        pictured = {link.get("href") for link in links if link.find(".//img") is not None}
+        named = {link.get("href") for link in links if self.length_of(link)}
         neighbours = (*islice(element.itersiblings("*"), 2), *islice(element.itersiblings("*", preceding=True), 2))
         twins = (other for other in neighbours if _kind(other) == _kind(element) and not self.holds_heading(other))
-        return any(map(self._links_of_priced_block, twins))
+        signs = (
+            len(pictured & named) == 1,  # several are more likely a picker of colours
+            any(next(link.iterancestors(*_HEADING_WEIGHTS, "h4"), None) is not None for link in links),
+            any(map(self._links_of_priced_block, twins)),
+        )
+        return sum(signs) > (self.length_of(element) > _SHORT_CARD)
 
     def _links_of_priced_block(self, element: Element) -> list[Element]:
         start, end = self.layout.spans.get(element, (0, 0))
@@ -141,6 +146,11 @@ class ProductPage:
             return []
         links = [link for link in element.iter("a") if self._leads_away(link)]
         return links if links and find_amounts(self.layout.text[start:end]) else []
+
+    def _is_linked(self, heading: Element) -> bool:
+        """A link on the brand's name alone does not count."""
+        links = (*heading.iter("a"), *heading.iterancestors("a"))
+        return any(self._leads_away(link) and 2 * self.length_of(link) > self.length_of(heading) for link in links)
 
     def _leads_away(self, link: Element) -> bool:
         url = absolute_url(self._base_url, link.get("href", ""))

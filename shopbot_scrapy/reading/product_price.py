@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from shopbot_scrapy.reading.cues import element_cues
-from shopbot_scrapy.reading.money import find_amounts, learn_decimal_mark
+from shopbot_scrapy.reading.money import Amount, find_amounts, learn_decimal_mark
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.product_page import ProductPage
@@ -30,9 +30,10 @@ class ShownPrice(NamedTuple):
 
 def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) -> ShownPrice | None:
     """Each small block of amounts is read like a card; the one by the heading, or that is `declared`, wins."""
-    decimal_mark = learn_decimal_mark(amount.number for amount in find_amounts(page.layout.text))
+    amounts = list(_own_amounts(page))
+    decimal_mark = learn_decimal_mark(amount.number for amount, _ in amounts)
     found = []
-    for block, is_bare in _blocks(page):
+    for block, is_bare in _blocks(page, amounts):
         parent = block.getparent()
         shown = shown_amounts([block], block if parent is None else parent, decimal_mark, bare=is_bare, title=title)
         if prices := choose_price([amount for amount in shown if page.is_own(amount.element)]):
@@ -40,22 +41,21 @@ def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) ->
     return max((price for price in found if price.score >= _LEAST_SCORE), key=lambda price: price.score, default=None)
 
 
-def _blocks(page: ProductPage) -> list[tuple[Element, bool]]:
-    """Those nearest the heading, each with whether its numbers all lack a currency sign."""
-    bare: dict[Element, bool] = {}
-    for owner, has_sign in _amount_owners(page):
-        if page.is_own(owner):
-            fitting = [node for node in page.branch(owner) if page.length_of(node) <= _LONGEST_BLOCK]
-            block = fitting[-1] if fitting else owner
-            bare[block] = bare.get(block, True) and not has_sign
-    return sorted(bare.items(), key=lambda item: abs(page.distance(item[0])))[:_MOST_BLOCKS]
-
-
-def _amount_owners(page: ProductPage) -> Iterator[tuple[Element, bool]]:
+def _own_amounts(page: ProductPage) -> Iterator[tuple[Amount, Element]]:
     for amount in find_amounts(page.layout.text, bare=True):
         owner = page.layout.owners[page.layout.piece_at(amount.start)]
-        if amount.sign or "price" in element_cues(owner):
-            yield owner, bool(amount.sign)
+        if (amount.sign or "price" in element_cues(owner)) and page.is_own(owner):
+            yield amount, owner
+
+
+def _blocks(page: ProductPage, amounts: list[tuple[Amount, Element]]) -> list[tuple[Element, bool]]:
+    """Those nearest the heading, each with whether its numbers all lack a currency sign."""
+    bare: dict[Element, bool] = {}
+    for amount, owner in amounts:
+        fitting = [node for node in page.branch(owner) if page.length_of(node) <= _LONGEST_BLOCK]
+        block = fitting[-1] if fitting else owner
+        bare[block] = bare.get(block, True) and not amount.sign
+    return sorted(bare.items(), key=lambda item: abs(page.distance(item[0])))[:_MOST_BLOCKS]
 
 
 def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> float:
@@ -67,7 +67,7 @@ def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> 
         + 1.0 * (prices.regular is not None)
         + 1.0 * (current.element.tag in ("h1", "h2", "h3"))
         - 2.0 * (current.amount.sign is None)
-        - 2.0 * any(node.tag == "a" for node in page.branch(current.element))
+        - 2.0 * any(node.tag in ("a", "label") for node in page.branch(current.element))
         - 3.0 * ("hidden" not in current.cues and not page.is_shown(current.element))
         - 1.0 * (distance < 0)
         - 0.7 * math.log1p(abs(distance) / _NEAR)

@@ -1,0 +1,159 @@
+import json
+from decimal import Decimal
+
+import pytest
+from scrapy.http import HtmlResponse
+
+from shopbot_scrapy.reading.product import is_product_page, read_product
+
+BUY = "<button>Add to cart</button>"
+FRAME = "<header><h1><a href=/>Kiln</a></h1>Cart: <b class=price>$3.00</b></header><p>Free delivery over $50</p>"
+
+
+def card(name, price):
+    link = f"<a href='/p/{name}'>"
+    return f"<li>{link}<img src=x.png></a><h3>{link}{name}</a></h3><b class=price>{price}</b> Sold out {BUY}</li>"
+
+
+def markup(*offers, **product):
+    node = {"@type": "Product", "name": "Blue mug", "offers": list(offers)} | product
+    return f"<script type='application/ld+json'>{json.dumps(node)}</script>"
+
+
+def page(body, head="", address="/p/blue-mug", lang=""):
+    html = f"<html lang='{lang}'><head><title>Blue mug | Kiln</title>{head}</head><body>{FRAME}{body}</body></html>"
+    return HtmlResponse(f"http://shop.test{address}", body=html, encoding="utf-8")
+
+
+def product(details, **options):
+    return page(f"<main><h1>Blue mug</h1>{details}</main><ul>{card('Jug', '$4.00')}</ul>", **options)
+
+
+def read(details, **options):
+    return read_product(product(details, **options))
+
+
+def test_a_page_with_no_markup_is_read_from_what_it_shows():
+    facts = "<dl><dt>Item no.</dt><dd>MUG-12</dd><dt>EAN</dt><dd>4006381333931</dd></dl><p>Brand: Kiln &amp; Co</p>"
+    offer = read(f"<img alt='Blue mug' src=/m.jpg><p>6,50 €</p><p>In stock</p>{BUY}{facts}<p>MPN: K12-B</p>")
+    assert (offer.title, offer.price, offer.currency) == ("Blue mug", Decimal("6.50"), "EUR")
+    assert (offer.sku, offer.gtin, offer.mpn, offer.brand) == ("MUG-12", "4006381333931", "K12-B", "Kiln & Co")
+    assert (offer.url, offer.image) == ("http://shop.test/p/blue-mug", "http://shop.test/m.jpg")
+    assert offer.availability == "in_stock"
+    assert "MUG-12" in offer.text
+    assert "Jug" not in offer.text
+
+
+def test_markup_fills_in_what_a_script_would_show():
+    declared = {"price": 6, "priceCurrency": "CAD", "availability": "PreOrder", "itemCondition": "UsedCondition"}
+    offer = read("", head=markup(declared, sku="M1", brand={"name": "Kiln"}))
+    assert (offer.price, offer.currency, offer.availability) == (6, "CAD", "preorder")
+    assert (offer.condition, offer.sku, offer.brand) == ("used", "M1", "Kiln")
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("<s>$90</s> <b>$72</b>", {"price": 72, "regular_price": 90}),
+        ("<i>14,50 €/kg</i> <b>2,90 €</b>", {"price": Decimal("2.90"), "unit_price": Decimal("14.50"), "unit": "kg"}),
+        ("6 colours from $27.50", {"price": Decimal("27.50"), "price_from": True}),
+        ("$18 – $31", {"price": 18, "max_price": 31, "price_from": True}),
+        ("<b>$<span>34</span><sup>95</sup></b>", {"price": Decimal("34.95")}),
+        ("34<sup>€95</sup>", {"price": Decimal("34.95")}),
+        ("<i class=price hidden>6450</i><b>$64.50</b>", {"price": Decimal("64.50")}),
+        ("<b>£2.175</b> <span>Delivery: £14.60</span>", {"price": Decimal("2.175")}),
+        ("<b>2.175 €</b> <span>Versand: 14,60 €</span>", {"price": 2175}),
+        ("<b itemprop=price content=1349.90>1 349,90 €</b>", {"price": Decimal("1349.90")}),
+    ],
+)
+def test_the_price_is_what_one_pays_now(shown, expected):
+    offer = read(f"<p>{shown}</p>{BUY}")
+    assert {name: getattr(offer, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("shown", "options", "currency"),
+    [
+        ("8,45 €", {"lang": "hr"}, "EUR"),
+        ("249 kr", {"lang": "nb"}, "NOK"),
+        ("$40", {"head": markup({"price": 40, "priceCurrency": "CAD"})}, "CAD"),
+        ("249 kr", {}, None),
+    ],
+)
+def test_the_currency_needs_evidence(shown, options, currency):
+    assert read(f"<p>{shown}</p>{BUY}", **options).currency == currency
+
+
+def test_a_product_with_no_price_does_not_borrow_one():
+    assert read(f"<p>SKU: MUG-12</p><p>In stock</p>{BUY}").price is None
+
+
+@pytest.mark.parametrize(
+    ("address", "shown", "expected"),
+    [
+        ("/p?variant=2", "$9.00", (14, "in_stock")),
+        ("/p?variant=1", "", (9, "out_of_stock")),
+        ("/p", "$9.00", (9, "out_of_stock")),
+        ("/p", "", (14, "in_stock")),
+    ],
+)
+def test_price_and_stock_come_from_one_variant(address, shown, expected):
+    variants = markup(
+        {"url": "/p?variant=1", "price": "9.00", "availability": "OutOfStock"},
+        {"url": "/p?variant=2", "price": "14.00", "availability": "InStock"},
+    )
+    offer = read(f"<p class=price>{shown}</p>", head=variants, address=address)
+    assert (offer.price, offer.availability) == expected
+
+
+def test_stale_stock_markup_is_overruled_and_noted():
+    offer = read("<p>$6</p><button disabled>Sold out</button>", head=markup({"price": 6, "availability": "InStock"}))
+    assert offer.availability == "out_of_stock"
+    assert offer.notes == ["the page shows out of stock, but its markup says in stock"]
+
+
+def test_stale_price_markup_is_overruled_and_noted():
+    offer = read(f"<p class=price><s>$90</s> $72</p>{BUY}", head=markup({"price": 90}))
+    assert (offer.price, offer.notes) == (72, ["the page shows 72, but its markup says 90"])
+
+
+@pytest.mark.parametrize("notice", ["<ul class=sizes><li>S <i>Sold out</i></ul>", "<p hidden>Out of stock</p>"])
+def test_bad_news_that_is_not_about_the_product_is_ignored(notice):
+    assert read(f"<p>$6</p>{notice}{BUY}").availability == "unknown"
+
+
+def test_one_amount_written_three_ways_is_no_conflict():
+    scope = "<div itemscope itemtype=https://schema.org/Product><b itemprop=price content=41.50>$41.50</b></div>"
+    offer = read(scope, head=markup({"price": 41.5}))
+    assert (str(offer.price), offer.price_from, offer.notes) == ("41.50", False, [])
+
+
+def test_a_bad_block_of_markup_costs_nothing():
+    bad = "<script type=application/ld+json>{&quot;name&quot;:&quot;Mug&quot;}</script>"
+    assert read(BUY, head=bad + markup({"price": "6.00"}).replace("</", ";</")).price == 6
+
+
+@pytest.mark.parametrize("details", [f"<p class=price>$6</p>{BUY}", "<p class=price>$6</p><p>Sold out</p>"])
+def test_a_product_page_is_recognised(details):
+    assert is_product_page(product(details))
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        page(f"<h1>Mugs</h1><ul>{card('Blue mug', '$6')}{card('Red mug', '$7')}</ul>"),
+        page(f"<h1>Mugs</h1><ul>{card('Blue mug', '$6')}</ul>"),
+        page(f"<ul>{card('Blue mug', '$6')}</ul>"),
+        page(f"<h1>Blue mug</h1><ul>{card('Tall', '$6')}{card('Wide', '$7')}</ul>", head=markup({"lowPrice": 6})),
+        page(f"<h1>Nothing found</h1><p class=price>Try our jug at $4</p>{BUY}"),
+        page("<h1>About us</h1><p>We fire mugs.</p>"),
+        HtmlResponse("http://shop.test/", body=b"", encoding="utf-8"),
+    ],
+    ids=["list", "one hit", "no heading", "category in product markup", "nothing found", "prose", "empty"],
+)
+def test_other_pages_are_not(response):
+    assert not is_product_page(response)
+
+
+def test_a_list_gives_no_offer():
+    assert read_product(page(f"<h1>Mugs</h1><ul>{card('Blue mug', '$6')}{card('Red mug', '$7')}</ul>")) is None
