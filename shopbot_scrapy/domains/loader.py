@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from shopbot_scrapy.domains.description import Attribute, Domain
+from shopbot_scrapy.domains.description import Attribute, Domain, Phrase
 from shopbot_scrapy.errors import WrongCallError
 
 SHIPPED = Path(__file__).parent
@@ -48,18 +48,20 @@ def _files(folder: Path | None) -> dict[str, Path]:
 @lru_cache(maxsize=32)
 def _read(path: Path, _modified: int) -> Domain:
     table = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    _check_named_tables(table.get("attributes"), "attributes", Attribute)
+    _check_named_values(table, "attributes", Attribute)
+    _check_named_values(table, "set_aside", tuple[Phrase, ...])
     domain = msgspec.convert(table, Domain)
     if mistake := next(_mistakes(domain), None):
         raise ValueError(mistake)
     return domain
 
 
-def _check_named_tables(tables: object, key: str, shape: type) -> None:
+def _check_named_values(table: dict[str, object], key: str, shape: type) -> None:
     """msgspec writes `[...]` for a key that the person chose, so these are checked one by one to name it."""
-    for name, table in tables.items() if isinstance(tables, dict) else ():
+    values = table.get(key)
+    for name, value in values.items() if isinstance(values, dict) else ():
         try:
-            msgspec.convert(table, shape)
+            msgspec.convert(value, shape)
         except msgspec.ValidationError as error:
             problem, _, inner_key = str(error).partition(" - at `$")
             raise ValueError(f"{problem} - at `{key}.{name}{inner_key or '`'}") from None

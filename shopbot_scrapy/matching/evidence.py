@@ -98,8 +98,10 @@ class Evidence:
 
     @property
     def share(self) -> float:
-        """Of the query's weight that was found, however loosely."""
-        return 1 - sum([term.weight for term in self.lacking]) / self._weight
+        """Of the query's weight that was found, however loosely. A colour or size left unsaid counts little."""
+        found = self._weight - sum([term.weight for term in self.lacking])
+        unsaid = sum([term.weight for term in self.lacking if term.kind in (Kind.TRAIT, Kind.SIZE)])
+        return found / (self._weight - unsaid / 2)
 
     @property
     def leads_title(self) -> bool:

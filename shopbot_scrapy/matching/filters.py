@@ -16,40 +16,42 @@ _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
 
 def unmet_filter(wish: Wish, listing: Listing, rates: Rates) -> str | None:
     """Why the offer fails a filter, if it does."""
-    for name in wish.attributes:
-        if reason := _attribute(wish, listing, name):
-            return reason
+    for name, value in wish.attributes.items():
+        if not _has_attribute(wish, listing, name):
+            return f"{name} is not {value}"
     offer = listing.offer
     if wish.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
     return _condition(wish, listing) or _price(wish, offer, rates)
 
 
-def _attribute(wish: Wish, listing: Listing, name: str) -> str | None:
-    attribute, offer, asked = wish.domain.attributes[name], listing.offer, wish.attributes[name]
-    stated = offer.attributes.get(name)
-    if attribute.pattern and attribute.flag:
-        is_so = re.search(attribute.pattern, f"{offer.title} {stated or ''}", re.IGNORECASE)
-        return None if bool(is_so) == (asked == "yes") else f"{name} is not {asked}"
-    terms = wish.attribute_terms[name]
+def _has_attribute(wish: Wish, listing: Listing, name: str) -> bool:
+    attribute, offer = wish.domain.attributes[name], listing.offer
+    stated = offer.attributes.get(name, "")
     if not attribute.pattern:
-        if stated:
-            listing = Listing(Offer(title=f"{stated} | {offer.title}"))
-        return None if all(listing.find(term).quality for term in terms) else f"{name} is not {asked}"
+        source = Listing(Offer(title=f"{stated} | {offer.title}")) if stated else listing
+        return all(source.find(term).quality for term in wish.attribute_terms[name])
+    pattern = re.compile(attribute.pattern, re.IGNORECASE)
+    if attribute.flag:
+        return bool(pattern.search(f"{offer.title} | {stated}")) == (wish.attributes[name] == "yes")
+    record = f"{offer.title} | {offer.gtin or ''} | {stated or offer.text}"
+    shown = fold(" | ".join(filter(None, [stated, *(value[0] for value in pattern.finditer(record))])))
+    # A record that shows no such value may still have been found by it, as books are by their ISBN.
+    if not shown or _is_same_book(wish.attributes[name], shown):
+        return True
+    return all(term.exact.search(shown) for term in wish.attribute_terms[name])
 
-    # A record that shows no value of this shape may have been found by it, as books are by their ISBN.
-    record = " | ".join(filter(None, (offer.title, offer.gtin, stated or offer.text)))
-    shown = " | ".join(filter(None, [stated, *(m[0] for m in re.finditer(attribute.pattern, record, re.IGNORECASE))]))
-    shown, digits = fold(shown), re.sub("[- ]", "", asked.lower())
-    if not shown or (_ISBN.fullmatch(digits) and digits[ISBN_BODY] in re.sub("[- ]", "", shown)):
-        return None
-    return None if all(term.exact.search(shown) for term in terms) else f"{name} is not {asked}"
+
+def _is_same_book(asked: str, shown: str) -> bool:
+    asked, shown = (re.sub("[- ]", "", text.lower()) for text in (asked, shown))
+    return bool(_ISBN.fullmatch(asked)) and asked[ISBN_BODY] in shown
 
 
 def _condition(wish: Wish, listing: Listing) -> str | None:
     if not wish.domain.priced:
         return None
-    condition = listing.offer.condition or next(iter(CONDITIONS.found_in(listing.title, listing.words)), "new")
+    named = CONDITIONS.found_in(listing.title, listing.words)
+    condition = listing.offer.condition or (named[0] if named else "new")
     if wish.condition:
         return None if condition == wish.condition else f"{condition}, not {wish.condition}"
     return None if condition == "new" or wish.query.conditions else condition

@@ -48,7 +48,7 @@ def contradict(a: Profile, b: Profile) -> bool:
     only_a, only_b = a.words.keys() - b.words.keys(), b.words.keys() - a.words.keys()
     if not KINDS.isdisjoint(only_a | only_b) or sizes_differ(a, b) - ROUNDED_FREELY:
         return True
-    if any(len(code) >= LONG_CODE_LENGTH for code in a.codes & b.codes):
+    if only_a and only_b and any(len(code) >= LONG_CODE_LENGTH for code in a.codes & b.codes):
         return False
     if len(only_a) == len(only_b) == 1 and only_a <= a.numbers and only_b <= b.numbers:
         return True

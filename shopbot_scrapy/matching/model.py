@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 MODEL_FILE = Path(__file__).with_name("same_product.json")
+SURE = 2.5  # log odds from the threshold, which the remaining trees next to never undo
 
 
 class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -31,6 +32,8 @@ class Model(msgspec.Struct, frozen=True):
             while not isinstance(node, float):
                 node = node.low if features[node.feature] <= node.threshold else node.high
             total += node
+            if not -SURE < total < SURE:
+                break
         return total
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from decimal import Decimal
 from statistics import median
 
 from shopbot_scrapy.domains.description import PriceRange
@@ -40,9 +39,9 @@ def unexpected(offer: Offer, expected: PriceRange | None, rates: Rates) -> str |
     """What is wrong with the price, seen alone."""
     if offer.price is None:
         return None
-    if offer.price <= Decimal(0):
+    if offer.price <= 0:
         return "a price of zero"
-    if expected and (price := rates.convert(offer.price, offer.currency, expected.currency)):
-        if not expected.low <= price <= expected.high:
-            return f"outside this domain's usual {expected.low} to {expected.high} {expected.currency}"
+    price = expected and rates.convert(offer.price, offer.currency, expected.currency)
+    if expected and price and not expected.low <= price <= expected.high:
+        return f"outside this domain's usual {expected.low} to {expected.high} {expected.currency}"
     return None

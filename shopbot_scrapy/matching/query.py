@@ -9,6 +9,7 @@ from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, words_of
 
+_BARCODE = re.compile(r"(?:\d-?){11,13}\d")
 _NOT_DENIED = r"(?<!\bno )(?<!\bnot )(?<!\bnever )(?<!\bbe )"  # "never used", "can be used"
 
 
@@ -36,6 +37,7 @@ class Query:
     """Every word that the person typed, in attributes too."""
     plain_words: tuple[Term, ...]
     names_model: bool
+    is_barcode: bool
     shuns_accessories: bool
     unwanted: Telltales
     """The kinds of offer, such as upgrades, that were not asked for."""
@@ -54,6 +56,7 @@ class Query:
             asked=frozenset(words).union(term.text for term in terms),
             plain_words=tuple(term for term in terms if term.kind is Kind.WORD),
             names_model=any(term.kind is Kind.MODEL for term in terms),
+            is_barcode=bool(_BARCODE.fullmatch(text)),
             shuns_accessories=domain.priced and domain.accessories and ACCESSORY_NOUNS.isdisjoint(map(singular, words)),
             unwanted=Telltales({kind: phrases for kind, phrases in kinds.items() if kind not in wanted}),
             conditions=tuple(CONDITIONS.found_in(folded, words)),

@@ -41,6 +41,8 @@ def judge(wish: Wish, offer: Offer, rates: Rates | None = None) -> Verdict:
 
 def _against_query(query: Query, listing: Listing) -> Verdict:
     evidence = Evidence(query.terms, listing)
+    if query.is_barcode and evidence.lacking and not listing.offer.gtin:
+        return Verdict(DOUBT)  # shops find products by barcodes that they do not show
     if evidence.lacking and (reason := _contradiction(query, evidence) or _shortfall(query, evidence)):
         return Verdict(evidence.score, reason)
     if other := lookalike(query, evidence):
@@ -59,7 +61,7 @@ def _contradiction(query: Query, evidence: Evidence) -> str | None:
 def _shortfall(query: Query, evidence: Evidence) -> str | None:
     """What the offer lacks, if that is more than shops differ by in naming one product."""
     lacking = evidence.lacking
-    if evidence.share >= ENOUGH_IF_NAMED and _names_the_product(query, evidence):
+    if (evidence.part_numbers or evidence.share >= ENOUGH_IF_NAMED) and _names_the_product(query, evidence):
         return None
     if evidence.share >= ENOUGH and not any(_is_essential(term, query, evidence) for term in lacking):
         return None
@@ -74,8 +76,8 @@ def _names_the_product(query: Query, evidence: Evidence) -> bool:
     opening = len(list(takewhile(lambda finding: finding.quality, telling)))
     if len(telling) >= LONG_QUERY and opening >= NAME_LENGTH:
         return True
-    if any(_is_accessory(term) for term in evidence.lacking):
-        return False
+    if any(_is_accessory(term.text) for term in evidence.lacking):
+        return bool(evidence.part_numbers) and any(map(_is_accessory, evidence.listing.words))
     if evidence.part_numbers:
         return True
     return opening > 1 and all(word in query.asked or word in LEXICON.filler for word in evidence.listing.words[1:])
@@ -91,9 +93,10 @@ def _is_essential(term: Term, query: Query, evidence: Evidence) -> bool:
     if len(found) - found.count(Kind.FILLER) >= LONG_QUERY - 1:
         return term.kind is Kind.VARIANT
     if term.kind is Kind.WORD:
-        return _is_accessory(term) or (term is query.plain_words[-1] and not query.names_model)
+        is_named = Kind.MODEL in found or Kind.VARIANT in found
+        return _is_accessory(term.text) or (term is query.plain_words[-1] and not is_named)
     return term.kind in (Kind.MODEL, Kind.VARIANT, Kind.STANDARD)
 
 
-def _is_accessory(term: Term) -> bool:
-    return singular(term.text) in ACCESSORY_NOUNS
+def _is_accessory(word: str) -> bool:
+    return singular(word) in ACCESSORY_NOUNS

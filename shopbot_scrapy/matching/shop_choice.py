@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.text import fold, singular, words_of
@@ -19,9 +20,8 @@ LIKELIEST = 8  # shops whose words stand for the query's trade
 
 def vocabulary_of(texts: Iterable[str], known: Mapping[str, int] | None = None) -> Vocabulary:
     """The words of titles, menus and the like, added to those `known` from earlier."""
-    counts = Counter(known)
-    for text in texts:
-        counts.update(_telling_words(text))
+    counts = Counter(chain.from_iterable(map(_telling_words, texts)))
+    counts.update(known)  # after the new words, which thus win ties for the last places
     return dict(counts.most_common(VOCABULARY_SIZE))
 
 
@@ -31,7 +31,7 @@ def choose_shops(
     """Every shop while they are few. Past that, a quarter of them, but no fewer than `ask_all_up_to`.
 
     Most are the likeliest ones, best first; a few are drawn by lot, so that their vocabularies keep growing.
-    Shops of which nothing is known are always asked, and so are all when no shop knows a word of the query.
+    Shops of which nothing is known are always asked, and so are all when no word of the query tells shops apart.
     """
     shops = sorted(vocabularies)
     if len(shops) <= ask_all_up_to:
@@ -53,21 +53,20 @@ def _telling_words(text: str) -> list[str]:
 
 
 def _likelihoods(words: list[str], vocabularies: Mapping[str, Mapping[str, int]]) -> dict[str, float]:
-    """A vocabulary is only a sample, so a shop also gains by resembling the shops that know the query's words."""
-    direct = dict.fromkeys(vocabularies, 0.0)
-    for word in words:
-        knowing = [shop for shop, vocabulary in vocabularies.items() if word in vocabulary]
-        for shop in knowing:
-            direct[shop] += math.log(1 + len(vocabularies) / len(knowing))
+    """A vocabulary is only a sample, so a shop also gains by sharing words with those that know the query best."""
+    spread = Counter(chain.from_iterable(vocabularies.values()))
+    rarity = {word: math.log(len(vocabularies) / shops) for word, shops in spread.items()}
+    direct = {shop: sum(rarity[word] for word in words if word in known) for shop, known in vocabularies.items()}
     best = max(direct.values(), default=0)
     if not best:
         return direct
-    trade: Counter[str] = Counter()
+    trade: dict[str, float] = defaultdict(float)
     for shop in sorted(direct, key=direct.__getitem__, reverse=True)[:LIKELIEST]:
-        trade.update(dict.fromkeys(vocabularies[shop], round(10 * (direct[shop] / best) ** 2)))
+        for word in vocabularies[shop]:
+            trade[word] += (direct[shop] / best * rarity[word]) ** 2
     resemblance = {
-        shop: sum(trade[word] for word in vocabulary.keys() & trade.keys()) / math.sqrt(len(vocabulary))
-        for shop, vocabulary in vocabularies.items()
+        shop: sum([trade[word] for word in known if word in trade]) / math.sqrt(len(known))
+        for shop, known in vocabularies.items()
     }
     closest = max(resemblance.values())
     return {shop: direct[shop] / best + resemblance[shop] / closest for shop in vocabularies}

@@ -11,6 +11,7 @@ from shopbot_scrapy.matching.text import UNSPACED, has_digit, singular, words_of
 SHORTEST_PLURAL = 3
 LONG_WORD = 5  # from this length on, a word may be inflected or end a compound and still be itself
 LONG_CODE = 5
+UNSPACED_PHRASE = 6  # characters; most Chinese words have two, and a title may put others between them
 SMALL_NUMBER = 100  # below this, a number is easily met by chance
 
 NUMBER = re.compile(r"v?(\d{1,4}(?:[.,]\d+)?)")
@@ -32,7 +33,9 @@ class Spelling(NamedTuple):
 def word_spelling(word: str, before: str, after: str) -> Spelling:
     """The end of a compound, as in "Eierkocher" for "Kocher", is a lesser match."""
     if re.match(f"[{UNSPACED}]", word):
-        return Spelling(" ?".join(word))
+        return Spelling(
+            " ?".join(word), loose=".*".join(re.findall("..?", word)) if len(word) <= UNSPACED_PHRASE else ""
+        )
     body = _inflected(word)
     return Spelling(_start(before) + body + _end(after), loose=body + _WORD_END if len(word) >= LONG_WORD else "")
 

@@ -93,6 +93,8 @@ def test_a_full_match(query, title):
     [
         ("samsnug galaxy s24", "Samsung Galaxy S24"),
         ("ketle", "Steel Kettle"),
+        ("无线耳机", "小米无线蓝牙耳机"),
+        ("978-0-306-40615-7", "Error-Correction Coding"),
         ("logitec mose", "Logitech Mouse"),
         ("ipohne 15", "Apple iPhone 15"),
         ("nespreso machine", "Nespresso Coffee Machine"),
