@@ -71,7 +71,8 @@ class _Evidence:
     def _merit_by_name(self, cell: Cell) -> dict[str, float]:
         record, (element, suffix), value = cell
         merits = dict.fromkeys(self._labels, 0.0)
-        if len(value) > _LONGEST_VALUE or self._titles[record] in value or not _is_value(value):
+        is_control = any(holder.tag == "button" for holder in lineage(element, record)[:-1])
+        if is_control or len(value) > _LONGEST_VALUE or self._titles[record] in value or not _is_value(value):
             return merits
         for weight, names in self._labelling(cell):
             merits |= {name: max(weight, merits[name]) for name in names}

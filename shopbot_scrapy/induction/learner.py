@@ -71,7 +71,7 @@ def _are_single(lists: Sequence[ResultList]) -> bool:
 def _learn_run_on(pages: Sequence[Outline], failures: Sequence[Outline], domain: Domain) -> Wrapper | None:
     """For a list with no element round each record: lines, pairs of table rows, or headings and paragraphs."""
     lists = find_lists(pages, failures, HEADS)
-    if _are_single(lists):
+    if _are_single(lists) or all(found.page.has_price(found.nodes[0]) for found in lists):
         return None
     selector = f"{record_selector(lists, failures)}[descendant-or-self::a[@href][normalize-space()]]"
     wrapper = _learn_wrapper(selector, pages, domain, run_on=True)

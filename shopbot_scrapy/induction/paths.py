@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import HEADING_TAGS, NAMING_ATTRIBUTES, hints_in
+from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, is_naming
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.selectors import literal
 
@@ -17,7 +17,13 @@ _ANCHOR_LEVELS = 3
 _XML_NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
 _GENERATED_CLASS = re.compile(r"(?:css|sc|jsx|svelte|emotion)-[a-zA-Z0-9]+$")
 _HASH = re.compile(
-    r"(?<![a-zA-Z0-9])(?:(?=[a-zA-Z]*\d)[a-zA-Z0-9]{4,}|\d{2,}|odd|even|(?:[a-z]{0,2}[A-Z]+){2,}[a-z]{0,2})(?![a-zA-Z0-9])"
+    r"""(?<![a-zA-Z0-9]) (?:
+        (?=[a-zA-Z]*\d) [a-zA-Z0-9]{4,} | \d{2,}    # x7kq2, 1042
+      | (?:[a-z]{0,2}[A-Z]){2,12} [a-z]{0,2}        # cvAXgx
+      | (?<=__) (?=\w{5}$) [a-z]*[A-Z]\w*           # title__lqjTr, as CSS modules write
+      | odd | even
+    ) (?![a-zA-Z0-9])""",
+    re.VERBOSE,
 )
 _SHORTEST_STEM = 4
 
@@ -49,7 +55,7 @@ def marks_of(element: Element) -> set[str]:
 def _attribute_tests(name: str, value: str) -> tuple[Path, ...]:
     if name == "class":
         return _class_tests(value)
-    if name == "id" or name in NAMING_ATTRIBUTES:
+    if is_naming(name):
         return _name_tests(name, value) if value else ()
     return _presence_tests(name)
 

@@ -20,9 +20,10 @@ from shopbot_scrapy.reading.selectors import select
 
 _LEAST_PRICED_SHARE = 0.25
 _SEED_RECORDS = 3
-_JUDGED_RECORDS = 24
+_JUDGED_RECORDS = 20
 _MOST_SELECTORS = 3
 _BLOCK_LETTERS = 120
+_AGREES = 0.3
 _FRAILTY = 0.008
 _NARROWNESS = 0.01
 _UNNAMED = 0.02
@@ -43,7 +44,8 @@ def learn_price(titles: dict[Record, str]) -> PriceRule:
     """An empty rule when the list shows no prices."""
     for bare in (False, True):
         prices = _prices(titles, None, bare)
-        if len(prices) >= _LEAST_PRICED_SHARE * len(titles):
+        is_called_price = any({"price"} == found.current.cues - {None} and not bare for found in prices.values())
+        if is_called_price or len(prices) >= _LEAST_PRICED_SHARE * len(titles):
             break
     else:
         return PriceRule()
@@ -115,7 +117,7 @@ class _Search:
         costs = {xpath: cost for record in seeds for xpath, cost in self._candidates(record)}
         best, best_merit = None, 0.0
         for xpath in sorted(costs, key=costs.__getitem__):
-            if best_merit >= sum(record in self._prices for record in judged) / len(judged) - costs[xpath]:
+            if best_merit >= _AGREES * sum(record in self._prices for record in judged) / len(judged) - costs[xpath]:
                 break
             merit = sum(self._agreement(xpath, record) for record in judged) / len(judged) - costs[xpath]
             if merit > best_merit:
@@ -141,11 +143,12 @@ class _Search:
             level += 1
         return max(level, 1)
 
-    def _agreement(self, xpath: str, record: Record) -> int:
+    def _agreement(self, xpath: str, record: Record) -> float:
+        """A wrong price costs more than a right one earns, since a later selector can fill a gap."""
         value = self._read(xpath, record)
         if value is None:
             return 0
-        return 1 if record in self._prices and value == self._prices[record].current.value else -1
+        return _AGREES if record in self._prices and value == self._prices[record].current.value else -1
 
     def _read(self, xpath: str, record: Record) -> Decimal | None:
         key = tuple(select(xpath, record.element))

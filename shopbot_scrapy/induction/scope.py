@@ -36,6 +36,7 @@ _UNSCOPED = 1.6
 _AMBIGUOUS_SCOPE = 0.8
 _NOT_A_LIST_NAME = 0.5
 _NOT_A_RECORD_NAME = 0.5
+_NAMES_THIS_PAGE = 1.5
 _CHILD_STEPS = 0.5
 _PER_LEVEL = 0.15
 _PER_LAYER = 0.4
@@ -103,11 +104,17 @@ def _paths(targets: list[_Target], is_unique: Callable[[str], bool]) -> Iterator
         for anchor in steps_to(ancestor):
             cost = anchor.cost + _PER_LEVEL * level + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
             cost += 0 if anchor.cost < HASHED and is_unique(anchor.xpath) else _AMBIGUOUS_SCOPE
+            cost += _NAMES_THIS_PAGE * _names_this_page(anchor, ancestor, targets[0].page)
             yield from (Path(cost + step.cost, f"//{anchor.xpath}//{step.xpath}") for step in steps)
             cost += _CHILD_STEPS + _PER_LEVEL * level
             for step in (*steps, Path(TAG_ONLY, tag_of(model))):
                 yield Path(cost + step.cost, f"//{anchor.xpath}/{between}{step.xpath}")
         between = f"{tag_of(ancestor)}/{between}"
+
+
+def _names_this_page(anchor: Path, element: Element, page: Outline) -> bool:
+    """The body's classes, and any name that repeats the query, will differ on the next page."""
+    return element.tag in ("html", "body") or page.query_share(anchor.xpath.partition("'")[2]) > 0
 
 
 def _shared_steps(elements: list[Element], tag: str) -> list[Path]:

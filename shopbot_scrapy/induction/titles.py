@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from heapq import nlargest
 from statistics import fmean
 from urllib.parse import unquote
@@ -18,9 +18,9 @@ from shopbot_scrapy.induction.columns import (
     text_places,
     variety,
 )
-from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
+from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, hints_of
 from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import Element, is_hidden
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element, is_hidden
 
 _LONGEST = 300
 _PLACES_TRIED = 8
@@ -41,8 +41,9 @@ _WEIGHTS = {
     "odd length": -0.7,
     "price": -3.0,
     "several lines": -2.0,
-    "attribute": -1.0,
+    "attribute": -1.5,
     "loose text": -0.5,
+    "broken line": -1.0,
     "hidden": -1.0,
     "more than the link": -1.2,
     "badge within": -2.0,
@@ -51,7 +52,7 @@ _WEIGHTS = {
 
 def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
     """A tile that lacks both the usual title and the usual price is an advertisement, and earns no selector."""
-    merit_of = cache(_merit)
+    merit_of = cache(partial(_merit, pictures_show_goods=priced))
 
     def places(record: Record) -> list[Place]:
         cells = (cell for place in _places(record) if (cell := cell_in(record, place)) and _has_words(cell))
@@ -81,25 +82,30 @@ def _places(record: Record) -> Iterator[Place]:
     )
 
 
-def _merit(cell: Cell) -> float:
-    return sum(_WEIGHTS[name] * strength for name, strength in _evidence(cell).items())
+def _merit(cell: Cell, *, pictures_show_goods: bool) -> float:
+    """Where nothing is sold, a record's picture is a logo, and its label names no title."""
+    labels = [
+        _words(label)
+        for place, label in cell.record.labels.items()
+        if place != cell.place and (pictures_show_goods or place.element.tag != "img")
+    ]
+    return sum(_WEIGHTS[name] * strength for name, strength in _evidence(cell, labels).items())
 
 
-def _evidence(cell: Cell) -> dict[str, float]:
+def _evidence(cell: Cell, labels: list[frozenset[str]]) -> dict[str, float]:
     record, (element, suffix), value = cell
     page, node = record.page, record.page.nodes[element]
     line = lineage(element, record)[suffix == TEXT_AFTER :]
     near = [hints_of(holder) for holder in line[:2] if holder is not record.element] or [frozenset()]
     words = _words(value)
     is_attribute = suffix.startswith("/@")
-    labels = (_words(label) for place, label in record.labels.items() if place != cell.place)
     slugs = {_slug_words(link) for link in page.links(page.nodes[record.element])}
     within = [] if suffix else [(part, record.text(part)) for part in element.iterdescendants() if part in page.nodes]
     within = [(part, text) for part, text in within if text]
     return {
         "base": 1,
         "heading": not is_attribute and any(holder.tag in HEADING_TAGS for holder in line[:3]),
-        "named title": not is_attribute and any("title" in hints for hints in near),
+        "named title": not is_attribute and any("title" in hints for hints in (*near, _term_hints(element))),
         "named otherwise": "not_title" in near[0] or ("not_title" in near[-1] and "title" not in near[0]) / 2,
         "in link": any(holder.tag == "a" for holder in line) or (not suffix and bool(page.links(node))) * _ROUND_LINK,
         "like a label": max((_overlap(words, label) for label in labels), default=0) ** 2,
@@ -108,13 +114,21 @@ def _evidence(cell: Cell) -> dict[str, float]:
         "length": min(1, len(value) / _FULL_LENGTH),
         "odd length": len(value) not in _USUAL_LENGTH,
         "price": bool(find_amounts(value)),
-        "several lines": not suffix and "\n" in page.layout.text[node.start : node.end].strip(),
+        "several lines": any(part.tag not in INLINE_TAGS and text != value for part, text in within),
         "attribute": is_attribute,
         "loose text": "text()" in suffix,
+        "broken line": element.find("br") is not None and (1 if suffix else 1 / 2),
         "more than the link": any(part.tag == "a" and len(value) < 2 * len(text) for part, text in within),
         "badge within": any(_is_badge(part) for part, _ in within),
         "hidden": any(map(is_hidden, line[:-1])),
     }
+
+
+def _term_hints(element: Element) -> frozenset[str]:
+    """What the `dt` before a `dd` calls it."""
+    term = element.getprevious()
+    hints = hints_in(term.text or "") if term is not None and term.tag == "dt" else frozenset()
+    return frozenset() if "not_title" in hints else hints
 
 
 def _is_badge(element: Element) -> bool:

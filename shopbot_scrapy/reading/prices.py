@@ -24,6 +24,7 @@ _WEIGHTS: dict[str | None, int] = {
     "recommended": -7,
     "unit": -8,
 }
+_DOUBTFUL = frozenset({"conditional", "recommended", "unit"})
 _FORMER = frozenset({"struck", "former", "recommended"})
 _TRUE_OF_A_WHOLE_BLOCK = frozenset({"price", "hidden"})
 _SAID_IN_WORDS = frozenset({"unit", "recommended", "conditional", "lowest", *_NEVER_THE_PRICE}) - {"struck"}
@@ -52,6 +53,10 @@ class ShownAmount:
     @property
     def weight(self) -> int:
         return sum(_WEIGHTS.get(cue, 0) for cue in self.cues)
+
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.cues.isdisjoint(_DOUBTFUL)
 
     @property
     def may_be_price(self) -> bool:

@@ -72,12 +72,15 @@ def read_image(selectors: tuple[str, ...], record: Element, base_url: str) -> st
 def read_prices(
     selectors: tuple[str, ...], record: Element, decimal_mark: DecimalMark | None, *, bare: bool, title: str
 ) -> Prices | None:
+    """The first selector's price; a doubtful one, such as a member's, only if no later selector finds a better."""
+    best = None
     for selector in selectors:
         if blocks := [_as_block(match, decimal_mark) for match in _outermost(select(selector, record))]:
-            shown = shown_amounts(blocks, record, decimal_mark, bare=bare, title=title)
-            if prices := choose_price(shown):
+            prices = choose_price(shown_amounts(blocks, record, decimal_mark, bare=bare, title=title))
+            if prices and not prices.current.is_doubtful:
                 return prices
-    return None
+            best = best or prices
+    return best
 
 
 def _outermost(matches: list[Match]) -> list[Match]:
