@@ -10,11 +10,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import OTHER_GOODS, hints_of
+from shopbot_scrapy.induction.hints import OTHER_GOODS
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import marks_of
 
 # What is left of a member's worth when it lacks something, or stands in the wrong place.
+_NO_NAME = 0.2
 _NO_PRICE = 0.25
 _NO_LINK = 0.3
 _NO_HEADING = 0.85
@@ -28,13 +29,13 @@ _LEAST_DENSITY = 0.5
 _QUERY_BONUS = 3.0
 _NAMED_BONUS = 1.08
 _OUTER_BONUS = 1.002
+_USUAL_DEPTH = 50
 _SIZE_EXPONENT = 0.6
 _FULL_LIST = 30
 _SIZE_EXPONENT_PAST_FULL = 0.08
 _LONGEST_RECORD = 6000
-_FULL_NAME = 5
-_LONGEST_OPENING = 120
-_NAME_LETTER = re.compile(r"[^\W\d]")
+_SHORTEST_RECORD = 3
+_NAME = re.compile(r"(?:[^\W\d][\W\d]{0,9}){4}")
 _PADDING_ALLOWED = 3
 _AS_COMPLETE = 0.85
 _BLOCK_LEVELS = 4
@@ -158,7 +159,7 @@ def _classes(node: Node) -> set[str]:
 
 def _total(lists: list[ResultList]) -> float:
     """Among lists that hold the same records, that of the outer elements shows the most."""
-    return sum(found.score for found in lists) / _OUTER_BONUS ** lists[0].nodes[0].depth
+    return sum(found.score for found in lists) / _OUTER_BONUS ** min(lists[0].nodes[0].depth, _USUAL_DEPTH)
 
 
 def _whole_card(core: Node) -> Node:
@@ -167,7 +168,7 @@ def _whole_card(core: Node) -> Node:
     while node and core.depth - node.depth <= _BLOCK_LEVELS:
         if node.end - node.start > _PADDING_ALLOWED * (core.end - core.start):
             break
-        if "record" in hints_of(node.element) and (node.element.tag == "li" or "record" not in hints_of(card.element)):
+        if "record" in node.hints and (node.element.tag == "li" or "record" not in card.hints):
             card = node
         node = node.parent
     return card
@@ -187,11 +188,11 @@ def _members(page: Outline, frame: set[str], expected: Expectation) -> Iterator[
     for node in reversed(page.nodes.values()):
         length = node.end - node.start
         is_compound = node.last > node.first or node.element.tag in ("a", "li", "dt")
-        if not is_compound or not 0 < length <= _LONGEST_RECORD or node.depth <= 1:
+        if not is_compound or not _SHORTEST_RECORD < length <= _LONGEST_RECORD or node.depth <= 1:
             continue
         pieces, links = page.pieces(node), set(page.links(node))
         text = " ".join(pieces)
-        query_share = page.query_share(text)
+        query_share = page.query_share(text) if page.query_words else 0
         completeness = _completeness(node, page, pieces, expected) * (1 if links else _NO_LINK)
         if query_share < 1 and frame.issuperset(pieces):
             completeness *= _ON_OTHER_PAGES
@@ -209,9 +210,8 @@ def _members(page: Outline, frame: set[str], expected: Expectation) -> Iterator[
 
 
 def _completeness(node: Node, page: Outline, pieces: list[str], expected: Expectation) -> float:
-    letters = len(_NAME_LETTER.findall(page.layout.text, node.start, min(node.end, node.start + _LONGEST_OPENING)))
     return (
-        min(1, letters / _FULL_NAME)
+        (1 if _NAME.search(page.layout.text, node.start, node.end) else _NO_NAME)
         * min(1, len(pieces) / expected.pieces)
         * min(1, (node.end - node.start) / expected.characters)
         * (_NO_PRICE if expected.priced and not page.has_price(node, expected.price_reach) else 1)
@@ -221,8 +221,7 @@ def _completeness(node: Node, page: Outline, pieces: list[str], expected: Expect
 
 def _standing(node: Node, page: Outline) -> float:
     """What the element's own markup adds to its worth, or takes away."""
-    hints = hints_of(node.element)
-    named = _NAMED_BONUS if "record" in hints else _REGIONS["frame"] if "frame" in hints else 1
+    named = _NAMED_BONUS if "record" in node.hints else _REGIONS["frame"] if "frame" in node.hints else 1
     return named * (1 if page.has_heading(node.first, node.last) else _NO_HEADING)
 
 

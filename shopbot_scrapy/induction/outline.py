@@ -41,6 +41,7 @@ class Node:
     """`first` and `last` number the element and its last descendant in document order."""
     regions: frozenset[str]
     """Which of "frame", "side" and "hidden" its ancestors are."""
+    hints: frozenset[str] = frozenset()
 
     def holds(self, other: "Node") -> bool:
         return self.first <= other.first <= self.last
@@ -73,15 +74,17 @@ class Outline:
             tag_path, depth = (hash((parent.tag_path, element.tag)), parent.depth + 1) if parent else (0, 0)
             node = Node(element, parent, tag_path, depth, *spans[element], number, number, inner_regions[parent])
             self.nodes[element] = node
-            if len(element):
-                inner_regions[node] = node.regions | self._regions_of(node)
+            node.hints = hints_of(element) if node.end > node.start else frozenset()
+            inner_regions[node] = (
+                node.regions | self._regions_of(node) if len(element) and node.end > node.start else node.regions
+            )
             self._note(element, number)
         for node in reversed(self.nodes.values()):
             if node.parent:
                 node.parent.last = max(node.parent.last, node.last)
 
     def _regions_of(self, node: Node) -> frozenset[str]:
-        regions = hints_of(node.element) & {"frame", "side"}
+        regions = node.hints & {"frame", "side"}
         if regions and self._wraps_page(node):  # a class such as "has-sidebar" there says nothing of the parts
             return frozenset()
         return regions | {"hidden"} if is_hidden(node.element) else regions

@@ -26,6 +26,7 @@ _HASH = re.compile(
     re.VERBOSE,
 )
 _SHORTEST_STEM = 4
+_LONGEST_NAME = 80
 
 
 class Path(NamedTuple):
@@ -74,13 +75,14 @@ def _presence_tests(attribute: str) -> tuple[Path, ...]:
 @lru_cache(maxsize=2**14)
 def _name_tests(attribute: str, name: str) -> tuple[Path, ...]:
     """A generated name is matched by its stem too, which outlives the shop's next build."""
-    if not name.isprintable():
+    if not name.isprintable() or len(name) > _LONGEST_NAME:
         return ()
     whole = f"[contains(@class, {literal(name)})]" if attribute == "class" else f"[@{attribute}={literal(name)}]"
     if _GENERATED_CLASS.match(name):
         return (Path(HASHED, whole),)
     if not _HASH.search(name):
-        return (Path(_cost_of(name), whole),)
+        test = Path(_cost_of(name), whole)
+        return (whole_class(test) if len(name) < _SHORTEST_STEM else test,)
     stem = max(_HASH.split(name), key=len)
     if len(stem.strip("-_")) < _SHORTEST_STEM:
         return (Path(POSITIONAL if name.isdigit() else HASHED, whole),)

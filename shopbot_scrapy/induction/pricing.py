@@ -107,7 +107,8 @@ class _Search:
         while len(selectors) < _MOST_SELECTORS and (best := self._best(unread)):
             selectors.append(best)
             unread = [record for record in unread if self._read(best, record) is None]
-        if "." not in selectors and all(self._agreement(".", record) >= 0 for record in self._titles):
+        checked = (*unread, *spread(list(self._prices), _JUDGED_RECORDS))
+        if "." not in selectors and all(self._agreement(".", record) >= 0 for record in checked):
             selectors.append(".")
         return tuple(selectors)
 

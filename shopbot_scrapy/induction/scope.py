@@ -128,7 +128,7 @@ def _shared_steps(elements: list[Element], tag: str) -> list[Path]:
         if count >= _SHARED * len(elements)
     )
     steps = [Path(test.cost, tag + test.xpath) for test in shared[:_STEPS_TRIED]]
-    return steps + [whole_class(step) for step in steps if "@class" in step.xpath]
+    return steps + [whole_class(step) for step in steps if "[contains(@class" in step.xpath]
 
 
 def _by_position(target: _Target) -> _Candidate:

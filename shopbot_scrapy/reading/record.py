@@ -13,7 +13,7 @@ from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark, find_amounts
 from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, absolute_url, is_hidden, squeeze, strings_at
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
-from shopbot_scrapy.reading.selectors import Match, compiled, first_text, select
+from shopbot_scrapy.reading.selectors import Match, bare_value, compiled, first_text, select
 from shopbot_scrapy.reading.stock import stock_from_text
 
 ELLIPSES = ("...", "…", "..")
@@ -48,6 +48,11 @@ def read_title(selectors: tuple[str, ...], record: Element) -> str | None:
     start = title.rstrip(".… ")
     labels = map(squeeze, strings_at(_LABELS, record))
     return next((label for label in labels if label.startswith(start) and not label.endswith(ELLIPSES)), title)
+
+
+def read_value(selectors: tuple[str, ...], record: Element) -> str | None:
+    text = first_text(selectors, record)
+    return text and bare_value(text)
 
 
 def read_link(selectors: tuple[str, ...], record: Element, base_url: str) -> str | None:

@@ -69,9 +69,9 @@ def first_text(selectors: tuple[str, ...], context: Element) -> str | None:
     return None
 
 
-def bare_value(text: str | None) -> str | None:
+def bare_value(text: str) -> str | None:
     """A value without its label ("Brand: Acme") or the punctuation that set it apart from its neighbours."""
-    return _LABEL.sub("", text or "").strip(_SEPARATORS) or None
+    return _LABEL.sub("", text).strip(_SEPARATORS) or None
 
 
 def literal(text: str) -> str:

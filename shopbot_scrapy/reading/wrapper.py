@@ -1,6 +1,7 @@
 """A wrapper: where a shop's result page keeps its records, and where each record keeps its fields."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
@@ -16,10 +17,11 @@ from shopbot_scrapy.reading.record import (
     read_stock,
     read_text,
     read_title,
+    read_value,
     shows_text,
     with_followers,
 )
-from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
+from shopbot_scrapy.reading.selectors import compiled, select
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -80,12 +82,16 @@ class Wrapper(
         if self.is_failure_page(response):
             return []
         base_url = base_url_of(response)
-        offers: dict[object, Offer] = {}
+        offers: list[Offer] = []
+        prices_seen: dict[tuple[str, str], set[Decimal | None]] = {}
         for record in self.records_in(response):
             if offer := self.read(record, base_url):
-                offer.search_url = response.url
-                offers.setdefault((offer.url or offer.text, offer.title, offer.price), offer)
-        return list(offers.values())
+                seen = prices_seen.setdefault((offer.url or offer.text, offer.title), set())
+                if offer.price not in seen:
+                    seen |= {offer.price, None}  # a second copy of a card may leave the price out
+                    offer.search_url = response.url
+                    offers.append(offer)
+        return offers
 
     def is_failure_page(self, response: "TextResponse") -> bool:
         """Whether the page shows the words that the shop uses when it finds nothing."""
@@ -102,17 +108,18 @@ class Wrapper(
         if not title or (self.url and not url and not self.link_optional):
             return None
         text = read_text(record)
-        values = {name: bare_value(first_text(selectors, record)) for name, selectors in self.attributes.items()}
         offer = Offer(
             title=title,
             url=url,
             text=text,
             availability=read_stock(record, text, (title, *self.stock_noise)),
             image=read_image(self.image, record, base_url),
-            sku=bare_value(first_text(self.sku, record)),
-            brand=bare_value(first_text(self.brand, record)),
-            attributes={name: value for name, value in values.items() if value},
+            sku=read_value(self.sku, record),
+            brand=read_value(self.brand, record),
         )
+        for name, selectors in self.attributes.items():
+            if value := read_value(selectors, record):
+                offer.attributes[name] = value
         self._add_prices(offer, record)
         return offer
 
@@ -124,9 +131,10 @@ class Wrapper(
         offer.price, offer.max_price = current.value, current.range_end
         offer.price_from = current.range_end is not None or "lowest" in current.cues
         offer.currency = currency_of(current.amount.sign, self.currency)
-        offer.regular_price = read_regular_price(self.regular_price, record, self.decimal_mark) or (
-            prices.regular.value if prices.regular else None
-        )
+        if self.regular_price:
+            offer.regular_price = read_regular_price(self.regular_price, record, self.decimal_mark)
+        elif prices.regular:
+            offer.regular_price = prices.regular.value
         if prices.per_unit:
             offer.unit_price, offer.unit = prices.per_unit.value, prices.per_unit.unit
         if prices.shipping:
