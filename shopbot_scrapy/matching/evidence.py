@@ -111,13 +111,13 @@ class Evidence:
 def _misspelling(typed: str, words: Iterable[str]) -> str | None:
     initial = typed[0]
     for word in words:
-        if word[0] == initial and _is_slip(typed, word):
+        if word[0] == initial and is_slip(typed, word):
             return word
     return None
 
 
 @lru_cache(maxsize=4096)
-def _is_slip(typed: str, word: str) -> bool:
+def is_slip(typed: str, word: str) -> bool:
     """A short word that is known is no slip: "table" does not mean "tablet". The shortest may only swap letters."""
     length = max(len(typed), len(word))
     if length < SPELT_TWO_WAYS_FROM and singular(typed) in shipped_model().rarities:

@@ -19,6 +19,7 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     standards: Words
     accessories: Words
     parts: Words
+    packaging: tuple[str, ...]
     not_accessories: tuple[str, ...]
     praise: Words
     fits: tuple[str, ...]

@@ -41,13 +41,8 @@ def _shortened(terms: tuple[Term, ...]) -> list[str]:
     models = [term.text for term in terms if term.kind is Kind.MODEL]
     if part_numbers := [term.text for term in terms if term.is_part_number]:
         code = max(part_numbers, key=len)
-        return [
-            code,
-            _respaced(code),
-            " ".join(words[:1] + words[1:][-1:]),
-            *words[:1],
-            max(RUN.findall(code), key=len),
-        ]
+        maker_and_kind = words[:1] + words[1:][-1:]
+        return [code, _respaced(code), " ".join(maker_and_kind), *words[:1], max(RUN.findall(code), key=len)]
     name = [term.text for term in terms if term.text in words[:NAME_LENGTH] + models[:1]]
     if len(name) > 2:
         return [" ".join(name), " ".join(name[:2]), " ".join(name[1:][-2:]), name[0], name[1]]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.matching.evidence import is_slip
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, words_of
@@ -50,7 +51,8 @@ class Query:
         folded = fold(f"{text} | {also_asked}")
         words = words_of(folded)
         kinds = (LEXICON.set_aside if domain.priced else {}) | domain.set_aside
-        wanted = Telltales(kinds).found_in(folded, words)
+        misspelt = [p for group in kinds.values() for p in group if any(is_slip(word, p) for word in words)]
+        wanted = Telltales(kinds).found_in(" | ".join([folded, *misspelt]), words + misspelt)
         return cls(
             terms=terms,
             asked=frozenset(words).union(term.text for term in terms),

@@ -1,6 +1,5 @@
 """Is this offer the thing that was asked for?"""
 
-from itertools import takewhile
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
@@ -15,7 +14,7 @@ from shopbot_scrapy.matching.text import singular
 from shopbot_scrapy.matching.wish import Wish
 
 ENOUGH = 0.6  # of the query's weight
-ENOUGH_IF_NAMED = 0.3
+ENOUGH_WITH_OPENING = 0.3
 NAME_LENGTH = 3  # the terms with which a long query names its product, before it goes on to describe it
 LONG_QUERY = 5
 DOUBT = 0.6  # the score's factor for what may be an accessory, an upgrade or the like
@@ -61,26 +60,39 @@ def _contradiction(query: Query, evidence: Evidence) -> str | None:
 def _shortfall(query: Query, evidence: Evidence) -> str | None:
     """What the offer lacks, if that is more than shops differ by in naming one product."""
     lacking = evidence.lacking
-    if (evidence.part_numbers or evidence.share >= ENOUGH_IF_NAMED) and _names_the_product(query, evidence):
-        return None
-    if evidence.share >= ENOUGH and not any(_is_essential(term, query, evidence) for term in lacking):
+    is_enough = _names_the_product(query, evidence) or (
+        evidence.share >= ENOUGH and not any(_is_essential(term, query, evidence) for term in lacking)
+    )
+    if is_enough and not _lacks_the_accessory(query, evidence):
         return None
     return f"does not mention {', '.join([term.text for term in lacking])}"
 
 
-def _names_the_product(query: Query, evidence: Evidence) -> bool:
-    """By its part number, by the start of a long query, or by a short title that says nothing else."""
-    if any(term.kind is Kind.VARIANT for term in evidence.lacking):
+def _lacks_the_accessory(query: Query, evidence: Evidence) -> bool:
+    """The phone has every word of a query for its case but one. A part number leaves the noun to the shop."""
+    if not any(term.kind is Kind.WORD and _is_accessory(term.text) for term in evidence.lacking):
         return False
-    telling = [finding for finding in evidence.findings if finding.term.kind is not Kind.FILLER]
-    opening = len(list(takewhile(lambda finding: finding.quality, telling)))
-    if len(telling) >= LONG_QUERY and opening >= NAME_LENGTH:
-        return True
-    if any(_is_accessory(term.text) for term in evidence.lacking):
-        return bool(evidence.part_numbers) and any(map(_is_accessory, evidence.listing.words))
-    if evidence.part_numbers:
-        return True
-    return opening > 1 and all(word in query.asked or word in LEXICON.filler for word in evidence.listing.words[1:])
+    if any(map(_is_accessory, evidence.listing.words)):
+        return not evidence.part_numbers and len(query.terms) < LONG_QUERY
+    return query.asked.isdisjoint(LEXICON.includes) and _is_accessory(query.plain_words[-1].text)
+
+
+def _names_the_product(query: Query, evidence: Evidence) -> bool:
+    """By its part number, by the start of a long query, or by a short title that says little else."""
+    if not evidence.score or any(term.kind is Kind.VARIANT for term in evidence.lacking):
+        return False
+    words = evidence.listing.words
+    found = [finding.quality > 0 for finding in evidence.findings if finding.term.kind is not Kind.FILLER]
+    if len(found) >= LONG_QUERY and sum(found) >= NAME_LENGTH:
+        has_opening = all(found[:NAME_LENGTH]) and evidence.share >= ENOUGH_WITH_OPENING
+        is_contained = len(found) - sum(found) > 1 and len(_unasked(words, query)) < sum(found)
+        if has_opening or is_contained:
+            return True
+    return bool(evidence.part_numbers) or (found[:2] == [True, True] and not _unasked(words[1:], query))
+
+
+def _unasked(words: list[str], query: Query) -> list[str]:
+    return [word for word in words if word not in query.asked and word not in LEXICON.filler]
 
 
 def _is_essential(term: Term, query: Query, evidence: Evidence) -> bool:
@@ -93,8 +105,7 @@ def _is_essential(term: Term, query: Query, evidence: Evidence) -> bool:
     if len(found) - found.count(Kind.FILLER) >= LONG_QUERY - 1:
         return term.kind is Kind.VARIANT
     if term.kind is Kind.WORD:
-        is_named = Kind.MODEL in found or Kind.VARIANT in found
-        return _is_accessory(term.text) or (term is query.plain_words[-1] and not is_named)
+        return term is query.plain_words[-1] and Kind.MODEL not in found and Kind.VARIANT not in found
     return term.kind in (Kind.MODEL, Kind.VARIANT, Kind.STANDARD)
 
 

@@ -15,13 +15,13 @@ UNSPACED_PHRASE = 6  # characters; most Chinese words have two, and a title may 
 SMALL_NUMBER = 100  # below this, a number is easily met by chance
 
 NUMBER = re.compile(r"v?(\d{1,4}(?:[.,]\d+)?)")
+YEAR = r"(?:19|20)\d\d"
 RUN = re.compile(r"\d+|[^\W\d_]+")
 
 _WORD_START, _WORD_END = "(?<![a-zα-ωа-я])", "(?![a-zα-ωа-я])"
 _NUMBER_START, _NUMBER_END = r"(?<!\d)(?<!\d[.,])", r"(?![.,]?\d)"
 _GAP = "[-/., ]{0,3}"
 _NO_UNIT = r"(?![- ]?(?:[gtm]b|w|mp|pack|pk|pin|users?|%)(?![a-z]))"
-_YEAR = r"(?:19|20)\d\d"
 
 
 class Spelling(NamedTuple):
@@ -45,9 +45,9 @@ def number_spelling(text: str, before: str, after: str) -> Spelling:
     number = text.removeprefix("v").replace(",", ".").removesuffix(".0")
     body = number.replace(".", "[.,]") + r"(?:\.0)?" + _NUMBER_END
     loose = _NUMBER_START + body
-    if re.fullmatch(_YEAR, number):
+    if re.fullmatch(YEAR, number):
         short = rf"(?<![\w.,/-]){number[2:]}(?![\w.,/-]){_NO_UNIT}"
-        return Spelling(f"{loose}{_end(after)}|{short}", loose, rival=rf"\b(?!{number}){_YEAR}\b")
+        return Spelling(f"{loose}{_end(after)}|{short}", loose, rival=rf"\b(?!{number}){YEAR}\b")
     if float(number) < SMALL_NUMBER:
         exact = rf"(?:{_start(before)}|(?<=\bv)){loose}{_end(after)}{_NO_UNIT}"
         digits = rf"\d{{1,{len(number) + 1}}}(?:\.\d)?"

@@ -38,7 +38,7 @@ class Kind(Enum):
 
 
 WEIGHTS = {Kind.FILLER: 0.15, Kind.TRAIT: 0.5, Kind.MODEL: 1.5}  # the other kinds weigh 1
-_VARIANTS = LEXICON.variants | {
+_TELLTALES = {
     phrase for table in (LEXICON.set_aside, LEXICON.conditions) for phrases in table.values() for phrase in phrases
 }
 _FAMILIES = {word: name for name, words in LEXICON.families.items() for word in words}
@@ -67,8 +67,8 @@ class _Token(NamedTuple):
 
 
 def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
-    """The terms of a query, in order. Stop words are dropped unless there is nothing else."""
-    tokens = list(_tokens(fold(re.sub(r"\s\+$", "+", text))))
+    """The terms of a query, in order and each once. Stop words are dropped unless there is nothing else."""
+    tokens = list(_tokens(fold(re.sub(r"(?<=\d) \+$", "+", text))))
     texts = [token.text for token in tokens]
     synonyms = _alternatives(texts, (*LEXICON.synonyms, *domain.synonyms, *(e.values() for e in domain.glossary)))
     related = _alternatives(texts, domain.related)
@@ -77,7 +77,8 @@ def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
         _term(token, padded[index], padded[index + 2], synonyms[index], related[index])
         for index, token in enumerate(tokens)
     ]
-    return tuple([term for term in terms if term.text not in LEXICON.stop] or terms)
+    firsts = [term for index, term in enumerate(terms) if term.text not in texts[:index]]
+    return tuple([term for term in firsts if term.text not in LEXICON.stop] or firsts)
 
 
 def _tokens(folded: str) -> Iterator[_Token]:
@@ -116,7 +117,7 @@ def _alternatives(texts: list[str], groups: Iterable[Iterable[str]]) -> list[set
 
 
 def _term(token: _Token, before: str, after: str, synonyms: set[str], related: set[str]) -> Term:
-    text, kind = token.text, _kind(token, before)
+    text, kind = token.text, _kind(token, before, after)
     exact, loose, rival = _spelling(token, before, after)
     exact = "|".join([exact, *map(phrase_pattern, sorted(synonyms))])
     loose = "|".join(filter(None, [loose, *map(phrase_pattern, sorted(related))]))
@@ -144,14 +145,16 @@ def _spelling(token: _Token, before: str, after: str) -> Spelling:
     return spell(token.text, before, after)
 
 
-def _kind(token: _Token, before: str) -> Kind:
+def _kind(token: _Token, before: str, after: str) -> Kind:
     text = token.text
     if token.quantity:
         return Kind.SIZE
     if has_digit(text):
         is_standard = {before, RUN.findall(text)[0]} & LEXICON.standards or _PICTURE_FORMAT.fullmatch(text)
         return Kind.STANDARD if is_standard else Kind.MODEL
-    if text in _VARIANTS:
+    if {f"{before} {text}", f"{text} {after}"}.intersection(LEXICON.packaging):
+        return Kind.FILLER
+    if text in _TELLTALES or (before and text in LEXICON.variants):
         return Kind.VARIANT
     if text in _FAMILIES:
         return Kind.TRAIT
