@@ -10,6 +10,7 @@ from shopbot_scrapy.induction.json_table import Column, Table
 from shopbot_scrapy.reading.page import absolute_url
 
 _VALUE_START = r"(?:(?<![A-Za-z0-9%])|(?<=[a-z])(?=\d\d))"  # after punctuation, or as in `/p1234`
+_ADDRESS_MARKS = "%/:?#[]@!$&'()*+,;="
 _ADDRESS = re.compile(r"(?:https?:/)?/\S*|[\w./-]+\.(?:html?|php|aspx?)\b\S*")
 
 
@@ -19,28 +20,23 @@ class Link(NamedTuple):
 
 
 def find_link(table: Table, base_url: str) -> Link:
-    columns = [
-        column for column in table.columns if column.is_single and _varies(column) and not column.suggests("price")
-    ]
-    if not any(card and card.links for card in table.cards):
+    """What gives the links that the page showed; where it showed none, a value that is named as a link."""
+    columns = [c for c in table.columns if c.is_single and _varies(c) and not c.suggests("price")]
+    links = [card.links if card else () for card in table.cards]
+    if not any(links):
         named = (c for c in columns if c.suggests("link") and not c.suggests("image") and holds_addresses(c))
         return Link(next((column.path for column in named), None))
-    enough = AGREEMENT * sum(bool(card and card.links) for card in table.cards)
+    enough = AGREEMENT * sum(map(bool, links))
     for column in sorted(columns, key=lambda column: column.suggests("image")):
-        if (
-            sum(_leads_to(absolute_url(base_url, str(v)), card.links) for v, card in table.beside_cards(column.values))
-            >= enough
-        ):
+        urls = (absolute_url(base_url, str(value)) for value in column.values)
+        if sum(map(_leads_to, urls, links)) >= enough:
             return Link(column.path)
-    templates = Counter(
-        template
-        for row, card in enumerate(table.cards)
-        for template in dict.fromkeys(
-            t for link in (card.links if card else ()) for t in _templates(link, columns, row)
-        )
-    )
+    votes: Counter[str] = Counter()
+    for row, shown in enumerate(links):
+        templates = (template for link in shown for template in _templates(link, columns, row))
+        votes.update(dict.fromkeys(templates, 1))
     # A card's own link comes before its cart link, and most_common keeps that order among equals.
-    return Link(url_template=next((template for template, count in templates.most_common(1) if count >= enough), None))
+    return Link(url_template=next((template for template, count in votes.most_common(1) if count >= enough), None))
 
 
 def holds_addresses(column: Column) -> bool:
@@ -61,7 +57,7 @@ def _leads_to(url: str | None, links: tuple[str, ...]) -> bool:
 
 def _templates(link: str, columns: list[Column], row: int) -> list[str]:
     """The link with the record's values as slots: with all its parameters, then with ever fewer of those at the end."""
-    parts = urlsplit(link)
+    parts = urlsplit(quote(link, safe=_ADDRESS_MARKS))
     values = {
         quote(str(value), safe="/%"): column.path
         for column in reversed(columns)

@@ -125,7 +125,9 @@ class JsonWrapper(
         if not self.url_template:
             return _address(self.url, record)
         parts = {slot: _address(slot, record) for slot in _SLOT.findall(self.url_template)}
-        return _SLOT.sub(lambda slot: quote(parts[slot[1]], safe="/%"), self.url_template) * all(parts.values())
+        if not all(parts.values()):
+            return ""
+        return _SLOT.sub(lambda slot: quote(parts[slot[1]], safe="/%"), self.url_template)
 
     def _add_price(self, offer: Offer, record: Any) -> None:
         if not (price := self._money(self.price, record)):

@@ -29,7 +29,6 @@ T = TypeVar("T")
 
 _SAME_NAME = 0.6
 _LONGEST_TEXT = 500
-_SIGNS_OF_A_PRODUCT = 2
 _MOST_BUY_BUTTONS = 8
 
 
@@ -58,9 +57,7 @@ def _read(response: "TextResponse") -> _Reading | None:
     title = _title(page, names, everything)
     if not title or WORDS.mentions("listing", title.lower()):
         return None
-    declared = [p for p in everything if likeness(p.name or title, title) >= _SAME_NAME] or everything[:1] * (
-        len(everything) == 1
-    )
+    declared = [p for p in everything if len(everything) == 1 or likeness(p.name or title, title) >= _SAME_NAME]
     offers = _first([o for o in product.offers if o.price] for product in declared) or []
     shown = shown_price(page, title, {offer.price for offer in offers if offer.price})
     variant = _variant(offers, response.url, shown)
@@ -68,7 +65,7 @@ def _read(response: "TextResponse") -> _Reading | None:
         title=title,
         url=response.url,
         condition=variant.condition,
-        sku=shown_sku(page) or _first(product.sku for product in declared) or variant.sku,
+        sku=shown_sku(page, response.url) or _first(product.sku for product in declared) or variant.sku,
         gtin=variant.gtin or _first(product.gtin for product in declared) or labelled_value(page, "gtin"),
         mpn=_first(product.mpn for product in declared) or labelled_value(page, "mpn"),
         brand=_first(product.brand for product in declared) or labelled_value(page, "brand"),
@@ -83,16 +80,14 @@ def _read(response: "TextResponse") -> _Reading | None:
 
 
 def _is_one_product(offer: Offer, page: ProductPage, shown: ShownPrice | None, *, is_declared: bool) -> bool:
-    """Markup alone is not enough: categories declare themselves products to please search engines."""
-    is_priced = shown is not None and shown.is_convincing
-    buttons = sum(map(page.is_shown, page.buy_buttons))
-    if page.is_headed_by_link or (buttons > _MOST_BUY_BUTTONS and not is_declared):
+    """No one sign is enough: categories, for one, declare themselves products to please search engines."""
+    buy_buttons = sum(map(page.is_shown, page.buy_buttons))
+    if page.is_headed_by_link or (buy_buttons > _MOST_BUY_BUTTONS and not is_declared):
         return False
-    can_buy = buttons > 0
-    has_stock = offer.availability != "unknown"
-    signs = (is_declared, is_priced, can_buy, offer.sku or offer.mpn, has_stock)
-    is_specific = is_priced or ((is_declared or has_stock) and (can_buy or offer.sku))
-    return sum(map(bool, signs)) >= _SIGNS_OF_A_PRODUCT and bool(is_specific)
+    tells_stock = offer.availability != "unknown"
+    if shown and shown.is_convincing:
+        return bool(is_declared or buy_buttons or tells_stock or offer.sku or offer.mpn)
+    return bool(is_declared or shown or tells_stock) if offer.sku else bool(is_declared and buy_buttons)
 
 
 def _first(values: Iterable[T | None]) -> T | None:

@@ -2,14 +2,14 @@
 
 import re
 from functools import cache
-from itertools import islice, pairwise
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from shopbot_scrapy.items import Availability
 from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.product_page import WORDS, Piece, ProductPage
+from shopbot_scrapy.reading.product_page import WORDS, Piece, ProductPage, is_marked
 from shopbot_scrapy.reading.stock import stock_from_text
-from shopbot_scrapy.reading.vocabulary import names_of
 
 _LONGEST_LINE = 80
 _LONGEST_NOTICE = 25
@@ -17,6 +17,8 @@ _STOCK_REACH = range(-600, 1500)
 _NEARBY_LEVELS = 5
 _PUNCTUATION = " :：#.-\u200e\u200f"
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
+_LONG_NUMBER = re.compile(r"(?:\d[./-]?){7,}")
+_PUNCTUATED = re.compile(r"[\W_]+")
 _VALUES = {
     "sku": re.compile(rf"{_CODE.pattern}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
     "mpn": re.compile(rf"(?:[A-Z]+ )?{_CODE.pattern}$"),
@@ -31,26 +33,33 @@ class ShownStock(NamedTuple):
     """Enough to overrule what the page declares."""
 
 
-def shown_sku(page: ProductPage) -> str | None:
-    """By its label, or else by its markup."""
-    marked = (
-        text for text, owner in page.pieces if _CODE.fullmatch(text) and WORDS.mentions("sku_markup", names_of(owner))
-    )
-    return labelled_value(page, "sku") or next(marked, None)
+def shown_sku(page: ProductPage, url: str) -> str | None:
+    """A code that is labelled or marked as one. Best is one that the address repeats, which needs no label."""
+    codes = [piece for piece in page.pieces if _CODE.fullmatch(piece.text)]
+    stated = [*_labelled_values(page, "sku", "sku"), *(text for text, owner in codes if is_marked(owner, "sku_markup"))]
+    numbers = [text for text, _ in codes if _LONG_NUMBER.fullmatch(text)]
+    address = _PUNCTUATED.sub("", urlsplit(url).path.lower())
+    repeated = (code for code in (*stated, *numbers) if _PUNCTUATED.sub("", code.lower()) in address)
+    return next(chain(repeated, stated), None)
 
 
 def labelled_value(page: ProductPage, fact: str, *, shaped_like: str | None = None) -> str | None:
-    """The value after a label such as "Item no." or "Brand:", in the same run of text or the next."""
+    """The value after a label such as "EAN" or "Brand:", in the same run of text or the next."""
+    return next(iter(_labelled_values(page, fact, shaped_like or fact)), None)
+
+
+def _labelled_values(page: ProductPage, fact: str, shape: str) -> list[str]:
+    """Those that are shown come first."""
     pieces = [piece for piece in page.pieces if piece.text.strip(_PUNCTUATION)]
     found = []
-    for piece, following in pairwise([*pieces, None]):
-        if piece and len(piece.text) <= _LONGEST_LINE and (label := _label(fact).search(piece.text)):
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        if len(piece.text) <= _LONGEST_LINE and (label := _label(fact).search(piece.text)):
             rest = piece.text[label.end() :]
             text = rest.strip(_PUNCTUATION) or (following.text.strip(_PUNCTUATION) if following else "")
             is_prose = fact == "brand" and rest.strip() and ":" not in rest
-            if not is_prose and (value := _VALUES[shaped_like or fact].match(text)):
+            if not is_prose and (value := _VALUES[shape].match(text)):
                 found.append(Piece(value[0], piece.owner))
-    return min(found, key=lambda piece: not page.is_shown(piece.owner)).text if found else None
+    return [piece.text for piece in sorted(found, key=lambda piece: not page.is_shown(piece.owner))]
 
 
 @cache
@@ -70,11 +79,12 @@ def shown_stock(page: ProductPage) -> ShownStock:
         if state == "in_stock":
             return ShownStock(state, can_buy)
         nearby = list(islice(page.branch(owner), _NEARBY_LEVELS))
-        names = " ".join(map(names_of, nearby))
-        is_stock_line = WORDS.mentions("stock", names) or ":" in text or any(node.tag == "button" for node in nearby)
-        if not can_buy and not WORDS.mentions("variant", names):
+        if any(is_marked(node, "variant") for node in nearby):
+            continue
+        is_stock_line = ":" in text or any(is_marked(node, "stock") for node in nearby)
+        if not can_buy:
             return ShownStock(state, is_stock_line or len(text) <= _LONGEST_NOTICE)
-        if is_stock_line and not WORDS.mentions("variant", names) and owner.tag != "button":
+        if is_stock_line and owner.tag != "button":
             return ShownStock(state, False)
     return ShownStock("unknown", False)
 

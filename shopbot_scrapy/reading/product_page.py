@@ -1,9 +1,10 @@
 """The lie of a product page: which heading names the product, and which parts belong to it and not to others."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,14 @@ class Piece(NamedTuple):
     owner: Element
 
 
+_mentions = lru_cache(maxsize=8192)(WORDS.mentions)
+
+
+def is_marked(element: Element, topic: str) -> bool:
+    """Whether the element's class, id or the like has one of the topic's words."""
+    return _mentions(topic, names_of(element))
+
+
 def likeness(first: str, second: str) -> float:
     """From 0 to 1, by shared words. A name that is all within a longer one is more than half like it."""
     a, b = (set(_TOKEN.findall(text.lower())) for text in (first, second))
@@ -42,10 +51,11 @@ class ProductPage:
     def __init__(self, root: Element, url: str, base_url: str, names: Sequence[str]) -> None:
         self.layout = Layout(root)
         self._url, self._base_url = url, base_url
-        self._foreign: dict[Element, bool] = {}
+        self._own: dict[Element, bool] = {}
+        self.amounts = find_amounts(self.layout.text, bare=True)
+        self._price_starts = [amount.start for amount in self.amounts if amount.sign]
         self.heading = max(self._headings(), key=lambda element: self._heading_score(element, names), default=None)
-        self._lineage = [] if self.heading is None else [self.heading, *self.heading.iterancestors()]
-        self._levels = {element: level for level, element in enumerate(self._lineage)}
+        self._lineage = set() if self.heading is None else {self.heading, *self.heading.iterancestors()}
 
     @property
     def is_headed_by_link(self) -> bool:
@@ -57,7 +67,7 @@ class ProductPage:
         return end - start
 
     def holds_heading(self, element: Element) -> bool:
-        return element in self._levels
+        return element in self._lineage
 
     def distance(self, element: Element) -> int:
         """In characters of text after the heading; negative before it."""
@@ -68,15 +78,23 @@ class ProductPage:
 
     def is_own(self, element: Element) -> bool:
         """Whether the element is outside the page's frame and the cards of other products."""
-        return not any(map(self._is_foreign, self.branch(element)))
+        unjudged, verdict = [], True
+        for node in self.branch(element):
+            if node in self._own:
+                verdict = self._own[node]
+                break
+            unjudged.append(node)
+        for node in reversed(unjudged):
+            self._own[node] = verdict = verdict and not self._is_foreign(node)
+        return verdict
 
     def is_shown(self, element: Element) -> bool:
         return not any(map(is_hidden, self.branch(element)))
 
     def branch(self, element: Element) -> Iterator[Element]:
         """The element and its ancestors, up to where they take in the heading."""
-        for node in (element, *element.iterancestors()):
-            if node in self._levels or node.tag == "body":
+        for node in chain([element], element.iterancestors()):
+            if node in self._lineage or node.tag == "body":
                 return
             yield node
 
@@ -88,13 +106,13 @@ class ProductPage:
     @cached_property
     def buy_buttons(self) -> list[Element]:
         controls = (element for element in self.layout.spans if element.tag in ("button", "input", "a"))
-        return [control for control in controls if self._buys(control) and self.is_own(control)]
+        return [control for control in controls if self.is_own(control) and self._buys(control)]
 
     def _buys(self, control: Element) -> bool:
         if self.length_of(control) > _LONGEST_BUTTON or control.get("type") in ("hidden", "text", "number"):
             return False
-        labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")), names_of(control))
-        return any(WORDS.mentions("buy", plain_words(label)) for label in labels if label)
+        labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")))
+        return is_marked(control, "buy") or any(_mentions("buy", plain_words(label)) for label in labels if label)
 
     def _headings(self) -> Iterator[Element]:
         for element in sorted(self.layout.spans, key=self.layout.spans.__getitem__):
@@ -111,19 +129,14 @@ class ProductPage:
             + 3.0 * max((likeness(text, name) for name in names), default=0.0)
             + 0.7 * _is_titled(element)
             - 3.0 * self._is_linked(element)
-            - 1.5 * any(node.tag in _FRAME_TAGS or WORDS.mentions("aside", names_of(node)) for node in around)
+            - 1.5 * any(node.tag in _FRAME_TAGS or is_marked(node, "aside") for node in around)
             - 1.0 * any(map(is_hidden, around))
         )
 
     def _is_foreign(self, element: Element) -> bool:
-        if element not in self._foreign:
-            self._foreign[element] = (
-                element.tag in _FRAME_TAGS
-                or element.tag == "header"
-                or (WORDS.mentions("aside", names_of(element)) and element.tag not in ("span", "button"))
-                or self._is_card(element)
-            )
-        return self._foreign[element]
+        if element.tag in _FRAME_TAGS or element.tag == "header":
+            return True
+        return (is_marked(element, "aside") and element.tag not in ("span", "button")) or self._is_card(element)
 
     def _is_card(self, element: Element) -> bool:
         """A price with a link to another product. A short block needs one sign of that, and a long one two."""
@@ -142,10 +155,11 @@ class ProductPage:
 
     def _links_of_priced_block(self, element: Element) -> list[Element]:
         start, end = self.layout.spans.get(element, (0, 0))
-        if not 0 < end - start <= _LONGEST_CARD:
+        if end - start > _LONGEST_CARD or bisect_left(self._price_starts, start) == bisect_left(
+            self._price_starts, end
+        ):
             return []
-        links = [link for link in element.iter("a") if self._leads_away(link)]
-        return links if links and find_amounts(self.layout.text[start:end]) else []
+        return [link for link in element.iter("a") if self._leads_away(link)]
 
     def _is_linked(self, heading: Element) -> bool:
         """A link on the brand's name alone does not count."""
@@ -158,7 +172,7 @@ class ProductPage:
 
 
 def _is_titled(element: Element) -> bool:
-    return element.get("itemprop") == "name" or WORDS.mentions("title", names_of(element))
+    return element.get("itemprop") == "name" or is_marked(element, "title")
 
 
 def _kind(element: Element) -> tuple[str, list[str]]:

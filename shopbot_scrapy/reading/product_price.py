@@ -1,21 +1,23 @@
 """The price that a product page shows for its own product."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from shopbot_scrapy.reading.cues import element_cues
-from shopbot_scrapy.reading.money import Amount, find_amounts, learn_decimal_mark
+from shopbot_scrapy.reading.money import Amount, learn_decimal_mark
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
-from shopbot_scrapy.reading.product_page import ProductPage
+from shopbot_scrapy.reading.product_page import ProductPage, is_marked
 
 _LONGEST_BLOCK = 120
 _MOST_BLOCKS = 60
 _NEAR = 200
 _LEAST_SCORE = -3.0
 _CONVINCING = 0.0
+_REPEATED = 0.7
 
 
 class ShownPrice(NamedTuple):
@@ -37,12 +39,14 @@ def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) ->
         parent = block.getparent()
         shown = shown_amounts([block], block if parent is None else parent, decimal_mark, bare=is_bare, title=title)
         if prices := choose_price([amount for amount in shown if page.is_own(amount.element)]):
-            found.append(ShownPrice(prices, _score(page, prices, declared)))
-    return max((price for price in found if price.score >= _LEAST_SCORE), key=lambda price: price.score, default=None)
+            found.append(prices)
+    repeats = Counter(prices.current.value for prices in found if "price" in prices.current.cues)
+    scored = (ShownPrice(p, _score(page, p, declared) + _REPEATED * (repeats[p.current.value] > 1)) for p in found)
+    return max((price for price in scored if price.score >= _LEAST_SCORE), key=lambda price: price.score, default=None)
 
 
 def _own_amounts(page: ProductPage) -> Iterator[tuple[Amount, Element]]:
-    for amount in find_amounts(page.layout.text, bare=True):
+    for amount in page.amounts:
         owner = page.layout.owners[page.layout.piece_at(amount.start)]
         if (amount.sign or "price" in element_cues(owner)) and page.is_own(owner):
             yield amount, owner
@@ -65,9 +69,10 @@ def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> 
         current.weight
         + 3.0 * (current.value in declared)
         + 1.0 * (prices.regular is not None)
-        + 1.0 * (current.element.tag in ("h1", "h2", "h3"))
+        + 1.0 * any(node.tag in ("h2", "h3") for node in page.branch(current.element))
         - 2.0 * (current.amount.sign is None)
-        - 2.0 * any(node.tag in ("a", "label") for node in page.branch(current.element))
+        - 2.0 * any(node.tag in ("a", "label", "button") for node in page.branch(current.element))
+        - 1.0 * any(is_marked(node, "variant") for node in page.branch(current.element))
         - 3.0 * ("hidden" not in current.cues and not page.is_shown(current.element))
         - 1.0 * (distance < 0)
         - 0.7 * math.log1p(abs(distance) / _NEAR)

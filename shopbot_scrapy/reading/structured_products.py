@@ -123,8 +123,9 @@ def _product(node: Node) -> DeclaredProduct:
 
 def _offers(product: Node, *, is_variant: bool) -> list[DeclaredOffer]:
     """An aggregate gives way to the offers within it. Some shops put the price on the product itself."""
-    outer = _children(product, "offers") or _children(product, "Offers") or [product] * ("price" in product)
-    inherited = {name: product.get(name) for name in ("itemCondition", *(("sku", "url", *_GTIN_NAMES) * is_variant))}
+    outer = _children(product, "offers") or _children(product, "Offers") or ([product] if "price" in product else [])
+    passed_on = ("itemCondition", "sku", "url", *_GTIN_NAMES) if is_variant else ("itemCondition",)
+    inherited = {name: product.get(name) for name in passed_on}
     return [
         _offer(inherited | {"priceCurrency": aggregate.get("priceCurrency")} | offer)
         for aggregate in outer

@@ -2,10 +2,13 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 from shopbot_scrapy.reading.page import Element
 
+_REMEMBERED = 4096  # pages repeat their class names
+_NAMING_ATTRIBUTES = frozenset({"name", "id", "class", "role", "itemprop", "data-testid", "data-test"})
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
@@ -39,6 +42,9 @@ def plain_words(*texts: str | None) -> str:
     return _WORD_BREAK.sub(" ", " ".join(filter(None, texts))).strip().lower()
 
 
+_remembered_words = lru_cache(_REMEMBERED)(plain_words)
+
+
 def names_of(element: Element) -> str:
     """What the page's author called the element."""
-    return plain_words(*map(element.get, ("name", "id", "class", "role", "itemprop", "data-testid", "data-test")))
+    return _remembered_words(*[value for name, value in element.items() if name in _NAMING_ATTRIBUTES])

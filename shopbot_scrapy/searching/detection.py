@@ -7,13 +7,14 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from lxml import etree
 from scrapy.http import TextResponse
 
-from shopbot_scrapy.reading.page import Element, elements_at, text_of, tree_of
+from shopbot_scrapy.reading.page import Element, text_of, tree_of
 from shopbot_scrapy.reading.vocabulary import load_vocabulary, names_of, plain_words
 from shopbot_scrapy.searching.labels import label_of
 
@@ -21,13 +22,14 @@ _WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
 _PRIOR = -3.0
 _EVEN_ODDS = 0.5
 _NEARBY_LEVELS = 3
+_CONTROLS_NEARBY = 10
 _LINKS_OF_A_WHOLE_PAGE = 15
 
-_NOT_TYPED_IN = frozenset({"hidden", "submit", "button", "image", "reset", "checkbox", "radio", "range", "color"})
+_BUTTON_TYPES = frozenset({"submit", "button", "image"})
+_NOT_TYPED_IN = _BUTTON_TYPES | {"hidden", "reset", "checkbox", "radio", "range", "color"}
 _NEVER_IN_A_SEARCH = frozenset({"password", "email", "file"})
 _NOT_FOR_WORDS = _NOT_TYPED_IN | _NEVER_IN_A_SEARCH | {"tel", "number", "url", "date", "time", "month", "week"}
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*")
-_BUTTONS = etree.XPath(".//button | .//input[@type='submit' or @type='image' or @type='button']")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +42,25 @@ class SearchBox:
     field: Element = field(compare=False, repr=False)
 
 
+class _Group(NamedTuple):
+    """A form, or what stands in for one, with what it says of every box in it."""
+
+    element: Element
+    evidence: float
+    asks_for_personal_data: bool
+
+
 def find_search_forms(response: TextResponse) -> list[SearchBox]:
     """The page's search boxes, best first: one for each search form, and any that stand outside forms."""
     root = tree_of(response)
     positions = {form: index for index, form in enumerate(root.iter("form"))}
     forms_by_id = {form.get("id"): form for form in positions if form.get("id")}
+    survey = cache(_survey)
     boxes = defaultdict(list)
-    for box in filter(_takes_words, root.iter("input")):
+    for box in filter(_may_take_a_query, root.iter("input")):
         form = forms_by_id.get(box.get("form"), next(box.iterancestors("form"), None))
-        if (score := _score(box, form)) >= _EVEN_ODDS:
+        group = survey(_neighbourhood(box) if form is None or _wraps_the_page(form) else form)
+        if (score := _score(box, group)) >= _EVEN_ODDS:
             found = SearchBox(None if form is None else positions[form], box.get("name") or None, score, box)
             boxes[box if form is None else form].append(found)
     return sorted((max(rivals, key=_merit) for rivals in boxes.values()), key=_merit, reverse=True)
@@ -62,22 +74,26 @@ def _type(control: Element) -> str:
     return control.get("type", "text").strip().lower()
 
 
-def _takes_words(control: Element) -> bool:
-    return _type(control) not in _NOT_FOR_WORDS
+def _may_take_a_query(box: Element) -> bool:
+    is_for_something_else = _WORDS.mentions("other_field", plain_words(box.get("name"), box.get("id")))
+    return _type(box) not in _NOT_FOR_WORDS and (_has_query_name(box) or not is_for_something_else)
 
 
-def _score(box: Element, form: Element | None) -> float:
-    if form is None or _wraps_the_page(form):
-        group = _neighbourhood(box)
-        # The neighbourhood is a guess, and may take in a sign-in that stands beside the box.
-        if _asks_for_personal_data(group) and not _WORDS.mentions("search", names_of(box)):
-            return 0.0
-        odds = _PRIOR + _field_evidence(box) + _group_evidence(box, group)
-    elif _asks_for_personal_data(form):
+def _has_query_name(box: Element) -> bool:
+    return _WORDS["query_name"].fullmatch(plain_words(box.get("name"))) is not None
+
+
+def _score(box: Element, group: _Group) -> float:
+    # A neighbourhood is a guess, and may take in a sign-in that stands beside the box.
+    if group.asks_for_personal_data and (group.element.tag == "form" or not _is_called_search(box)):
         return 0.0
-    else:
-        odds = _PRIOR + _field_evidence(box) + _group_evidence(box, form) + _form_evidence(form)
+    around = (group.element, *islice(group.element.iterancestors(), 1), *islice(box.iterancestors(), _NEARBY_LEVELS))
+    odds = _PRIOR + _field_evidence(box) + group.evidence + 1.0 * any(map(_is_called_search, around))
     return round(1 / (1 + math.exp(-odds)), 4)
+
+
+def _is_called_search(element: Element) -> bool:
+    return element.tag == "search" or _WORDS.mentions("search", names_of(element))
 
 
 def _wraps_the_page(form: Element) -> bool:
@@ -89,44 +105,46 @@ def _wraps_the_page(form: Element) -> bool:
 def _neighbourhood(box: Element) -> Element:
     """What stands in for the form of a box that has none of its own: the nearest ancestor with a button."""
     group = box
-    for group in islice(box.iterancestors(), _NEARBY_LEVELS):
-        if elements_at(_BUTTONS, group):
+    for ancestor in islice(box.iterancestors(), _NEARBY_LEVELS):
+        if ancestor.tag in ("form", "body"):
+            break
+        group = ancestor
+        if any(map(_is_button, islice(group.iter("button", "input"), _CONTROLS_NEARBY))):
             break
     return group
 
 
-def _asks_for_personal_data(group: Element) -> bool:
-    return any(c.tag == "textarea" or _type(c) in _NEVER_IN_A_SEARCH for c in group.iter("input", "textarea"))
+def _is_button(control: Element) -> bool:
+    return control.tag == "button" or _type(control) in _BUTTON_TYPES
 
 
 def _field_evidence(box: Element) -> float:
-    name, identity = plain_words(box.get("name")), names_of(box)
     label = plain_words(label_of(box), box.get("value"))
-    query_name = bool(_WORDS["query_name"].fullmatch(name))
     return (
         2.0 * (_type(box) == "search" or box.get("role") == "searchbox" or box.get("enterkeyhint") == "search")
-        + 2.5 * query_name
-        + 1.5 * _WORDS.mentions("search", identity)
+        + 2.5 * _has_query_name(box)
+        + 1.5 * _is_called_search(box)
         + 2.0 * _WORDS.mentions("search", label)
-        - 0.5 * (not name)
-        - 6.0 * (_WORDS.mentions("other_field", plain_words(name, box.get("id"))) and not query_name)
+        - 0.5 * (not box.get("name"))
         - 3.0 * (_WORDS.mentions("other_field", label) or _WORDS.mentions("other_form", label))
-        - 2.0 * _WORDS.mentions("narrowing", f"{identity} {label}")
-        - 3.0 * ("readonly" in box.attrib and not query_name)
+        - 2.0 * _WORDS.mentions("narrowing", f"{names_of(box)} {label}")
+        - 3.0 * ("readonly" in box.attrib and not _has_query_name(box))
     )
 
 
-def _group_evidence(box: Element, group: Element) -> float:
-    around = [group, *islice(box.iterancestors(), _NEARBY_LEVELS), *islice(group.iterancestors(), 1)]
-    buttons = plain_words(*map(_button_words, elements_at(_BUTTONS, group)))
-    others = [other for other in group.iter("input") if other is not box and _type(other) not in _NOT_TYPED_IN]
-    return (
-        1.0 * any(node.tag == "search" or _WORDS.mentions("search", names_of(node)) for node in around)
-        + 1.5 * _WORDS.mentions("search", buttons)
-        - 3.0 * (_WORDS.mentions("other_form", buttons) and not _WORDS.mentions("search", buttons))
-        - 3.0 * any("mail" in names_of(other) for other in others)
-        - 0.7 * min(len(others), 2)
+def _survey(group: Element) -> _Group:
+    controls = list(group.iter("input", "button", "textarea"))
+    buttons = plain_words(*map(_button_words, filter(_is_button, controls)))
+    fields = [control for control in controls if control.tag == "input" and _type(control) not in _NOT_TYPED_IN]
+    says_search = _WORDS.mentions("search", buttons)
+    evidence = (
+        1.5 * says_search
+        - 3.0 * (_WORDS.mentions("other_form", buttons) and not says_search)
+        - 3.0 * any("mail" in names_of(other) for other in fields)
+        - 0.7 * len(fields[1:3])
+        + (_form_evidence(group) if group.tag == "form" else 0.0)
     )
+    return _Group(group, evidence, any(c.tag == "textarea" or _type(c) in _NEVER_IN_A_SEARCH for c in controls))
 
 
 def _form_evidence(form: Element) -> float:

@@ -1,6 +1,7 @@
 """The words that name a form's field for a person."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from lxml import etree
 
@@ -11,6 +12,7 @@ _NAMING_ATTRIBUTES = ("aria-label", "placeholder", "title")
 _LEVELS_TO_CLIMB = 4
 _LONGEST_CAPTION = 80
 
+_LABELS_FOR = etree.XPath("descendant::label[@for = $id]")
 _WRAPPING_OR_CITED = etree.XPath("ancestor::label | id(@aria-labelledby)")
 
 
@@ -26,7 +28,7 @@ def _labels_for(field: Element) -> list[Element]:
     if not (identifier := field.get("id")):
         return []
     scope = next(field.iterancestors("form"), field.getroottree().getroot())
-    return [label for label in scope.iter("label") if label.get("for") == identifier]
+    return cast(list[Element], _LABELS_FOR(scope, id=identifier))
 
 
 def _texts_before(field: Element) -> Iterator[str]:
