@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -123,13 +123,15 @@ class ProductPage:
 
     def _heading_score(self, element: Element, names: Sequence[str]) -> float:
         text = text_of(element)
+        half_the_page = len(self.layout.text) / 2
+        minor_parts = takewhile(lambda node: self.length_of(node) < half_the_page, element.iterancestors())
         around = [element, *islice(element.iterancestors(), _NEARBY_LEVELS)]
         return (
             _HEADING_WEIGHTS.get(element.tag, 0.0)
             + 3.0 * max((likeness(text, name) for name in names), default=0.0)
             + 0.7 * _is_titled(element)
             - 3.0 * self._is_linked(element)
-            - 1.5 * any(node.tag in _FRAME_TAGS or is_marked(node, "aside") for node in around)
+            - 3.0 * any(node.tag in _FRAME_TAGS or is_marked(node, "aside") for node in minor_parts)
             - 1.0 * any(map(is_hidden, around))
         )
 
