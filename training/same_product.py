@@ -63,7 +63,7 @@ class Examples:
         sides = [(listing_profile(p["left"], rarities), listing_profile(p["right"], rarities)) for p in pairs]
         ratios = [price_ratio(pair["left"].get("price"), pair["right"].get("price")) for pair in pairs]
         self.rows = np.array([features(a, b, ratio) for (a, b), ratio in zip(sides, ratios, strict=True)], float)
-        self.ruled_out = np.array([contradict(a, b) for a, b in sides])
+        self.ruled_out = np.array([contradict(a, b, ratio) for (a, b), ratio in zip(sides, ratios, strict=True)])
         self.same = np.array([pair["same"] for pair in pairs])
         self.dataset = np.array([pair["dataset"] for pair in pairs])
 

@@ -14,8 +14,15 @@ from shopbot_scrapy.matching.quantities import mentions
 from shopbot_scrapy.matching.terms import Kind, Term
 from shopbot_scrapy.matching.text import fold, singular, words_of
 
+# How well a term was found.
 EXACT, MISSPELT, LOOSE, ELSEWHERE, ABSENT = 1.0, 0.85, 0.7, 0.6, 0.0
-SWAP_FROM, ONE_SLIP_FROM, SPELT_TWO_WAYS_FROM, TWO_SLIPS_FROM = 4, 5, 8, 9  # letters in a word
+
+# The lengths from which a word may be mistyped.
+SWAP_FROM = 4
+ONE_SLIP_FROM = 5
+SPELT_TWO_WAYS_FROM = 8  # even if it is a known word: "organiser", "organizer"
+TWO_SLIPS_FROM = 9
+
 TEXT_LIMIT = 600
 _URL_PATH = re.compile(r"//[^/]*([^?#]*)")
 
@@ -51,6 +58,7 @@ class Listing:
         return fold(f"{self.offer.text[:TEXT_LIMIT]} | {unquote(path[1]) if path else ''}")
 
     def find(self, term: Term) -> Finding:
+        """A rival beats a near match, except for part numbers, of which a title often has several."""
         if match := term.exact.search(self.title):
             return Finding(term, EXACT, match)
         if finding := self._by_amount(term):

@@ -1,4 +1,7 @@
-"""What the same-product model sees of two listings. Every feature is the same whichever comes first."""
+"""What the same-product model sees of two listings. Every feature is the same whichever comes first.
+
+The trees refer to features by position: after a change here, or to the word lists, run training/same_product.py.
+"""
 
 import math
 import re
@@ -18,6 +21,7 @@ UNKNOWN = -1.0
 TITLE_LIMIT = 300
 CODE_LENGTH = 4
 LONG_CODE_LENGTH = 6
+SHORTEST_INFIX = 3  # anything shorter turns up inside other words by chance
 
 _PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _BASE_UNITS = {"data": "gb", "volume": "ml", "mass": "g"}
@@ -146,10 +150,12 @@ def _leftovers(a: Profile, b: Profile) -> list[float]:
 
 def _rarities_missing(a: Profile, b: Profile) -> list[float]:
     return [
-        rarity
-        for word, rarity in a.words.items()
-        if word not in b.words and word not in a.numbers and (len(word) < 3 or word not in b.squeezed)
+        rarity for word, rarity in a.words.items() if not (word in b.words or word in a.numbers or _is_infix(word, b))
     ]
+
+
+def _is_infix(word: str, other: Profile) -> bool:
+    return len(word) >= SHORTEST_INFIX and word in other.squeezed
 
 
 def _agreement(left: set[str] | frozenset[str], right: set[str] | frozenset[str]) -> float:
@@ -165,6 +171,7 @@ def _codes(a: Profile, b: Profile) -> list[float]:
     found = (a.codes | b.codes).difference(only_a, only_b)
     rivals = [(x, y) for x in only_a for y in only_b]
     across = [(code, b.squeezed) for code in only_a] + [(code, a.squeezed) for code in only_b]
+    nearly_found = [fuzz.partial_ratio(code, text) for code, text in across if len(code) >= LONG_CODE_LENGTH]
     return [
         max(map(len, found), default=0),
         len(found),
@@ -174,16 +181,14 @@ def _codes(a: Profile, b: Profile) -> list[float]:
         max([Indel.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
         max([Prefix.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
         max([re.sub(r"\D", "", x) == re.sub(r"\D", "", y) for x, y in rivals], default=UNKNOWN),
-        max(
-            [fuzz.partial_ratio(code, text) for code, text in across if len(code) >= LONG_CODE_LENGTH], default=UNKNOWN
-        ),
+        max(nearly_found, default=UNKNOWN),
     ]
 
 
 def _numbers(a: Profile, b: Profile) -> list[float]:
     shared = a.numbers & b.numbers
-    only_a = [number for number in a.numbers - shared if len(number) < 3 or number not in b.squeezed]
-    only_b = [number for number in b.numbers - shared if len(number) < 3 or number not in a.squeezed]
+    only_a = [number for number in a.numbers - shared if not _is_infix(number, b)]
+    only_b = [number for number in b.numbers - shared if not _is_infix(number, a)]
     return [
         len(shared),
         max(map(len, shared), default=0),

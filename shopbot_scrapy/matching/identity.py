@@ -17,6 +17,7 @@ from shopbot_scrapy.matching.features import (
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.model import shipped_model
 
+SIMILAR_PRICE = 0.7
 ROUNDED_FREELY = {"length", "resolution"}  # one laptop is 15" and 15.6", one camera 10 and 10.1 MP
 
 
@@ -36,18 +37,20 @@ def same_product(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
 
 def likeness(a: Profile, b: Profile, ratio: float) -> float:
     """Above zero for one product; the higher, the surer."""
-    if not (a.words and b.words) or contradict(a, b):
+    if not (a.words and b.words) or contradict(a, b, ratio):
         return -math.inf
     if a.text == b.text and a.model == b.model and a.brand == b.brand:
         return math.inf
     return shipped_model().margin(features(a, b, ratio))
 
 
-def contradict(a: Profile, b: Profile) -> bool:
+def contradict(a: Profile, b: Profile, ratio: float) -> bool:
     """Differences that always make another product, however alike the rest is."""
     only_a, only_b = a.words.keys() - b.words.keys(), b.words.keys() - a.words.keys()
     if not KINDS.isdisjoint(only_a | only_b) or sizes_differ(a, b) - ROUNDED_FREELY:
         return True
+    if UNKNOWN < ratio < SIMILAR_PRICE and ACCESSORY_NOUNS.isdisjoint(a.words) != ACCESSORY_NOUNS.isdisjoint(b.words):
+        return True  # a product's case carries the product's part number
     if only_a and only_b and any(len(code) >= LONG_CODE_LENGTH for code in a.codes & b.codes):
         return False
     if len(only_a) == len(only_b) == 1 and only_a <= a.numbers and only_b <= b.numbers:

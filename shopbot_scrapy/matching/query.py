@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.evidence import is_slip
@@ -51,7 +52,7 @@ class Query:
         folded = fold(f"{text} | {also_asked}")
         words = words_of(folded)
         kinds = (LEXICON.set_aside if domain.priced else {}) | domain.set_aside
-        misspelt = [p for group in kinds.values() for p in group if any(is_slip(word, p) for word in words)]
+        misspelt = [phrase for phrase in chain(*kinds.values()) if any(is_slip(word, phrase) for word in words)]
         wanted = Telltales(kinds).found_in(" | ".join([folded, *misspelt]), words + misspelt)
         return cls(
             terms=terms,

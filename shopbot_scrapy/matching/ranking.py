@@ -15,6 +15,7 @@ from shopbot_scrapy.matching.totals import PACK_UNIT, price_per_item, total_in
 from shopbot_scrapy.matching.wish import Wish
 
 AS_RELEVANT = 0.08  # a score this near to the best is as good
+LIKE_PRICE = Decimal("0.4")  # a looser match that costs less than this share is likely something else
 LOOSER_MATCH = "a looser match than the offers above"
 
 
@@ -82,14 +83,16 @@ def _price(offer: Offer, currency: str | None, wish: Wish, rates: Rates) -> None
 
 
 def _note_looser_matches(kept: list[Offer]) -> list[Offer]:
-    """Returns the rest: the most relevant offers, and those that sell the same products in other words."""
-    best = max((offer.relevance or 0 for offer in kept), default=0)
-    products = {offer.product for offer in kept if (offer.relevance or 0) >= best - AS_RELEVANT}
+    """Returns the rest: the most relevant offers, and those of the same products in other words at a like price."""
+    enough = max((offer.relevance or 0 for offer in kept), default=0) - AS_RELEVANT
+    best = sorted((offer for offer in kept if (offer.relevance or 0) >= enough), key=lambda offer: offer.total or 0)
+    lowest = {offer.product: offer.total or 0 for offer in reversed(best)}
     for offer in kept:
         offer.notes = [note for note in offer.notes if note != LOOSER_MATCH]
-        if offer.product not in products:
+        is_same = offer.product in lowest and (offer.total is None or offer.total >= lowest[offer.product] * LIKE_PRICE)
+        if not is_same:
             offer.notes.append(LOOSER_MATCH)
-    return [offer for offer in kept if offer.product in products]
+    return [offer for offer in kept if LOOSER_MATCH not in offer.notes]
 
 
 def _standing(offer: Offer) -> Standing:

@@ -59,6 +59,13 @@ def test_the_sections_of_the_list():
     assert offers[7].notes == [LOOSER_MATCH]
 
 
+def test_accessories_that_carry_the_part_number_do_not_lead_even_as_a_majority():
+    listed = {"Headphones": 300, "Carrying Case": 45, "Ear Pads": 40, "Audio Cable": 35}
+    first, *rest = ranked("sony wh-1000xm5", [offer(f"Sony WH-1000XM5 {name}", p) for name, p in listed.items()])
+    assert (first.price, first.suspect) == (300, None)
+    assert all(other.product != first.product and other.notes == [LOOSER_MATCH] for other in rest)
+
+
 def test_an_implausible_price_does_not_lead():
     offers = ranked("nova s3", [offer("Nova S3", price) for price in ("1.49", 149, 155, 160)])
     assert [o.price for o in offers if o.suspect] == [offers[-1].price] == [Decimal("1.49")]
