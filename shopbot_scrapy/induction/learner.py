@@ -19,7 +19,7 @@ from shopbot_scrapy.induction.columns import Record, records_on, spread
 from shopbot_scrapy.induction.details import learn_attributes, learn_hinted, learn_stock_noise
 from shopbot_scrapy.induction.failure import learn_failure_text
 from shopbot_scrapy.induction.links import learn_image, learn_link
-from shopbot_scrapy.induction.lists import GOODS, HEADS, POSTINGS, ResultList, find_lists
+from shopbot_scrapy.induction.lists import GOODS, HEADS, POSTINGS, are_single, find_lists
 from shopbot_scrapy.induction.outline import Outline
 from shopbot_scrapy.induction.pricing import PriceRule, learn_price
 from shopbot_scrapy.induction.scope import record_selector
@@ -56,7 +56,7 @@ def induce(samples: Iterable[Sample], empty: Iterable[Sample] = (), domain: str 
         raise InductionError("the pages show no list of results")
     wrapper = _learn_wrapper(record_selector(lists, failures), pages, domain, run_on=False)
     confidence = wrapper.confidence if wrapper else 0
-    if domain.priced and (confidence < _GOOD_ENOUGH or _are_single(lists)):
+    if domain.priced and (confidence < _GOOD_ENOUGH or are_single(lists)):
         rival = _learn_run_on(pages, failures, domain)
         wrapper = rival if rival and rival.confidence >= max(confidence, _GOOD_ENOUGH) else wrapper
     if not wrapper or not wrapper.confidence:
@@ -64,14 +64,10 @@ def induce(samples: Iterable[Sample], empty: Iterable[Sample] = (), domain: str 
     return replace(wrapper, failure_text=failure_text)
 
 
-def _are_single(lists: Sequence[ResultList]) -> bool:
-    return all(len(found.nodes) == 1 for found in lists)
-
-
 def _learn_run_on(pages: Sequence[Outline], failures: Sequence[Outline], domain: Domain) -> Wrapper | None:
     """For a list with no element round each record: lines, pairs of table rows, or headings and paragraphs."""
     lists = find_lists(pages, failures, HEADS)
-    if _are_single(lists) or all(found.page.has_price(found.nodes[0]) for found in lists):
+    if are_single(lists) or all(found.page.has_price(found.nodes[0]) for found in lists):
         return None
     selector = f"{record_selector(lists, failures)}[descendant-or-self::a[@href][normalize-space()]]"
     wrapper = _learn_wrapper(selector, pages, domain, run_on=True)

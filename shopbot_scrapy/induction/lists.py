@@ -8,9 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from string import digits
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import OTHER_GOODS
+from shopbot_scrapy.induction.hints import OTHER_GOODS, hints_in
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import marks_of
 
@@ -26,6 +27,7 @@ _AT_PAGE_END = 0.7
 _LONE_AND_PADDED = 0.15
 _LEAST_DENSITY = 0.5
 
+# What raises a list's score. Size counts less and less, so that a long menu cannot outweigh a few real hits.
 _QUERY_BONUS = 3.0
 _NAMED_BONUS = 1.08
 _OUTER_BONUS = 1.002
@@ -33,13 +35,17 @@ _USUAL_DEPTH = 50
 _SIZE_EXPONENT = 0.6
 _FULL_LIST = 30
 _SIZE_EXPONENT_PAST_FULL = 0.08
-_LONGEST_RECORD = 6000
+
+# What can be a record. Lengths are in characters.
 _SHORTEST_RECORD = 3
+_LONGEST_RECORD = 6000
 _NAME = re.compile(r"(?:[^\W\d][\W\d]{0,9}){4}")
 _PADDING_ALLOWED = 3
 _AS_COMPLETE = 0.85
-_BLOCK_LEVELS = 4
 _LEAST_WORTH = 0.02
+
+# What makes records one list.
+_BLOCK_LEVELS = 4
 _SURELY_A_LIST = 7
 _ALIKE = 0.45
 _KIN = 0.5
@@ -96,9 +102,24 @@ def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: 
         for kind, found in _lists_on(page, members[page]):
             by_kind[kind].append(found)
     best = sorted(max(by_kind.values(), key=_total, default=[]), key=lambda found: -found.score)
-    if all(len(found.nodes) == 1 for found in best):
+    if all(map(_is_menu, best)):
+        return []
+    if are_single(best):
         return [replace(found, nodes=[_whole_card(found.nodes[0])]) for found in best]
     return [replace(found, nodes=_with_neighbours(found, members[found.page])) for found in best]
+
+
+def are_single(lists: Sequence[ResultList]) -> bool:
+    return all(len(found.nodes) == 1 for found in lists)
+
+
+def _is_menu(found: ResultList) -> bool:
+    """On a page with no results, the best list is some part of the frame."""
+    page = found.page
+    return all(
+        "frame" in node.regions and not page.has_price(node) and not page.query_share(page.text(node))
+        for node in found.nodes
+    )
 
 
 def _lists_on(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, ResultList]]:
@@ -154,7 +175,8 @@ def _adjoins(left: Node, right: Node, page: Outline) -> bool:
 
 
 def _classes(node: Node) -> set[str]:
-    return set(node.element.get("class", "").split())
+    """Those that stay the same along a list, unlike "odd", "last" and the number in "row-2"."""
+    return {name.rstrip(digits) for name in node.element.get("class", "").split() if "state" not in hints_in(name)}
 
 
 def _total(lists: list[ResultList]) -> float:

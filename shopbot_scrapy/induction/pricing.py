@@ -44,7 +44,7 @@ def learn_price(titles: dict[Record, str]) -> PriceRule:
     """An empty rule when the list shows no prices."""
     for bare in (False, True):
         prices = _prices(titles, None, bare)
-        is_called_price = any({"price"} == found.current.cues - {None} and not bare for found in prices.values())
+        is_called_price = not bare and any(found.current.cues - {None} == {"price"} for found in prices.values())
         if is_called_price or len(prices) >= _LEAST_PRICED_SHARE * len(titles):
             break
     else:

@@ -153,12 +153,12 @@ def absolute_url(base_url: str, reference: str) -> str | None:
 
 def elements_at(xpath: etree.XPath, element: Element) -> list[Element]:
     """The result of an XPath that is known to select elements."""
-    return cast(list[Element], xpath(element))
+    return cast("list[Element]", xpath(element))
 
 
 def strings_at(xpath: etree.XPath, element: Element) -> list[str]:
     """The result of an XPath that is known to select text or attributes."""
-    return cast(list[str], xpath(element))
+    return cast("list[str]", xpath(element))
 
 
 def word_lists(name: str) -> dict[str, Any]:

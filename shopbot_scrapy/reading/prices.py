@@ -16,6 +16,7 @@ _NEVER_THE_PRICE = frozenset({"struck", "saving", "threshold", "shipping", "inst
 _WEIGHTS: dict[str | None, int] = {
     "price": 1,
     "current": 1,
+    "announced": 1,
     "former": -2,
     "hidden": -6,
     "prose": -3,

@@ -135,7 +135,7 @@ def shows_text(root: Element, words: str) -> bool:
     """Whether a reader can see these words on the page. "0 results" is not seen in "10 results"."""
     wording = re.compile(rf"(?<![\d.,]){re.escape(squeeze(words))}")
     longest_word = max(words.split(), key=len, default="")
-    blocks = {_block_round(holder) for holder in cast(list[Element], _HOLDERS_OF(root, word=longest_word))}
+    blocks = {_block_round(holder) for holder in cast("list[Element]", _HOLDERS_OF(root, word=longest_word))}
     return any(wording.search(squeeze(Layout(block, skip_hidden=True).text)) and _is_shown(block) for block in blocks)
 
 

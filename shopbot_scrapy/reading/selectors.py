@@ -53,7 +53,7 @@ def select(selector: str, context: Element) -> list[Match]:
         raise UnreadablePageError(f"the selector {selector!r} cannot be applied ({error})") from None
     if not isinstance(found, list):
         return [str(found)]
-    return cast(list[Match], found)
+    return cast("list[Match]", found)
 
 
 def text_of_match(match: Match) -> str:

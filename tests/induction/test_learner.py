@@ -135,7 +135,9 @@ def test_the_results_beat_a_longer_list_beside_them():
 
 def test_rows_of_a_grid_are_one_list_and_recommendations_are_not():
     items = products("mug", 6)
-    rows = "".join(f"<ul class=row>{cards(items[n : n + 2])}</ul>" for n in (0, 2, 4))
+    rows = "".join(
+        f"<ul class={name}>{cards(items[n : n + 2])}</ul>" for n, name in ((0, "odd"), (2, "even"), (4, "odd"))
+    )
     others = f"<div><h2>You may also like</h2><ul class=row>{cards(products('spoon', 8))}</ul></div>"
     _, response = page("", f"<div>{rows}</div>{others}")
     assert_reads(induce([(None, response)]), (None, response), items)
@@ -224,7 +226,14 @@ def test_confidence_falls_with_the_evidence():
 
 
 @pytest.mark.parametrize(
-    ("bodies", "reason"), [([], "no result page"), ([""], "no list"), (["<div>" * 3000], "nests")], ids=range(3)
+    ("bodies", "reason"),
+    [
+        ([], "no result page"),
+        ([""], "no list"),
+        ([f"<nav><ul>{MENU}</ul></nav>"], "no list"),
+        (["<div>" * 3000], "nests"),
+    ],
+    ids=range(4),
 )
 def test_induction_says_why_it_failed(bodies, reason):
     with pytest.raises(InductionError, match=reason):
