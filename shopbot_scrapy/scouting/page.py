@@ -15,7 +15,7 @@ from lxml import etree
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.text import LETTER, UNSPACED, fold, singular
+from shopbot_scrapy.matching.text import UNSPACED, fold, singular
 from shopbot_scrapy.reading.page import UNSHOWN_TAGS, Element, squeeze, tree_of
 from shopbot_scrapy.searching.links import rearranges, safe_links
 
@@ -28,7 +28,7 @@ TITLE_WEIGHT = 0.4
 HALF_SATURATION_MENTIONS = 1
 HALF_SATURATION_SHARE = 0.01
 
-_WORD = re.compile(rf"[a-z]{{1,2}}-?\d+|{LETTER}+|\d+|[{UNSPACED}]")
+_WORD = re.compile(rf"[a-z]{{1,2}}-?\d+|[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
 
 
 class Anchor(NamedTuple):
