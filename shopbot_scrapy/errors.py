@@ -1,5 +1,7 @@
 """Errors whose text is one line that a person can act on."""
 
+from shopbot_scrapy.items import Outcome
+
 
 class ShopbotError(Exception):
     """Shown as it is, with no traceback."""
@@ -15,3 +17,19 @@ class UnreadablePageError(ShopbotError):
 
 class InductionError(ShopbotError):
     """No wrapper fits the sample pages."""
+
+
+class StorageError(ShopbotError):
+    """A learned file or the database cannot be read or written."""
+
+
+class MisfitError(ShopbotError):
+    """A shop answers, but its description no longer fits it. The cure is to learn it again."""
+
+
+class ShopError(ShopbotError):
+    """A shop did not give what was asked of it."""
+
+    def __init__(self, outcome: Outcome, reason: str) -> None:
+        super().__init__(reason)
+        self.outcome: Outcome = outcome

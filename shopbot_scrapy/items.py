@@ -6,6 +6,7 @@ from typing import Literal
 
 Availability = Literal["in_stock", "out_of_stock", "preorder", "unknown"]
 Condition = Literal["new", "used", "refurbished"]
+Outcome = Literal["ok", "no_results", "forbidden", "blocked", "timeout", "unreachable", "broken", "skipped"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -44,3 +45,50 @@ class Offer:
     total_currency: str | None = None
     suspect: str | None = None
     product: int | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class ShopReport:
+    """How one shop took part in a search. `outcome` is None while it is being asked."""
+
+    shop: str
+    home: str | None = None
+    outcome: Outcome | None = None
+    reason: str = ""
+    offers: int = 0
+    set_aside: int = 0
+    partial: bool = False
+    """It answered, but some of its results could not be had."""
+    seconds: float = 0.0
+    search_url: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome in ("ok", "no_results")
+
+
+@dataclass(slots=True, kw_only=True)
+class LearningReport:
+    """How learning one shop went. `tried` has a line for each way to ask that was given up."""
+
+    shop: str
+    home: str
+    outcome: Outcome | None = None
+    reason: str = ""
+    score: float | None = None
+    requests: int = 0
+    tried: list[str] = field(default_factory=list)
+    samples: list[Offer] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class SearchCandidate:
+    """A way to search a shop that has been found, and not yet tried."""
+
+    page: str
+    kind: str
+    method: str
+    action: str
+    query_field: str | None
+    score: float

@@ -1,0 +1,1 @@
+"""Commands that replace Scrapy's own. Scrapy imports every module here at each start."""

@@ -1,0 +1,47 @@
+"""`scrapy crawl`, with each shop's outcome on stderr, one-line errors and an exit status that means something."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
+
+from shopbot_scrapy.commands.lines import report_lines, say
+from shopbot_scrapy.commands.running import exit_on_error, run_spider
+from shopbot_scrapy.crawling.errand import shop_finished, warned
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.items import LearningReport, ShopReport
+from shopbot_scrapy.storage.files import is_writable
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        try:
+            super().process_options(args, opts)
+        except UsageError as error:
+            say(f"shopbot: {error}")
+            sys.exit(2)
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        assert isinstance(self.crawler_process, AsyncCrawlerProcess) and self.settings is not None
+        with exit_on_error():
+            spiders = self.crawler_process.spider_loader.list()
+            if len(args) != 1 or args[0] not in spiders:
+                raise WrongCallError(f"name one spider to run: {', '.join(spiders)}")
+            for feed in map(str, self.settings.getdict("FEEDS")):
+                if not urlsplit(feed).scheme and "%(" not in feed and not is_writable(Path(feed)):
+                    raise WrongCallError(f"cannot write the feed to {feed}")
+            listeners = {shop_finished: _print_report, warned: _print_warning}
+            self.exitcode = run_spider(self.crawler_process, args[0], opts.spargs, listeners).exit_status
+
+
+def _print_report(report: ShopReport | LearningReport) -> None:
+    for line in report_lines(report):
+        say(line)
+
+
+def _print_warning(message: str) -> None:
+    say(message)

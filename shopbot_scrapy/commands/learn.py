@@ -1,0 +1,86 @@
+"""`shopbot learn` and `shopbot teach`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urljoin
+
+import typer
+
+from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.terminal import (
+    DomainOption,
+    SetOption,
+    VerboseOption,
+    crawler_process,
+    given,
+    showing_progress,
+)
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.searching.site import web_address
+from shopbot_scrapy.searching.template import UrlTemplate
+
+RobotsOption = Annotated[
+    bool | None,
+    typer.Option("--ignore-robots/--obey-robots", help="For a shop that you own. The choice is kept for that shop."),
+]
+
+
+def learn(
+    homes: Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Shops' home pages.")] = None,
+    file: Annotated[Path | None, typer.Option("--file", "-f", help="A file with one home page on each line.")] = None,
+    domain: DomainOption = None,
+    probe: Annotated[list[str] | None, typer.Option(help="A query that should find something.")] = None,
+    ignore_robots: RobotsOption = None,
+    changes: SetOption = None,
+    verbose: VerboseOption = False,
+) -> None:
+    """Learn to search a shop, from nothing but its home page."""
+    if bool(homes) == bool(file):
+        raise WrongCallError("name a shop, as in `shopbot learn shop.example`, or a file of shops with --file")
+    arguments = {
+        "home": " ".join(map(web_address, homes or ())),
+        "homes": file,
+        "domain": domain,
+        "probes": ";".join(probe or ()),
+        "robots": _robots(ignore_robots),
+    }
+    _run("learn", given(arguments), changes, verbose)
+
+
+def teach(
+    shop: Annotated[str, typer.Argument(metavar="URL", help="The shop's home page, or a learned shop's name.")],
+    example: Annotated[str | None, typer.Option(help="The address of a result page, instead of a browser.")] = None,
+    words: Annotated[str | None, typer.Option(help="The words that were searched for.")] = None,
+    field: Annotated[str | None, typer.Option(help="A field that is read wrongly, such as price or title.")] = None,
+    value: Annotated[str | None, typer.Option(help="Its right value, for one offer that --words finds.")] = None,
+    domain: DomainOption = None,
+    ignore_robots: RobotsOption = None,
+    changes: SetOption = None,
+    verbose: VerboseOption = False,
+) -> None:
+    """Show ShopBot how to search a shop, or correct a field that it reads wrongly."""
+    if words and not (example or field) and UrlTemplate.from_example(web_address(shop), words):
+        shop, example = urljoin(web_address(shop), "/"), shop
+    if not (example or field or value or _has_screen()):
+        if not sys.stdin.isatty():
+            raise WrongCallError("there is no screen for a browser; give a result page with --example and --words")
+        example = typer.prompt("Search the shop in any browser, and paste the result page's address")
+        words = words or typer.prompt("The words that you searched for")
+    arguments = {"home": shop, "example": example, "words": words, "field": field, "value": value, "domain": domain}
+    _run("teach", given(arguments | {"robots": _robots(ignore_robots)}), changes, verbose)
+
+
+def _run(spider: str, arguments: dict[str, str], changes: list[str] | None, verbose: bool) -> None:
+    with showing_progress() as listeners:
+        finished = run_spider(crawler_process(changes, verbose), spider, arguments, listeners)
+    raise typer.Exit(finished.exit_status)
+
+
+def _robots(ignore: bool | None) -> str | None:
+    return None if ignore is None else "ignore" if ignore else "obey"
+
+
+def _has_screen() -> bool:
+    return sys.platform in ("darwin", "win32") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

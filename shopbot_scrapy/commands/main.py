@@ -1,0 +1,37 @@
+"""The `shopbot` command."""
+
+import os
+
+import typer
+from scrapy.cmdline import execute
+
+from shopbot_scrapy.commands.demo import demo
+from shopbot_scrapy.commands.learn import learn, teach
+from shopbot_scrapy.commands.rates import rates
+from shopbot_scrapy.commands.running import exit_on_error
+from shopbot_scrapy.commands.shop import shop
+from shopbot_scrapy.commands.shops import shops
+
+app = typer.Typer(
+    help="Compare prices at any shop. ShopBot learns each one from its home page.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, learn, shop, teach, rates):
+    app.command()(command)
+app.add_typer(shops, name="shops")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
+def crawl(context: typer.Context) -> None:
+    """Run a spider as `scrapy crawl` does, from any folder."""
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "shopbot_scrapy.settings"
+    execute(["shopbot", "crawl", *context.args])
+
+
+def main() -> None:
+    with exit_on_error():
+        app(prog_name="shopbot")

@@ -1,0 +1,66 @@
+"""Ranked offers as a table for the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from shopbot_scrapy.commands.lines import money
+from shopbot_scrapy.commands.terminal import out
+from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.rates import Rates
+from shopbot_scrapy.matching.wish import Wish
+from shopbot_scrapy.text import counted
+
+_STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
+
+
+def print_offers(offers: Sequence[Offer], reports: Iterable[ShopReport], wish: Wish, rates: Rates, rows: int) -> None:
+    if offers:
+        out.print(_table(offers[:rows], wish))
+    else:
+        out.print(f"Nothing fits {wish.words!r}.")
+    if len(offers) > rows:
+        out.print(f"{len(offers) - rows} more; --rows {len(offers)} shows them.", style="dim")
+    if not wish.keep_all and (set_aside := sum(report.set_aside for report in reports)):
+        out.print(f"{counted(set_aside, 'offer')} set aside; --all shows why.", style="dim")
+    if any(offer.total is not None and offer.total_currency != offer.currency for offer in offers):
+        out.print(f"Converted at the European Central Bank's rates of {rates.date}.", style="dim")
+
+
+def _table(offers: Sequence[Offer], wish: Wish) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    if wish.domain.priced:
+        table.add_column("Total", justify="right", no_wrap=True)
+    table.add_column("Offer", overflow="fold")
+    table.add_column("Shop", overflow="fold")
+    for offer in offers:
+        lines = [Text(offer.title, Style(link=offer.url)), Text(" · ".join(_remarks(offer)), "yellow")]
+        description = Text("\n").join(filter(None, [*lines, Text(offer.url or "", "dim")]))
+        price = [_total(offer)] if wish.domain.priced else []
+        table.add_row(*price, description, offer.shop, style="dim" if offer.set_aside else None)
+    return table
+
+
+def _total(offer: Offer) -> Text:
+    amount = money(offer.price, offer.currency) if offer.total is None else money(offer.total, offer.total_currency)
+    return Text(f"from {amount}" if offer.price_from else amount, "bold")
+
+
+def _remarks(offer: Offer) -> list[str]:
+    is_priced = offer.price is not None
+    remarks = [
+        offer.set_aside and f"set aside: {offer.set_aside}",
+        offer.suspect,
+        _STOCK_REMARKS.get(offer.availability),
+        offer.condition if offer.condition != "new" else None,
+        "not comparable: no exchange rate" if is_priced and offer.total is None else None,
+        money(offer.price, offer.currency) if offer.total is not None and offer.total != offer.price else None,
+        offer.shipping and f"shipping {money(offer.shipping, offer.currency)}",
+        offer.regular_price and f"was {money(offer.regular_price, offer.currency)}",
+        offer.unit_price and f"{money(offer.unit_price, offer.currency)}/{offer.unit}",
+        *offer.attributes.values(),
+    ]
+    return [str(remark) for remark in remarks if remark]

@@ -1,0 +1,71 @@
+"""`shopbot shop`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, cast
+
+import msgspec
+import typer
+
+from shopbot_scrapy.commands.offer_table import print_offers
+from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.terminal import (
+    DomainOption,
+    JsonOption,
+    SetOption,
+    VerboseOption,
+    crawler_process,
+    given,
+    named_values,
+    showing_progress,
+)
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.spiders.shop import ShopSpider
+
+
+def shop(
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
+    domain: DomainOption = None,
+    attribute: Annotated[
+        list[str] | None,
+        typer.Option("--attribute", "-a", metavar="NAME=VALUE", help="An attribute of the domain, such as artist."),
+    ] = None,
+    show_all: Annotated[bool, typer.Option("--all", help="Also show what was set aside, and why.")] = False,
+    currency: Annotated[str | None, typer.Option(help="Compare in this currency, such as EUR.")] = None,
+    min_price: Annotated[str | None, typer.Option(metavar="AMOUNT")] = None,
+    max_price: Annotated[str | None, typer.Option(metavar="AMOUNT")] = None,
+    in_stock: Annotated[bool, typer.Option("--in-stock", help="Leave out what is sold out.")] = False,
+    condition: Annotated[str | None, typer.Option(help="new, used or refurbished.")] = None,
+    profile: Annotated[str | None, typer.Option(help="A few sentences to rank job postings against.")] = None,
+    shops: Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these, or `all`.")] = None,
+    pages: Annotated[int | None, typer.Option(help="Result pages to read at each shop.")] = None,
+    deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="Show what has come by then.")] = None,
+    rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
+    as_json: JsonOption = False,
+    changes: SetOption = None,
+    verbose: VerboseOption = False,
+) -> None:
+    """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
+    arguments = {
+        "q": " ".join(words or ()),
+        "domain": domain,
+        "match": "all" if show_all else None,
+        "currency": currency,
+        "min_price": min_price,
+        "max_price": max_price,
+        "in_stock": in_stock,
+        "condition": condition,
+        "profile": profile,
+        "shops": shops,
+        "pages": pages,
+        "deadline": deadline,
+    }
+    process = crawler_process(changes, verbose)
+    with showing_progress() as listeners:
+        search = cast("ShopSpider", run_spider(process, "shop", given(arguments) | named_values(attribute), listeners))
+    offers = search.arrange(search.offers)
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(offers)) + b"\n")
+    elif search.succeeded:
+        print_offers(offers, search.reports.values(), search.wish, search.rates, rows)
+    raise typer.Exit(search.exit_status)

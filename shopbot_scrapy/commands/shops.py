@@ -1,0 +1,79 @@
+"""`shopbot shops`: lists, shows and removes learned shops."""
+
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, SetOption, err, learned_shops, out
+from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.shopping.explanation import explain_shop, health_of
+from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
+from shopbot_scrapy.text import one_line
+
+shops = typer.Typer(help="List, show and remove learned shops.")
+NameArgument = Annotated[str, typer.Argument(help="A shop's name, as listed.")]
+
+
+@shops.callback(invoke_without_command=True)
+def _list_by_default(context: typer.Context, changes: SetOption = None) -> None:
+    if context.invoked_subcommand is None:
+        list_shops(changes)
+
+
+@shops.command("list")
+def list_shops(changes: SetOption = None) -> None:
+    """Every learned shop, and how it has fared."""
+    learned = learned_shops(changes)
+    if not learned.names():
+        err.print(f"No shop has been learned in {learned.folder}. Start with `shopbot learn URL`.")
+        return
+    statistics = _statistics(learned)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table.add_column("Shop", no_wrap=True)
+    for heading in ("Domain", "Asked through", "Health"):
+        table.add_column(heading, overflow="fold")
+    for name in learned.names():
+        try:
+            description = learned.load(name)
+        except StorageError as error:
+            table.add_row(one_line(name), "", "", Text(one_line(str(error)), "red"))
+            continue
+        record = statistics.get(name, ShopStatistics(name))
+        health = Text(one_line(health_of(record)), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
+        table.add_row(one_line(name), one_line(description.domain), str(description.ask.__struct_config__.tag), health)
+    out.print(table)
+
+
+@shops.command()
+def show(name: NameArgument, changes: SetOption = None) -> None:
+    """How a shop is asked, and where each field of its offers comes from."""
+    learned = learned_shops(changes)
+    description = learned.load(learned.require(name))
+    health = health_of(_statistics(learned).get(name, ShopStatistics(name)))
+    facts = {"file": str(learned.path(name)), "health": health, **explain_shop(learned, name, description)}
+    width = max(map(len, facts))
+    for label, fact in facts.items():
+        out.print(Text.assemble((one_line(label).ljust(width), "bold"), "  ", one_line(fact)), soft_wrap=True)
+
+
+@shops.command()
+def remove(
+    names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")], changes: SetOption = None
+) -> None:
+    """Forget shops. The prices seen there stay in the history."""
+    learned = learned_shops(changes)
+    for name in list(map(learned.require, dict.fromkeys(names))):
+        learned.remove(name)
+        err.print(f"Removed {one_line(name)}.")
+
+
+def _statistics(learned: LearnedShops) -> dict[str, ShopStatistics]:
+    try:
+        return load_statistics(learned.folder)
+    except StorageError as error:
+        err.print(str(error), style="yellow")
+        return {}

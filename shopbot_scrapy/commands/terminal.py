@@ -1,0 +1,109 @@
+"""What the commands share: the terminal, Scrapy's process, and a live view of each shop's progress."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from shopbot_scrapy.commands.lines import learning_details
+from shopbot_scrapy.commands.running import Listeners
+from shopbot_scrapy.crawling.errand import shop_finished, shop_progressed, warned
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.items import LearningReport, ShopReport
+from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.text import one_line
+
+MAX_LIVE_ROWS = 10
+OUTCOME_STYLES = {"ok": "green", "no_results": "dim", "skipped": "dim"}
+
+# Markup is off: a shop's text that looks like [bold] is only text.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+SetOption = Annotated[list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="Change a setting.")]
+VerboseOption = Annotated[bool, typer.Option("--verbose", "-v", help="Show Scrapy's log.")]
+DomainOption = Annotated[
+    str | None, typer.Option(help="The trade: general, software, music, books, electronics, jobs.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+
+
+def project_settings(changes: list[str] | None = None, verbose: bool = False) -> Settings:
+    settings = Settings()
+    settings.setmodule(import_module("shopbot_scrapy.settings"), priority="project")
+    settings.setdict({"LOG_LEVEL": "DEBUG"} if verbose else {}, priority="cmdline")
+    settings.setdict(named_values(changes), priority="cmdline")
+    return settings
+
+
+def crawler_process(changes: list[str] | None, verbose: bool) -> AsyncCrawlerProcess:
+    return AsyncCrawlerProcess(project_settings(changes, verbose))
+
+
+def learned_shops(changes: list[str] | None = None) -> LearnedShops:
+    return LearnedShops(learned_dir(project_settings(changes).get("SHOPBOT_LEARNED_DIR")))
+
+
+def named_values(pairs: list[str] | None) -> dict[str, str]:
+    if malformed := [pair for pair in pairs or () if "=" not in pair]:
+        raise WrongCallError(f"write {malformed[0]!r} as NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def given(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """A spider's arguments, from the options that were used."""
+    return {name: str(value) for name, value in arguments.items() if value is not None and value is not False}
+
+
+class Progress:
+    """A spinner for each shop that is busy, and a lasting line for each that is done."""
+
+    def __init__(self) -> None:
+        self._busy: dict[str, Spinner] = {}
+
+    @property
+    def listeners(self) -> Listeners:
+        return {shop_progressed: self.progressed, shop_finished: self.finished, warned: self.warned}
+
+    def progressed(self, shop: str, activity: str) -> None:
+        line = Text(one_line(f"{shop}: {activity}"), no_wrap=True, overflow="ellipsis")
+        self._busy.setdefault(shop, Spinner("dots")).update(text=line)
+        if not err.is_terminal and activity.startswith("waiting for you"):
+            err.print(line)
+
+    def finished(self, report: ShopReport | LearningReport) -> None:
+        self._busy.pop(report.shop, None)
+        is_learning = isinstance(report, LearningReport)
+        verdict = "learned" if is_learning and report.outcome == "ok" else str(report.outcome)
+        reason = "; ".join([report.reason, *report.notes]) if isinstance(report, ShopReport) else report.reason
+        style = OUTCOME_STYLES.get(str(report.outcome), "red")
+        err.print(Text.assemble((one_line(report.shop), "bold"), ": ", (verdict, style), ": ", one_line(reason)))
+        for line in learning_details(report) if isinstance(report, LearningReport) else ():
+            err.print(f"  {one_line(line)}", style="dim")
+
+    def warned(self, message: str) -> None:
+        err.print(one_line(message), style="yellow")
+
+    def __rich__(self) -> RenderableType:
+        busy = list(self._busy.values())
+        more = [Text(f"  and {len(busy) - MAX_LIVE_ROWS} more")] if len(busy) > MAX_LIVE_ROWS else []
+        return Group(*busy[:MAX_LIVE_ROWS], *more)
+
+
+@contextmanager
+def showing_progress() -> Iterator[Listeners]:
+    progress = Progress()
+    if not err.is_terminal:
+        yield progress.listeners
+        return
+    with Live(progress, console=err, transient=True, refresh_per_second=10, redirect_stdout=False):
+        yield progress.listeners

@@ -1,0 +1,156 @@
+"""A browser tab at a shop, and what a person would do in it: find the box, type, and ask for more."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from weakref import WeakKeyDictionary
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Locator, Page
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Request, Response, TextResponse
+
+from shopbot_scrapy.crawling.manners import UNPACED
+from shopbot_scrapy.crawling.relay import Relay
+from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
+from shopbot_scrapy.errors import ShopError
+from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.pagination import find_next_page
+from shopbot_scrapy.searching.buttons import more_buttons, search_openers, search_submitter
+from shopbot_scrapy.searching.detection import find_search_forms
+from shopbot_scrapy.searching.sighting import Sighting
+
+MAX_TABS = 3
+_ACTION_MILLISECONDS = 3000
+_CLOSING_SECONDS = 5
+_free_tabs: WeakKeyDictionary[Crawler, asyncio.Semaphore] = WeakKeyDictionary()
+
+
+class Tab:
+    def __init__(self, page: Page, relay: Relay) -> None:
+        self.page = page
+        self.relay = relay
+
+    async def look(self) -> HtmlResponse:
+        """The page as it is shown once it has settled."""
+        await self.relay.settle()
+        if isinstance(self.relay.page_outcome, ShopError):
+            raise self.relay.page_outcome
+        if isinstance(self.relay.page_outcome, Response) and self.relay.page_outcome.status not in NOT_FOUND:
+            refuse_failure(self.relay.page_outcome)
+        return HtmlResponse(self.page.url, body=(await self.page.content()).encode(errors="replace"), encoding="utf-8")
+
+    async def search(self, words: str) -> Sighting:
+        field = await self._search_box()
+        box = self._locate(field)
+        await box.evaluate("box => { box.disabled = box.readOnly = false; box.focus() }")
+        await box.fill(words[:-1], force=True)
+        self.relay.exchanges.clear()
+        self.relay.may_post_forms = True
+        # Real keys for the end, since some boxes listen for nothing else.
+        await self.page.keyboard.press("End")
+        await self.page.keyboard.type(words[-1])
+        await self.page.keyboard.press("Enter")
+        sighting = await self.sighting(words)
+        if not sighting.was_sent and (button := search_submitter(field)) is not None and await self._click(button):
+            sighting = await self.sighting(words)
+        self.relay.may_post_forms = False
+        return sighting
+
+    async def sighting(self, words: str) -> Sighting:
+        return Sighting(words, await self.look(), tuple(self.relay.exchanges))
+
+    async def show_more(self, shown: TextResponse) -> HtmlResponse:
+        """The page after "load more", the next link, or else a scroll to the end."""
+        if (button := await self._first_visible(more_buttons(shown))) is not None:
+            await self._click(button)
+        elif next_page := find_next_page(shown):
+            await self.page.goto(next_page, wait_until="commit")
+        else:
+            await self.page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
+        return await self.look()
+
+    async def _search_box(self) -> Element:
+        """The box, opened first if it only shows after a click."""
+        shown = await self.look()
+        openers = search_openers(shown)
+        while (field := await self._first_visible([box.field for box in find_search_forms(shown)])) is None:
+            if not openers:
+                raise ShopError("broken", "no search box appears in a browser")
+            if await self._click(openers.pop(0)):
+                shown = await self.look()
+        return field
+
+    async def _first_visible(self, elements: list[Element]) -> Element | None:
+        for element in elements:
+            if await self._locate(element).is_visible():
+                return element
+        return None
+
+    async def _click(self, element: Element) -> bool:
+        target = self._locate(element)
+        if not await target.is_visible():
+            return False
+        # As an event, so that a banner lying over the page neither takes the click nor has to be agreed to.
+        await target.dispatch_event("click")
+        return True
+
+    def _locate(self, element: Element) -> Locator:
+        """By its place among the elements of its name, which survives the parsers' differing repairs of a page."""
+        namesakes = element.getroottree().iter(element.tag)
+        inert = ("template", "noscript")
+        place = [other for other in namesakes if next(other.iterancestors(*inert), None) is None or other is element]
+        return self.page.locator(f"xpath=(//*[local-name()='{element.tag}'])[{place.index(element) + 1}]")
+
+
+@asynccontextmanager
+async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncIterator[Tab]:
+    """A tab with cookies of its own. Unless a person is at it, all that is done in it shares one time limit."""
+    seconds = None if for_a_person else visit.crawler.settings.getfloat("SHOPBOT_BROWSER_SECONDS")
+    relay = Relay(visit, for_a_person)
+    pages: list[Page] = []
+
+    async def take_over(page: Page, _: Request) -> None:
+        pages.append(page)
+        page.set_default_timeout(_ACTION_MILLISECONDS)
+        page.set_default_navigation_timeout(0)
+        await page.unroute_all()
+        await page.context.route("**", relay.handle)
+
+    async with _free_tabs.setdefault(visit.crawler, asyncio.Semaphore(MAX_TABS)):
+        try:
+            async with asyncio.timeout(seconds):
+                meta = _page_meta(visit) | {"playwright_page_init_callback": take_over}
+                await visit.download(Request(url, meta=meta))
+                yield Tab(pages[0], relay)
+        except TimeoutError:
+            raise ShopError("timeout", f"its page did not finish in a browser within {seconds:g} s") from None
+        except (PlaywrightError, ShopError) as error:
+            if isinstance(relay.page_outcome, ShopError):
+                raise relay.page_outcome from None
+            if isinstance(error, ShopError):
+                raise
+            raise ShopError("broken", f"the browser failed on its page: {error.message.splitlines()[0]}") from error
+        finally:
+            for page in pages:
+                with suppress(PlaywrightError, TimeoutError):
+                    await asyncio.wait_for(page.context.close(), _CLOSING_SECONDS)
+
+
+def _page_meta(visit: Visit) -> dict[str, object]:
+    """This request only opens the tab. The page itself is fetched by the relay, and has its turn there."""
+    context = {
+        "user_agent": visit.crawler.settings["USER_AGENT"],
+        "service_workers": "block",
+        "accept_downloads": False,
+    }
+    return {
+        "playwright": True,
+        "playwright_include_page": True,
+        "playwright_context": f"{visit.cookie_jar} {visit.requests}",
+        "playwright_context_kwargs": context,
+        "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        "dont_redirect": True,
+        "dont_retry": True,
+        UNPACED: True,
+    }

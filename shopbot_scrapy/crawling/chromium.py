@@ -1,0 +1,70 @@
+"""Starts Chromium through scrapy-playwright, with no network of its own."""
+
+import asyncio
+import os
+import shutil
+from pathlib import Path
+
+from playwright.async_api import Browser
+from playwright.async_api import Error as PlaywrightError
+from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from shopbot_scrapy.errors import ShopError
+
+_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Every request is relayed through Scrapy. Whatever would go round the relay finds no host.
+_CLOSED_NETWORK = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+)
+HOW_TO_GET_IT = (
+    "it needs JavaScript, and no Chromium was found: install your system's chromium package, "
+    "run `playwright install chromium`, or set SHOPBOT_CHROMIUM to a browser's path"
+)
+
+
+class _Provider(PlaywrightBrowserProvider):
+    async def launch_browser(self) -> Browser:
+        assert self.browser_type
+        options = self.config.launch_options
+        options["executable_path"] = options["executable_path"] or self.browser_type.executable_path
+        if not Path(options["executable_path"]).is_file():
+            raise ShopError("broken", HOW_TO_GET_IT)
+        try:
+            return await super().launch_browser()
+        except PlaywrightError as error:
+            raise ShopError("broken", f"Chromium did not start: {error.message.splitlines()[0]}") from error
+
+
+class ChromiumHandler(ScrapyPlaywrightDownloadHandler):
+    """Built when the first page needs a browser, which is after the signal that would have started it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        named = crawler.settings.get("SHOPBOT_CHROMIUM")
+        found = (shutil.which(named) or named) if named else next(filter(None, map(shutil.which, _COMMANDS)), None)
+        options = self.config.launch_options
+        self.config.launch_options = {
+            "executable_path": found,
+            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
+            "handle_sigint": False,
+            **options,
+            "args": [*_CLOSED_NETWORK, *options.get("args", ())],
+        }
+        self.config.target_closed_max_retries = 0
+        self.browser_provider_cls = _Provider
+        self._started = asyncio.ensure_future(self._launch())
+
+    async def open(self, request: Request) -> Response:
+        await asyncio.shield(self._started)
+        response: Response = await self.download_request(request)
+        return response
+
+    async def close(self) -> None:
+        await self._started
+        await super().close()

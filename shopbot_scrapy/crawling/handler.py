@@ -1,0 +1,47 @@
+"""The download handler for http and https: Scrapy's own, with downloads that can be ended and a browser on demand."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Request, Response
+
+from shopbot_scrapy.crawling.visit import VISIT, Visit
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.crawling.chromium import ChromiumHandler
+
+
+class DownloadHandler(HTTP11DownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._chromium: ChromiumHandler | None = None
+
+    async def download_request(self, request: Request) -> Response:
+        visit: Visit | None = request.meta.get(VISIT)
+        transfer = asyncio.current_task()
+        if visit is None or transfer is None:
+            return await super().download_request(request)
+        if visit.is_over:  # it was still queued when the visit ended
+            raise IgnoreRequest
+        visit.transfers.add(transfer)
+        try:
+            if request.meta.get("playwright"):
+                return await self._browser().open(request)
+            return await super().download_request(request)
+        finally:
+            visit.transfers.discard(transfer)
+
+    async def close(self) -> None:
+        await super().close()
+        if self._chromium:
+            await self._chromium.close()
+
+    def _browser(self) -> "ChromiumHandler":
+        # Imported here so that a run which needs no browser pays nothing for it.
+        from shopbot_scrapy.crawling.chromium import ChromiumHandler
+
+        self._chromium = self._chromium or ChromiumHandler(self._crawler)
+        return self._chromium

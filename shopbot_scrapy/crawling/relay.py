@@ -1,0 +1,112 @@
+"""Fetches the browser's requests through Scrapy, so that robots.txt, the rate and the address guard hold for them."""
+
+import asyncio
+import time
+from contextlib import suppress
+from html import escape
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Request as BrowserRequest
+from playwright.async_api import Route
+from scrapy.http import Request, Response, TextResponse
+
+from shopbot_scrapy.crawling.manners import UNPACED
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.errors import ShopError
+from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.searching.links import changes_state
+
+MAX_REQUESTS = 400
+QUIET_SECONDS = 0.7
+"""Longer than the pause that search boxes leave between the last key and their request."""
+MAX_SETTLING_SECONDS = 10
+_DATA = ("document", "xhr", "fetch")
+_CODE = ("script", "stylesheet")
+_LOOKS = ("image", "font")
+_NOT_RELAYED = frozenset({"content-length", "content-encoding", "transfer-encoding", "accept-encoding", "host"})
+
+
+class Relay:
+    def __init__(self, visit: Visit, for_a_person: bool) -> None:
+        self.exchanges: list[TextResponse] = []
+        """The pages and data that were fetched, in order, each with its request."""
+        self.refusals: list[ShopError] = []
+        self.page_outcome: Response | ShopError | None = None
+        """What the tab's latest navigation came to."""
+        self.may_post_forms = for_a_person
+        self._visit = visit
+        self._wanted = _DATA + _CODE + (_LOOKS if for_a_person else ())
+        self._relayed = 0
+        self._in_flight = 0
+        self._last_busy = 0.0
+
+    async def handle(self, route: Route) -> None:
+        self._in_flight += 1
+        try:
+            with suppress(PlaywrightError):  # the tab has closed, or the page no longer wants the answer
+                if self._allows(route.request) and (response := await self._fetch(route.request)):
+                    await _fulfil(route, response)
+                else:
+                    await route.abort("aborted")
+        finally:
+            self._in_flight -= 1
+            if route.request.resource_type in self._wanted:
+                self._last_busy = time.monotonic()
+
+    async def settle(self) -> None:
+        """Wait until the page has stopped asking for things, or has had long enough to."""
+        self._last_busy = started = time.monotonic()
+        while self._in_flight or time.monotonic() - self._last_busy < QUIET_SECONDS:
+            if time.monotonic() - started > MAX_SETTLING_SECONDS:
+                return
+            await asyncio.sleep(0.05)
+
+    def _allows(self, request: BrowserRequest) -> bool:
+        kind = request.resource_type
+        if kind not in self._wanted or self._relayed >= MAX_REQUESTS or request.method not in ("GET", "POST"):
+            return False
+        if kind == "document" and request.method == "POST" and not self.may_post_forms:
+            return False
+        return kind not in _DATA or not changes_state(request.url)
+
+    async def _fetch(self, request: BrowserRequest) -> Response | None:
+        self._relayed += 1
+        kind = request.resource_type
+        is_page = kind == "document" and request.frame.parent_frame is None
+        headers = {name: value for name, value in (await request.all_headers()).items() if name not in _NOT_RELAYED}
+        relayed = Request(
+            request.url,
+            method=request.method,
+            headers=headers,
+            body=request.post_data_buffer,
+            meta={UNPACED: kind not in _DATA, "dont_merge_cookies": True, "dont_redirect": kind == "document"},
+        )
+        try:
+            response = await self._visit.download(relayed)
+        except ShopError as refusal:
+            if is_page:
+                self.page_outcome = refusal
+            if is_page or (kind in _DATA and self._visit.site.hosts(request.url)):
+                self.refusals.append(refusal)
+            return None
+        if is_page:
+            self.page_outcome = response
+        if kind in _DATA and isinstance(response, TextResponse):
+            self.exchanges.append(response.replace(request=relayed))
+        return response
+
+
+async def _fulfil(route: Route, response: Response) -> None:
+    headers = {
+        name.decode("latin-1").lower(): b"\n".join(values).decode("latin-1")
+        for name, values in response.headers.items()
+    }
+    headers = {name: value for name, value in headers.items() if name not in _NOT_RELAYED}
+    if not 300 <= response.status < 400:
+        await route.fulfill(status=response.status, headers=headers, body=response.body)
+    elif target := absolute_url(response.url, headers.pop("location", "")):
+        # Chromium would follow a real redirect by itself, past the relay.
+        onward = f'<meta http-equiv="refresh" content="0; url={escape(target)}">'
+        await route.fulfill(headers=headers, content_type="text/html", body=onward)
+    else:
+        await route.abort("aborted")

@@ -1,0 +1,105 @@
+"""One stay at one shop: requests go through Scrapy's engine, and every failure comes back as a ShopError."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any, Self
+from uuid import uuid4
+
+from scrapy import exceptions
+from scrapy.crawler import Crawler
+from scrapy.http import Request, Response, TextResponse
+
+from shopbot_scrapy.errors import ShopError
+from shopbot_scrapy.items import Outcome
+from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.storage.descriptions import Network
+
+VISIT = "shopbot_visit"
+"""The key in a request's meta under which middlewares find its Visit."""
+NOT_FOUND = (404, 410)
+_REFUSALS = {
+    401: "it asks for a password",
+    403: "it refuses ShopBot",
+    429: "it asks for fewer requests",
+    451: "it is barred here",
+}
+
+
+@dataclass(eq=False)
+class Visit:
+    """As a context manager, it ends any downloads that are still running when it is left."""
+
+    crawler: Crawler
+    site: Site
+    network: Network | None = None
+    """The most private kind of address that it may reach. None takes it from the home page's, which a person chose."""
+    obey_robots: bool = True
+    requests: int = 0
+    is_over: bool = False
+    cookie_jar: str = field(default_factory=lambda: uuid4().hex)
+    transfers: set[asyncio.Task[Any]] = field(default_factory=set)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.is_over = True
+        for transfer in self.transfers:
+            transfer.cancel()
+
+    def forget_cookies(self) -> None:
+        self.cookie_jar = uuid4().hex
+
+    async def fetch(self, request: Request | str, accept: tuple[int, ...] = ()) -> TextResponse:
+        """A page that was answered with success, or with one of the statuses in `accept`."""
+        response = await self.download(request)
+        if response.status not in accept:
+            refuse_failure(response)
+        if not isinstance(response, TextResponse):
+            raise ShopError("broken", "it answered with a file, not a page")
+        return response
+
+    async def download(self, request: Request | str) -> Response:
+        """Whatever is answered, after redirects."""
+        try:
+            if isinstance(request, str):
+                request = Request(request)
+            request.meta.update({VISIT: self, "cookiejar": self.cookie_jar})
+            self.requests += 1
+            return await self.crawler.engine.download_async(request)
+        except ShopError:
+            raise
+        except Exception as error:
+            # Twisted reports a cancelled download as an error of its own.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None
+            raise ShopError(*self._diagnose(error)) from error
+
+    def _diagnose(self, error: Exception) -> tuple[Outcome, str]:
+        settings = self.crawler.settings
+        match error:
+            case exceptions.DownloadTimeoutError():
+                return "timeout", f"it did not answer within {settings.getfloat('DOWNLOAD_TIMEOUT'):g} s"
+            case exceptions.CannotResolveHostError():
+                return "unreachable", "its host name is unknown"
+            case exceptions.DownloadConnectionRefusedError():
+                return "unreachable", "it refuses connections"
+            case exceptions.IgnoreRequest() if "redirections" in str(error):
+                return "broken", "it redirects without end"
+            case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
+                return "broken", f"its page is larger than {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB"
+            case exceptions.DownloadFailedError() if any(word in str(error) for word in ("SSL", "Verification")):
+                return "unreachable", "its certificate or secure connection is not valid"
+            case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
+                return "unreachable", "it dropped the connection"
+        return "broken", f"its answer could not be fetched: {error}"
+
+
+def refuse_failure(response: Response) -> None:
+    status = response.status
+    if status in _REFUSALS:
+        raise ShopError("blocked", f"{_REFUSALS[status]} (HTTP {status})")
+    if status >= 500:
+        raise ShopError("unreachable", f"it is out of order (HTTP {status})")
+    if status >= 300:
+        raise ShopError("broken", f"{response.url} answered HTTP {status}")

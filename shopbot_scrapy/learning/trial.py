@@ -1,0 +1,141 @@
+"""Tries one way to ask with test queries, and estimates how well shopping would go (sections 3.3.2 to 3.3.4)."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import fmean
+
+from scrapy.http import TextResponse
+
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.errors import InductionError, ShopError
+from shopbot_scrapy.induction.learner import induce
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.learning.thinking import think
+from shopbot_scrapy.reading.product import is_product_page
+from shopbot_scrapy.reading.walls import refuse_wall
+from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles, telling_words
+from shopbot_scrapy.searching.way import Question
+from shopbot_scrapy.searching.ways import LiveWay, Way
+from shopbot_scrapy.shopping.asking import EMPTY_STATUSES, ask, read_offers
+from shopbot_scrapy.shopping.product_pages import completed
+from shopbot_scrapy.storage.descriptions import Reader
+
+GOOD_SCORE = 0.75
+WANTED_SAMPLES = 4
+MAX_PROBES = 10
+PATIENCE = 6
+"""Test queries that may all find nothing before a way is given up."""
+_PRODUCT_PAGES_TO_TRY = 3
+_WORTH_OF_PRICES_BEHIND_LINKS = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    words: str
+    response: TextResponse
+    offers: list[Offer]
+
+
+@dataclass(frozen=True)
+class Trial:
+    way: Way
+    read: Reader | None
+    score: float
+    samples: list[Sample]
+    prices_on_product_pages: bool = False
+
+    @property
+    def offers(self) -> list[Offer]:
+        return [offer for sample in self.samples for offer in sample.offers]
+
+
+async def try_way(
+    visit: Visit, domain: Domain, way: LiveWay, read: Reader | None, probes: Sequence[str], patience: int = PATIENCE
+) -> Trial:
+    """With no `read`, a wrapper is induced. Raises InductionError or ShopError with the reason that it fails."""
+    failures = [(NONSENSE[0], await _nonsense_page(visit, way, NONSENSE[0]))]
+    pages = await _successful_pages(visit, way, read, probes, failures[0][1], patience)
+    if read is None:
+        failures.append((NONSENSE[1], await _nonsense_page(visit, way, NONSENSE[1])))
+        lists = [(words, page) for words, page in pages if not _is_sole_hit(page)] or pages
+        read = await think(induce, lists, empty=failures, domain=domain)
+    samples = [Sample(words, page, read_offers(read, page, words)) for words, page in pages]
+    offers = [offer for sample in samples for offer in sample.offers]
+    relevance = fmean(_answers(sample.offers, sample.words) for sample in samples)
+    if relevance < 0.5:
+        raise InductionError("the records on its result pages do not mention what was asked")
+    priced = fmean(offer.price is not None for offer in offers) if domain.priced else 1.0
+    behind_links = priced < 0.5 and await _has_prices_behind_links(visit, samples)
+    if not priced and not behind_links:
+        raise InductionError("neither its results nor the pages that they link to show prices")
+    pads = any(read_offers(read, page, nonsense) for nonsense, page in failures)
+    score = (
+        relevance
+        * (0.6 + 0.4 * (_WORTH_OF_PRICES_BEHIND_LINKS if behind_links else priced))
+        * (0.9 + 0.1 * fmean(offer.url is not None for offer in offers))
+        * (0.8 + 0.2 * read.confidence)
+        * (0.7 if pads else 1.0)
+    )
+    return Trial(way, read, round(score, 3), [sample for sample in samples if sample.offers], behind_links)
+
+
+async def _nonsense_page(visit: Visit, way: LiveWay, nonsense: str) -> TextResponse:
+    page = await ask(visit, way, Question(nonsense))
+    if nonsense not in page.text and page.status not in EMPTY_STATUSES:
+        refuse_wall(page)
+    return page
+
+
+async def _successful_pages(
+    visit: Visit, way: LiveWay, read: Reader | None, probes: Sequence[str], failure: TextResponse, patience: int
+) -> list[tuple[str, TextResponse]]:
+    """Pages that differ from the failure page by mentioning the query. The first one suggests further queries."""
+    waiting, asked = list(probes), []
+    pages: list[tuple[str, TextResponse]] = []
+    page = failure
+    while waiting and len(asked) < (MAX_PROBES if pages else patience):
+        asked.append(words := waiting.pop(0))
+        page = await ask(visit, way, Question(words))
+        if page.status in EMPTY_STATUSES or not _is_success(page, words, read, failure):
+            continue
+        if not pages:
+            titles = {offer.title: True for offer in read.extract(page, words)} if read else shown_titles(page)
+            waiting[1:1] = [word for word in telling_words(titles) if word not in asked + waiting[:1]][:2]
+            waiting = list(dict.fromkeys(waiting))
+        pages.append((words, page))
+        if sum(not _is_sole_hit(page) for _, page in pages) == WANTED_SAMPLES:
+            break
+    if not pages:
+        if page.status in EMPTY_STATUSES:
+            raise InductionError(f"it answers HTTP {page.status}")
+        refuse_wall(page)
+        raise InductionError(f"no test query found anything ({', '.join(asked)})")
+    return pages
+
+
+def _is_success(page: TextResponse, words: str, read: Reader | None, failure: TextResponse) -> bool:
+    if read:
+        return _answers(read_offers(read, page, words), words)
+    return count_hits(page, words, failure, NONSENSE[0]) > 0
+
+
+def _is_sole_hit(page: TextResponse) -> bool:
+    return page.request is not None and "redirect_urls" in page.request.meta and is_product_page(page)
+
+
+def _answers(offers: list[Offer], words: str) -> bool:
+    return any(mentions(f"{offer.title} {offer.text}", words) for offer in offers)
+
+
+async def _has_prices_behind_links(visit: Visit, samples: list[Sample]) -> bool:
+    """Completes the first offer that has one, so that the person is shown a price."""
+    places = [(sample.offers, place) for place in range(2) for sample in samples if place < len(sample.offers)]
+    unpriced = [(offers, place) for offers, place in places if offers[place].price is None]
+    for offers, place in unpriced[:_PRODUCT_PAGES_TO_TRY]:
+        with suppress(ShopError):
+            if (product := await completed(visit, offers[place])) and product.price is not None:
+                offers[place] = product
+                return True
+    return False

@@ -1,0 +1,63 @@
+"""Reads the files in which a shop lists itself: sitemaps, and product feeds in Google's RSS and Atom format."""
+
+from scrapy import Selector
+from scrapy.http import Response, TextResponse
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from scrapy.utils.sitemap import Sitemap
+
+from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.money import currency_of, find_amounts
+from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+
+_STOCK: dict[str, Availability] = {
+    "in stock": "in_stock",
+    "out of stock": "out_of_stock",
+    "preorder": "preorder",
+    "backorder": "preorder",
+}
+
+
+def sitemap_in(response: Response) -> Sitemap | None:
+    body = gunzip(response.body, max_size=MAX_PAGE_MEGABYTES * 2**20) if gzip_magic_number(response) else response.body
+    opening = body[:2048]
+    return Sitemap(body) if b"<urlset" in opening or b"<sitemapindex" in opening else None
+
+
+def feed_links(home: TextResponse) -> list[str]:
+    hrefs = home.xpath("//link[@rel='alternate'][contains(@type, 'rss') or contains(@type, 'atom')]/@href").getall()
+    return [url for href in hrefs if (url := absolute_url(home.url, href))]
+
+
+def is_feed(response: TextResponse) -> bool:
+    opening = response.body[:2048]
+    return b"<rss" in opening or b"<feed" in opening
+
+
+def feed_offers(response: TextResponse) -> list[Offer]:
+    """The entries that have a price. A blog's feed has none."""
+    document = Selector(text=response.text, type="xml")
+    document.remove_namespaces()
+    return [offer for entry in document.xpath("//item | //entry") if (offer := _offer(entry, response.url))]
+
+
+def _offer(entry: Selector, base_url: str) -> Offer | None:
+    def field(path: str) -> str:
+        return squeeze(entry.xpath(f"string({path})").get(""))
+
+    regular = find_amounts(field("price"), bare=True)
+    current = find_amounts(field("sale_price"), bare=True) or regular
+    if not current or not field("title"):
+        return None
+    return Offer(
+        title=field("title"),
+        url=absolute_url(base_url, field("link") or field("link/@href")),
+        price=current[0].value("."),
+        currency=currency_of(current[0].sign),
+        regular_price=regular[0].value(".") if regular and regular is not current else None,
+        availability=_STOCK.get(field("availability").lower().replace("_", " "), "unknown"),
+        gtin=field("gtin") or None,
+        mpn=field("mpn") or None,
+        brand=field("brand") or None,
+        image=absolute_url(base_url, field("image_link")),
+        text=f"{field('title')} {field('sale_price') or field('price')}",
+    )

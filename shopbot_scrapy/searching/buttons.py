@@ -1,0 +1,56 @@
+"""The controls of a drawn page that the browser may press. All of them only search, or show more results."""
+
+from itertools import islice
+
+from scrapy.http import TextResponse
+
+from shopbot_scrapy.reading.page import Element, text_of, tree_of
+from shopbot_scrapy.reading.vocabulary import plain_words
+from shopbot_scrapy.searching.links import LINK_WORDS
+
+MAX_OPENERS = 4
+_LONGEST_CAPTION = 40
+_BUTTON_REACH = 3
+_NAMING_ATTRIBUTES = ("id", "class", "title", "aria-label", "aria-controls", "alt", "href", "for", "data-testid")
+
+
+def search_openers(response: TextResponse) -> list[Element]:
+    """What might bring out a hidden search box: real controls first, then icons."""
+    root = tree_of(response)
+    controls = [*root.iter("button", "a", "summary", "label"), *root.iter("i", "span", "svg", "img", "div")]
+    short = (control for control in controls if len(control) < 4 and len(text_of(control)) <= _LONGEST_CAPTION)
+    return list(islice((control for control in short if _says("search", control)), MAX_OPENERS))
+
+
+def search_submitter(box: Element) -> Element | None:
+    """The button beside a box that does not answer to Enter."""
+    for group in islice(box.iterancestors(), _BUTTON_REACH):
+        buttons = [control for control in group.iter("button", "input", "a") if _is_button(control)]
+        if saying := [button for button in buttons if _says("search", button)]:
+            return saying[0]
+        if buttons:
+            return buttons[0] if len(buttons) == 1 else None
+    return None
+
+
+def more_buttons(response: TextResponse) -> list[Element]:
+    """ "Load more" and its like, last first. Links that lead somewhere are the pager's business."""
+    return [
+        control
+        for control in reversed(list(tree_of(response).iter("button", "a")))
+        if _is_button(control)
+        and "disabled" not in control.attrib
+        and next(control.iterancestors("aside", "header", "footer"), None) is None
+        and LINK_WORDS["more_results"].search(plain_words(text_of(control) or control.get("aria-label")))
+    ]
+
+
+def _is_button(control: Element) -> bool:
+    if control.tag == "a":
+        return control.get("href", "#").startswith(("#", "javascript:"))
+    return control.get("type", "submit" if control.tag == "button" else "text") in ("submit", "button", "image")
+
+
+def _says(topic: str, control: Element) -> bool:
+    names = (part.get(name) for part in control.iter("*") for name in _NAMING_ATTRIBUTES)
+    return bool(LINK_WORDS[topic].search(plain_words(text_of(control), control.get("value"), *names)))

@@ -1,0 +1,82 @@
+"""Asking through an HTML form."""
+
+from typing import Literal
+from urllib.parse import urlsplit
+
+from scrapy.http import FormRequest, Request, TextResponse
+
+from shopbot_scrapy.reading.page import tree_of
+from shopbot_scrapy.searching.controls import Submission, controls_of, submission
+from shopbot_scrapy.searching.tokens import is_token, without_tokens
+from shopbot_scrapy.searching.way import Question, RequestWay, WebAddress, check_encoding
+
+
+class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
+    action: WebAddress
+    method: Literal["GET", "POST"] = "GET"
+    multipart: bool = False
+    encoding: str = "utf-8"
+    query_field: str
+    attribute_fields: dict[str, str] = {}
+    """From a domain's attribute to the field that takes it."""
+    choices: dict[str, dict[str, str]] = {}
+    """For an attribute's field that is a list: from each choice's text, in lower case, to its value."""
+    fixed: tuple[tuple[str, str], ...] = ()
+    """The form's other fields and their values. Tokens are not among them."""
+
+    def __post_init__(self) -> None:
+        check_encoding(self.encoding)
+
+    def request(self, question: Question, page: int = 1, session: TextResponse | None = None) -> Request:
+        typed = self._typed(question)
+        action, entries = self.action, [entry for entry in self.fixed if entry[0] not in typed]
+        if session and (live := self._live_form(session)):
+            action = live.action
+            entries += [entry for entry in live.entries if is_token(*entry)]
+        entries += typed.items()
+        # Like a browser, send characters that the page's charset lacks as character references.
+        encoded = [(self._bytes(name), self._bytes(value)) for name, value in entries]
+        request = (
+            _multipart(action, encoded, self.encoding)
+            if self.multipart
+            else FormRequest(action, method=self.method, formdata=encoded, encoding=self.encoding)  # type: ignore[arg-type]
+        )
+        if session:
+            request.headers["Referer"] = session.url
+        return request if page == 1 else request.replace(url=self._at_page(request.url, page))
+
+    def describe(self) -> str:
+        fields = ", ".join(
+            [f"words in {self.query_field!r}", *(f"{a} in {f!r}" for a, f in self.attribute_fields.items())]
+        )
+        return f"the form {self.method} {self.action} ({fields})"
+
+    def _typed(self, question: Question) -> dict[str, str]:
+        typed, homeless = {}, []
+        for attribute, value in question.attributes.items():
+            name = self.attribute_fields.get(attribute)
+            entered = self.choices[name].get(value.lower()) if name in self.choices else value
+            if name and name != self.query_field and entered is not None:
+                typed[name] = entered
+            else:
+                homeless.append(value)
+        return {self.query_field: question.text or " ".join(homeless), **typed}
+
+    def _live_form(self, session: TextResponse) -> Submission | None:
+        """This form as the page shows it now, with its tokens."""
+        for form in tree_of(session).iter("form"):
+            for control in controls_of(session, form):
+                live = submission(session, form, control) if control.get("name") == self.query_field else None
+                if live and urlsplit(without_tokens(live.action)).path == urlsplit(self.action).path:
+                    return live
+        return None
+
+    def _bytes(self, text: str) -> bytes:
+        return text.encode(self.encoding, "xmlcharrefreplace")
+
+
+def _multipart(action: str, entries: list[tuple[bytes, bytes]], encoding: str) -> Request:
+    from urllib3 import encode_multipart_formdata
+
+    body, content_type = encode_multipart_formdata([(name.decode(encoding), value) for name, value in entries])
+    return FormRequest(action, method="POST", body=body, headers={"Content-Type": content_type})

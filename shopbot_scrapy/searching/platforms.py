@@ -1,0 +1,109 @@
+"""The public routes of shop platforms, each with the way to read it. They are candidates, tested like any other."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urljoin, urlsplit
+
+from scrapy.http import TextResponse
+
+from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.money import page_currency
+from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.searching.route import Route
+from shopbot_scrapy.searching.template import UrlTemplate
+from shopbot_scrapy.searching.way import Paging
+
+_WOOCOMMERCE_PAGE_SIZE = 100
+_SHOPIFY_SUGGESTIONS = 10
+_SHOPIFY_PAGE_SIZE = 250
+_JSON = {"accept": "application/json"}
+
+
+def platform_routes(home: TextResponse) -> Iterator[tuple[Route, JsonWrapper]]:
+    if "woocommerce" in home.text.lower() or "api.w.org" in home.text:
+        yield _woocommerce(home)
+    if _is_shopify(home):
+        yield _shopify_suggestions(home)
+
+
+def platform_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
+    """The first page of a route that lists every product."""
+    if not _is_shopify(home):
+        return None
+    # A variant that can be bought sets the price; the others only when none can.
+    variant = "sort_by((variants[?available] || variants), &to_number(price))[0]"
+    return f"{_shopify_root(home)}products.json?limit={_SHOPIFY_PAGE_SIZE}&page=1", JsonWrapper(
+        records="products",
+        title="title",
+        url_template=f"{_shopify_root(home)}products/{{handle}}",
+        price=f"{variant}.price",
+        regular_price=f"{variant}.compare_at_price",
+        decimal_mark=".",
+        default_currency=_shopify_currency(home),
+        availability="variants[].available",
+        sku=f"{variant}.sku",
+        brand="vendor",
+        image="images[0].src",
+    )
+
+
+def _woocommerce(home: TextResponse) -> tuple[Route, JsonWrapper]:
+    declared = home.xpath("//link[@rel='https://api.w.org/']/@href").get("")
+    products = f"{(absolute_url(home.url, declared) or urljoin(home.url, 'wp-json')).rstrip('/')}/wc/store/v1/products"
+    route = Route(
+        url=f"{products}{'&' if '?' in products else '?'}search={{q|url}}&per_page={_WOOCOMMERCE_PAGE_SIZE}",
+        headers=_JSON,
+        paging=Paging(parameter="page", page_size=_WOOCOMMERCE_PAGE_SIZE),
+        shown_at=UrlTemplate(url=urljoin(home.url, "./") + "?s={q}&post_type=product"),
+    )
+    return route, JsonWrapper(
+        records="@",
+        title="name",
+        url="permalink",
+        price="prices.price_range.min_amount || prices.price",
+        regular_price="on_sale && prices.regular_price || `null`",
+        minor_digits="prices.currency_minor_unit",
+        currency="prices.currency_code",
+        availability="is_in_stock",
+        sku="sku",
+        image="images[0].src",
+    )
+
+
+def _shopify_suggestions(home: TextResponse) -> tuple[Route, JsonWrapper]:
+    root = _shopify_root(home)
+    options = f"resources%5Btype%5D=product&resources%5Blimit%5D={_SHOPIFY_SUGGESTIONS}"
+    route = Route(
+        url=f"{root}search/suggest.json?q={{q|url}}&{options}",
+        headers=_JSON,
+        shown_at=UrlTemplate(url=f"{root}search?q={{q}}"),
+    )
+    return route, JsonWrapper(
+        records="resources.results.products",
+        title="title",
+        url_template=f"{root}products/{{handle}}",  # its own `url` carries tracking parameters
+        price="price || price_min",
+        regular_price="compare_at_price_min",
+        decimal_mark=".",
+        default_currency=_shopify_currency(home),
+        availability="available",
+        brand="vendor",
+        image="image",
+    )
+
+
+def _is_shopify(home: TextResponse) -> bool:
+    marked = any(b"shopify" in name.lower() or b"Shopify" in b"".join(values) for name, values in home.headers.items())
+    return marked or bool(re.search(r"cdn\.shopify\.com|/cdn/shop/|\bShopify\.\w|shopify-(section|digital)", home.text))
+
+
+def _shopify_root(home: TextResponse) -> str:
+    """With the locale's prefix, where there is one."""
+    locale = re.match(r"/[a-z]{2}(-[a-zA-Z]{2})?(?=/|$)", urlsplit(home.url).path)
+    return urljoin(home.url, f"{locale[0]}/" if locale else "/")
+
+
+def _shopify_currency(home: TextResponse) -> str | None:
+    """The routes name no currency, and robots.txt forbids the cart, which does."""
+    active = re.search(r'Shopify\.currency\s*=\s*\{[^}]*?"?active"?\s*:\s*["\']([A-Z]{3})', home.text)
+    return active[1] if active else page_currency(home)

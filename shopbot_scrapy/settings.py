@@ -1,0 +1,72 @@
+"""Scrapy's settings for this project, and ShopBot's own. docs/reference.md explains the ones meant to be changed."""
+
+import os
+
+from shopbot_scrapy import __version__
+
+# Or the first cookie makes tldextract download the public suffix list, blocking and with no timeout.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+SHOPBOT_LEARNED_DIR = os.environ.get("SHOPBOT_LEARNED_DIR")
+SHOPBOT_DISCOVERY_PAGES = 12
+SHOPBOT_LEARNING_SECONDS = 900
+SHOPBOT_PRODUCT_PAGES = 60
+SHOPBOT_CATALOGUE_PAGES = 500
+SHOPBOT_CATALOGUE_HOURS = 24
+SHOPBOT_ASK_ALL_UP_TO = 500
+SHOPBOT_CHROMIUM = os.environ.get("SHOPBOT_CHROMIUM")
+SHOPBOT_BROWSER_SECONDS = 30
+
+BOT_NAME = "shopbot"
+SPIDER_MODULES = ["shopbot_scrapy.spiders"]
+SPIDER_LOADER_CLASS = "shopbot_scrapy.crawling.loader.LazySpiderLoader"
+COMMANDS_MODULE = "shopbot_scrapy.commands.for_scrapy"
+LOG_LEVEL = "ERROR"
+
+# A good guest.
+USER_AGENT = f"ShopBot/{__version__} (comparison-shopping agent)"
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+ROBOTSTXT_OBEY = True
+CONCURRENT_REQUESTS = 256
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_DELAY = 0.25
+DOWNLOAD_DELAY_JITTER = 0
+REACTOR_THREADPOOL_MAXSIZE = 32
+RETRY_TIMES = 1
+RETRY_HTTP_CODES = [500, 502, 504]
+RETRY_EXCEPTIONS = ["scrapy.exceptions.DownloadFailedError", "scrapy.exceptions.ResponseDataLossError"]
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+
+# Pages are untrusted.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 20 * 2**20
+DOWNLOAD_TIMEOUT = 20
+DNS_TIMEOUT = 10
+REDIRECT_MAX_TIMES = 8
+METAREFRESH_MAXDELAY = 10
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "shopbot_scrapy.crawling.handler.DownloadHandler"),
+    **dict.fromkeys(("file", "data", "ftp", "s3")),
+}
+
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "shopbot_scrapy.crawling.manners.MannersMiddleware": 100,
+    "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
+}
+EXTENSIONS = {
+    "scrapy.extensions.telnet.TelnetConsole": None,
+    "scrapy.extensions.remote_control.RemoteControl": None,
+}
+
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_STORAGES = dict.fromkeys(("", "file"), "shopbot_scrapy.crawling.feeds.ReportingFileStorage")
+FEED_EXPORTERS = {
+    "json": "shopbot_scrapy.crawling.feeds.JsonExporter",
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "shopbot_scrapy.crawling.feeds.JsonLinesExporter"),
+    "csv": "shopbot_scrapy.crawling.feeds.CsvExporter",
+    "xml": "shopbot_scrapy.crawling.feeds.XmlExporter",
+}

@@ -1,0 +1,1 @@
+"""Applying a vendor description: the conversation with one shop during a search."""

@@ -1,0 +1,154 @@
+"""Walks the permitted pages of a shop that cannot be searched, and notes every product on them."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import IntEnum
+
+from scrapy.http import HtmlResponse, Response, TextResponse
+from w3lib.url import add_or_replace_parameter, url_query_parameter
+
+from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
+from shopbot_scrapy.errors import ShopbotError, ShopError
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.pagination import find_next_page
+from shopbot_scrapy.reading.product import is_product_page, read_product
+from shopbot_scrapy.reading.syndication import feed_offers, is_feed, sitemap_in
+from shopbot_scrapy.reading.walls import refuse_wall
+from shopbot_scrapy.searching.links import is_safe_link, rearranges, safe_links
+from shopbot_scrapy.searching.tokens import without_tokens
+from shopbot_scrapy.storage.catalogue import CataloguePage, Stocktake
+from shopbot_scrapy.storage.descriptions import Reader
+
+MAX_KNOWN_PAGES = 20_000
+AT_ONCE = 4
+MAX_FAILURES_IN_A_ROW = 8
+
+
+class Rank(IntEnum):
+    """Lists come before single products, since one request then brings many offers."""
+
+    START = 0
+    MORE_OF_A_LIST = 1
+    GOODS = 2
+    OTHER = 3
+    IN_SITEMAP = 4
+    UNLIKELY = 5
+
+
+class Walk:
+    """Updates a Stocktake. What it has not reached stays marked, so that a later walk carries on."""
+
+    def __init__(self, visit: Visit, read: Reader | None, stocktake: Stocktake, priced: bool) -> None:
+        self._visit = visit
+        self._read = read
+        self._stocktake = stocktake
+        self._priced = priced
+        self._listed: set[str] = set()
+        self._asked: set[str] = set()
+        self._failures: list[ShopError] = []
+
+    async def run(
+        self,
+        starts: Iterable[str],
+        *,
+        pages: int,
+        seconds: float,
+        stale_before: float = 0,
+        progress: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """Raises ShopError if the shop is down, or turns ShopBot away, before anything has been read."""
+        for url in starts:
+            self._stocktake.pages.setdefault(url, CataloguePage(url, Rank.START))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while len(self._failures) < MAX_FAILURES_IN_A_ROW and (due := self._due(stale_before, pages)):
+                    self._asked.update(page.url for page in due)
+                    await asyncio.gather(*map(self._take_stock_of, due))
+                    progress(f"reading its catalogue: page {len(self._asked)}")
+        if self._failures and not any(self._stocktake.fresh.values()):
+            raise self._failures[0]
+        for url in self._listed:
+            if url in self._stocktake.pages and self._stocktake.pages[url].fetched_at is None:
+                del self._stocktake.pages[url]
+
+    def _due(self, stale_before: float, budget: int) -> list[CataloguePage]:
+        due = [
+            page
+            for page in self._stocktake.pages.values()
+            if page.url not in self._asked
+            and (page.url not in self._listed if page.fetched_at is None else page.fetched_at < stale_before)
+        ]
+        due.sort(key=lambda page: (not page.offers, page.rank))
+        return due[: min(AT_ONCE, budget - len(self._asked))]
+
+    async def _take_stock_of(self, page: CataloguePage) -> None:
+        try:
+            response = await self._visit.download(page.url)
+            if response.status not in NOT_FOUND:
+                refuse_failure(response)
+            offers = [] if response.status in NOT_FOUND else self._offers_on(response, page)
+        except (ShopbotError, ValueError) as error:
+            if isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable"):
+                self._failures.append(error)
+                return
+            offers, page.missed = [], page.rank == Rank.MORE_OF_A_LIST or page.offers > 0
+        else:
+            page.missed = False
+            self._failures.clear()
+        page.fetched_at, page.offers = time.time(), len(offers)
+        for offer in offers:
+            offer.search_url, offer.seen_at = page.url, datetime.now(UTC).isoformat(timespec="seconds")
+        self._stocktake.fresh[page.url] = offers
+
+    def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
+        if (sitemap := sitemap_in(response)) is not None:
+            for entry in sitemap:
+                is_index = sitemap.type == "sitemapindex"
+                self._add(entry["loc"], Rank.OTHER if is_index else Rank.IN_SITEMAP, anywhere=is_index)
+            return []
+        if not isinstance(response, TextResponse) or not self._visit.site.is_related_to(response.url):
+            return []
+        if isinstance(self._read, JsonWrapper):
+            offers = self._read.extract(response)
+            if offers:
+                following = int(url_query_parameter(page.url, "page") or 1) + 1
+                self._add(add_or_replace_parameter(page.url, "page", str(following)), Rank.MORE_OF_A_LIST)
+        elif is_feed(response):
+            offers = feed_offers(response)
+        else:
+            return self._offers_on_html(response, page) if isinstance(response, HtmlResponse) else []
+        self._note_listed(offers)
+        return offers
+
+    def _offers_on_html(self, response: TextResponse, page: CataloguePage) -> list[Offer]:
+        product = read_product(response) if is_product_page(response) else None
+        offers = [product] if product else self._read.extract(response, None) if self._read else []
+        offers = [offer for offer in offers if offer.price is not None or product or not self._priced]
+        self._note_listed(offers)
+        if not offers and page.rank != Rank.UNLIKELY and (page.offers or page.rank == Rank.START):
+            refuse_wall(response)
+        if offers and not product and (next_page := find_next_page(response)):
+            self._add(next_page, Rank.MORE_OF_A_LIST)
+        if offers or page.rank != Rank.UNLIKELY:
+            for link in safe_links(response):
+                if link.text not in self._listed and not rearranges(link.url) and not link.is_frame:
+                    likely = Rank.GOODS if link.is_about("goods") and not product else Rank.OTHER
+                    self._add(link.url, Rank.UNLIKELY if link.is_about("no_goods") else likely)
+        return offers
+
+    def _note_listed(self, offers: list[Offer]) -> None:
+        """A product that a list has shown needs no visit, by whichever address or name it is linked."""
+        self._listed.update(name for offer in offers for name in (offer.url, offer.title) if name)
+
+    def _add(self, url: str, rank: Rank, anywhere: bool = False) -> None:
+        pages, site = self._stocktake.pages, self._visit.site
+        if len(pages) >= MAX_KNOWN_PAGES or not (is_safe_link(url) or (anywhere and url.endswith(".gz"))):
+            return
+        url = without_tokens(url)
+        if url not in self._listed and (site.hosts(url) if anywhere else site.holds(url)):
+            page = pages.setdefault(url, CataloguePage(url, rank))
+            page.rank = min(page.rank, rank)

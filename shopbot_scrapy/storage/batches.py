@@ -1,0 +1,29 @@
+"""How far a run over a file of shops has come, so that an interrupted one resumes."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from shopbot_scrapy.storage.database import transaction
+
+
+class Batch:
+    """The same shops, learned in the same domain, are the same batch whatever their file is called."""
+
+    def __init__(self, folder: Path, shops: Iterable[str], domain: str) -> None:
+        self._folder = folder
+        self._key = hashlib.sha256("\n".join([domain, *sorted(shops)]).encode()).hexdigest()
+
+    def learned(self) -> set[str]:
+        with transaction(self._folder) as database:
+            return {
+                shop for (shop,) in database.execute("SELECT shop FROM batch_progress WHERE batch = ?", [self._key])
+            }
+
+    def add(self, shop: str) -> None:
+        with transaction(self._folder) as database:
+            database.execute("REPLACE INTO batch_progress VALUES (?, ?)", [self._key, shop])
+
+    def finish(self) -> None:
+        with transaction(self._folder) as database:
+            database.execute("DELETE FROM batch_progress WHERE batch = ?", [self._key])

@@ -1,0 +1,98 @@
+"""The products of shops that cannot be searched, kept in a full-text index."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.storage.database import transaction
+
+MAX_HITS = 500
+_TRIGRAM = 3
+
+
+@dataclass(slots=True)
+class CataloguePage:
+    url: str
+    rank: int
+    """Pages of lower rank are fetched first."""
+    fetched_at: float | None = None
+    missed: bool = False
+    """It may hold products that could not be read."""
+    offers: int = 0
+
+
+@dataclass(slots=True)
+class Stocktake:
+    """The pages known at a shop, and the offers on those that have been fetched since it was loaded."""
+
+    pages: dict[str, CataloguePage] = field(default_factory=dict)
+    fresh: dict[str, list[Offer]] = field(default_factory=dict)
+
+    @property
+    def oldest(self) -> float | None:
+        return min((page.fetched_at for page in self.pages.values() if page.fetched_at and page.offers), default=None)
+
+    @property
+    def is_partial(self) -> bool:
+        return any(page.missed or page.fetched_at is None for page in self.pages.values())
+
+
+def load_stocktake(folder: Path, shop: str) -> Stocktake:
+    with transaction(folder) as database:
+        rows = database.execute(
+            "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = ?", [shop]
+        )
+        return Stocktake({row["url"]: CataloguePage(*row) for row in rows})
+
+
+def save_stocktake(folder: Path, shop: str, stocktake: Stocktake) -> None:
+    """Replace the offers of the pages fetched anew, and drop those of pages that are no longer known."""
+    unchanged = msgspec.json.encode(list(stocktake.pages.keys() - stocktake.fresh.keys())).decode()
+    with transaction(folder) as database:
+        database.execute("DELETE FROM catalogue_pages WHERE shop = ?", [shop])
+        database.executemany(
+            "INSERT INTO catalogue_pages VALUES (?, ?, ?, ?, ?, ?)",
+            [(shop, *astuple(page)) for page in stocktake.pages.values()],
+        )
+        database.execute(
+            "DELETE FROM catalogue_offers WHERE shop = ? AND page NOT IN (SELECT value FROM json_each(?))",
+            [shop, unchanged],
+        )
+        database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, stocktake.fresh))
+
+
+def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
+    """The offers that have all the words. A product that several pages list comes once, as it was last seen."""
+    terms = re.findall(r"\w+", _folded(words))
+    # The index cannot look up fewer than three letters.
+    indexed = " ".join(f'"{term}"' for term in terms if len(term) >= _TRIGRAM)
+    conditions = ["shop = ?", *["instr(words, ?)"] * len(terms), *(["words MATCH ?"] if indexed else [])]
+    with transaction(folder) as database:
+        rows = database.execute(
+            f"SELECT offer FROM catalogue_offers WHERE {' AND '.join(conditions)} ORDER BY length(words) LIMIT ?",
+            [shop, *terms, *filter(None, [indexed]), MAX_HITS],
+        )
+        offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows] if terms else []
+    offers.sort(key=lambda offer: offer.seen_at or "")
+    latest = {offer.url or offer.title: offer for offer in offers}
+    return list({(offer.title, offer.price): offer for offer in latest.values()}.values())
+
+
+def _rows(shop: str, offers_by_page: Mapping[str, list[Offer]]) -> Iterable[tuple[str, str, str, bytes]]:
+    for page, offers in offers_by_page.items():
+        for offer in offers:
+            words = " ".join(
+                filter(None, (offer.title, offer.brand, offer.sku, offer.gtin, *offer.attributes.values()))
+            )
+            yield _folded(words), shop, page, msgspec.json.encode(offer)
+
+
+def _folded(text: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter)
+    )

@@ -1,0 +1,56 @@
+"""The SQLite file beside the learned shops. Any number of processes may use it at once."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock
+
+from shopbot_scrapy.errors import StorageError
+
+FILE_NAME = "shopbot.sqlite3"
+BUSY_SECONDS = 10
+
+
+@contextmanager
+def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A connection whose writes are all on disk when the block ends, or none of them."""
+    path = folder / FILE_NAME
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE")) as connection:
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            if _version(connection) != len(migrations()):
+                _migrate(connection, path)
+            with connection:
+                yield connection
+    except (sqlite3.Error, OSError) as error:
+        raise StorageError(f"cannot use {path}: {error}") from None
+
+
+@cache
+def migrations() -> list[str]:
+    """The scripts that build the schema, in order. The schema's version is the number of them that have run."""
+    scripts = sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda script: script.name)
+    return [script.read_text(encoding="utf-8") for script in scripts]
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    # SQLite's own lock will not do: it cannot be waited for while the journal mode changes.
+    with FileLock(path.with_name(f".{FILE_NAME}.lock"), timeout=BUSY_SECONDS):
+        version = _version(connection)
+        if version > len(migrations()):
+            raise StorageError(f"{path} was written by a later ShopBot; upgrade to use it")
+        # It comes to hold notification addresses, which are secrets.
+        path.chmod(0o600)
+        connection.execute("PRAGMA journal_mode = WAL")
+        pending = "\n".join(migrations()[version:])
+        connection.executescript(f"BEGIN IMMEDIATE;\n{pending}\nPRAGMA user_version = {len(migrations())};\nCOMMIT;")

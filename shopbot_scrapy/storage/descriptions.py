@@ -1,0 +1,121 @@
+"""Vendor descriptions (Figure 4 of the ShopBot paper): one readable JSON file for each learned shop."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.domains.loader import load_domain
+from shopbot_scrapy.errors import StorageError, WrongCallError
+from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.searching.way import WebAddress
+from shopbot_scrapy.searching.ways import Catalogue, Way
+from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.files import write_atomically
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 2**20
+_TABLES_BY_SHOP = ("shop_statistics", "shop_vocabularies", "batch_progress", "catalogue_pages", "catalogue_offers")
+
+Reader = Wrapper | JsonWrapper
+Network = Literal["public", "private", "loopback"]
+
+
+class Correction(Struct, frozen=True, forbid_unknown_fields=True):
+    """A person's word that, among the results for `query`, one offer's `field` is `value`."""
+
+    field: str
+    value: str
+    query: str
+
+
+class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    version: int = FORMAT_VERSION
+    home: WebAddress
+    domain: str = "general"
+    language: str | None = None
+    network: Network = "public"
+    """Where the shop was when it was learned. It can never send the crawler anywhere more private."""
+    obey_robots: bool = True
+    learned_at: str = ""
+    score: float = 0.0
+    ask: Way
+    read: Reader | None = None
+    """None for a catalogue that is read from product pages or a feed alone."""
+    prices_on_product_pages: bool = False
+    known_queries: tuple[str, ...] = ()
+    """Queries that found something. They tell "no results" from a description that no longer fits."""
+    corrections: tuple[Correction, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.read is None and not isinstance(self.ask, Catalogue):
+            raise ValueError("`read` is missing")
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def encode_description(description: VendorDescription) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(description), indent=2) + b"\n"
+
+
+def decode_description(text: str) -> VendorDescription:
+    """Raises ValueError with the cause and its place."""
+    version = msgspec.json.decode(text, type=_Versioned).version
+    if version != FORMAT_VERSION:
+        raise ValueError(f"it has format version {version}, and this ShopBot reads {FORMAT_VERSION}; upgrade ShopBot")
+    return msgspec.json.decode(text, type=VendorDescription)
+
+
+class LearnedShops:
+    """The descriptions in a folder. A shop's name is its file's."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def names(self) -> list[str]:
+        return sorted(path.stem for path in self.folder.glob("*.json") if not path.name.startswith("."))
+
+    def domain(self, name: str) -> Domain:
+        """A person's own domains are TOML files in domains/, beside the shops."""
+        return load_domain(name, self.folder / "domains")
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+    def require(self, name: str) -> str:
+        """The name as typed by a person, checked."""
+        if not (self.path(name).parent == self.folder and os.path.isfile(self.path(name))):  # noqa: PTH113 (never raises)
+            raise WrongCallError(f"no shop named {name!r} has been learned; `shopbot shops` lists them")
+        return name
+
+    def load(self, name: str) -> VendorDescription:
+        path = self.path(name)
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise ValueError(f"it is larger than {MAX_FILE_BYTES // 2**20} MB")
+            return decode_description(path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise StorageError(f"cannot read {path}: {error.strerror}") from None
+        except UnicodeDecodeError:
+            raise StorageError(f"{path} is not UTF-8; save it as UTF-8") from None
+        except (ValueError, RecursionError) as error:
+            raise StorageError(f"{path} is damaged: {error}. Mend it, or learn the shop again") from None
+
+    def save(self, name: str, description: VendorDescription) -> None:
+        write_atomically(self.path(name), encode_description(description))
+
+    def remove(self, name: str) -> None:
+        """Forget the shop. The prices seen there stay in the history."""
+        try:
+            self.path(self.require(name)).unlink()
+        except OSError as error:
+            raise StorageError(f"cannot remove {self.path(name)}: {error.strerror}") from None
+        with transaction(self.folder) as database:
+            for table in _TABLES_BY_SHOP:
+                database.execute(f"DELETE FROM {table} WHERE shop = ?", [name])

@@ -1,0 +1,65 @@
+"""How each shop has fared: attempts, failures and latency (ShinA's Retrieve keeps the same)."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from shopbot_scrapy.items import Outcome, ShopReport
+from shopbot_scrapy.storage.database import transaction
+
+
+@dataclass(frozen=True, slots=True)
+class ShopStatistics:
+    shop: str
+    attempts: int = 0
+    failures: int = 0
+    answer_seconds: float = 0.0
+    last_outcome: Outcome | None = None
+    last_reason: str | None = None
+    last_asked_at: float | None = None
+    repair_failed_at: float | None = None
+
+    @property
+    def latency(self) -> float | None:
+        """The mean time of the searches that it answered, in seconds."""
+        answers = self.attempts - self.failures
+        return self.answer_seconds / answers if answers else None
+
+
+def load_statistics(folder: Path) -> dict[str, ShopStatistics]:
+    with transaction(folder) as database:
+        return {row["shop"]: ShopStatistics(**row) for row in database.execute("SELECT * FROM shop_statistics")}
+
+
+def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
+    rows = [
+        (report.shop, not report.answered, report.seconds * report.answered, report.outcome, report.reason, time.time())
+        for report in reports
+        if report.outcome != "skipped"
+    ]
+    with transaction(folder) as database:
+        database.executemany(
+            """
+            INSERT INTO shop_statistics VALUES (?, 1, ?, ?, ?, ?, ?, NULL)
+            ON CONFLICT DO UPDATE SET
+                attempts = attempts + 1,
+                failures = failures + excluded.failures,
+                answer_seconds = answer_seconds + excluded.answer_seconds,
+                last_outcome = excluded.last_outcome,
+                last_reason = excluded.last_reason,
+                last_asked_at = excluded.last_asked_at
+            """,
+            rows,
+        )
+
+
+def record_failed_repair(folder: Path, shop: str) -> None:
+    with transaction(folder) as database:
+        database.execute(
+            """
+            INSERT INTO shop_statistics (shop, repair_failed_at) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET repair_failed_at = excluded.repair_failed_at
+            """,
+            [shop, time.time()],
+        )

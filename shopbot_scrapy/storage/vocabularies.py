@@ -1,0 +1,21 @@
+"""The words that each shop uses, by which shops are chosen when there are too many to ask."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from shopbot_scrapy.matching.shop_choice import Vocabulary
+from shopbot_scrapy.storage.database import transaction
+
+
+def load_vocabularies(folder: Path) -> dict[str, Vocabulary]:
+    with transaction(folder) as database:
+        rows = database.execute("SELECT shop, vocabulary FROM shop_vocabularies")
+        return {shop: msgspec.json.decode(words, type=Vocabulary) for shop, words in rows}
+
+
+def save_vocabularies(folder: Path, vocabularies: Mapping[str, Vocabulary]) -> None:
+    rows = [(shop, msgspec.json.encode(words)) for shop, words in vocabularies.items()]
+    with transaction(folder) as database:
+        database.executemany("REPLACE INTO shop_vocabularies VALUES (?, ?)", rows)

@@ -1,0 +1,47 @@
+"""`scrapy crawl discover -a home=URL`: the ways to search a shop, best first, without trying them."""
+
+from collections.abc import Mapping
+
+from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.items import SearchCandidate
+from shopbot_scrapy.learning.discovery import Candidate, Survey
+from shopbot_scrapy.searching.form import FormSearch
+from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.text import counted
+
+
+class DiscoverSpider(ErrandSpider):
+    name = "discover"
+    parameters = ("home", "domain")
+
+    def prepare(self, arguments: Mapping[str, str]) -> None:
+        if not arguments.get("home"):
+            raise WrongCallError("name the shop with -a home=URL")
+        self.site = Site.at(arguments["home"])
+        self.domain = self.learned.domain(arguments.get("domain") or "general")
+
+    async def run(self) -> None:
+        with Visit(self.crawler, self.site) as visit:
+            survey = Survey(visit, self.domain)
+            try:
+                await survey.discover()
+                await survey.read_opensearch()
+            except ShopbotError as error:
+                self.warn("{}: {}: {}".format(self.site.name, *self.diagnose(error)))
+                return
+        for candidate in survey.candidates:
+            await self.emit(_item(candidate))
+        self.succeeded = bool(survey.candidates)
+        self.warn(f"{counted(len(survey.candidates), 'candidate')} on {counted(len(survey.pages), 'page')}")
+
+
+def _item(candidate: Candidate) -> SearchCandidate:
+    way = candidate.way
+    method, action, field = (
+        (way.method, way.action, way.query_field) if isinstance(way, FormSearch) else ("GET", way.url, None)
+    )
+    return SearchCandidate(
+        page=candidate.page, kind=candidate.kind, method=method, action=action, query_field=field, score=candidate.score
+    )

@@ -1,0 +1,123 @@
+"""`scrapy crawl learn -a home=URL`, or `-a homes=FILE`: writes a vendor description for each shop."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from shopbot_scrapy.crawling.errand import ErrandSpider, for_each, shop_finished
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
+from shopbot_scrapy.items import LearningReport, Offer
+from shopbot_scrapy.learning.learner import Lesson, learn
+from shopbot_scrapy.learning.study import Brief
+from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.storage.batches import Batch
+from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.storage.files import is_writable
+from shopbot_scrapy.storage.homes import read_homes
+from shopbot_scrapy.text import duration
+
+SHOPS_AT_ONCE = 64
+SAMPLE_OFFERS = 3
+
+
+class LearnSpider(ErrandSpider):
+    name = "learn"
+    parameters: ClassVar[tuple[str, ...]] = ("home", "homes", "domain", "probes", "robots")
+
+    def prepare(self, arguments: Mapping[str, str]) -> None:
+        self.mistakes: list[str] = []
+        self.sites = self.sites_named(arguments)
+        self.domain_name = arguments.get("domain")
+        self.learned.domain(self.domain_name or "general")
+        self.probes = tuple(filter(None, map(str.strip, arguments.get("probes", "").split(";"))))
+        self.robots = arguments.get("robots") or None
+        if self.robots not in (None, "obey", "ignore"):
+            raise WrongCallError(f"robots must be obey or ignore, not {self.robots!r}")
+        if self.robots == "ignore" and len(self.sites) > 1:
+            raise WrongCallError("robots.txt can be ignored only for one named shop, which must be your own")
+        if not is_writable(self.learned.path(self.sites[0].name)):
+            raise WrongCallError(f"cannot write in {self.learned.folder}; set SHOPBOT_LEARNED_DIR to another folder")
+        self.reports = {site.name: LearningReport(shop=site.name, home=site.home) for site in self.sites}
+        self.batch = Batch(self.learned.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
+
+    def sites_named(self, arguments: Mapping[str, str]) -> list[Site]:
+        """`home` may name several, apart by white space, as the command line passes them."""
+        if bool(arguments.get("home")) == bool(arguments.get("homes")):
+            raise WrongCallError("name a shop with -a home=URL, or a file of shops with -a homes=FILE")
+        if arguments.get("home"):
+            sites = map(Site.at, re.split(r"\s+(?=https?://)", arguments["home"]))
+            return list({site.name: site for site in sites}.values())
+        homes = read_homes(Path(arguments["homes"]).expanduser())
+        self.mistakes = homes.mistakes
+        return homes.sites
+
+    async def run(self) -> None:
+        for mistake in self.mistakes:
+            self.warn(mistake)
+        done: set[str] = set()
+        with self.bookkeeping():
+            done = self.batch.learned() & set(self.learned.names()) if self.batch else done
+        for name in sorted(done):
+            self.succeeded = True
+            self.reports[name].outcome, self.reports[name].reason = "skipped", "learned before the run was interrupted"
+            await self._finish(self.reports[name])
+        await for_each([site for site in self.sites if site.name not in done], self._learn_shop, SHOPS_AT_ONCE)
+        if self.batch:
+            with self.bookkeeping():
+                self.batch.finish()
+
+    async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
+        domain = self.learned.domain(self.domain_name or (previous.domain if previous else "general"))
+        return Brief(
+            domain=domain, probes=self.probes, previous=previous, progress=partial(self.progress, visit.site.name)
+        )
+
+    async def _learn_shop(self, site: Site) -> None:
+        report, previous = self.reports[site.name], None
+        with suppress(StorageError):  # there is none, or it is damaged and this run mends it
+            previous = self.learned.load(site.name)
+        obey_robots = self.robots == "obey" or (self.robots is None and (previous is None or previous.obey_robots))
+        network = previous.network if previous else None
+        with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
+            try:
+                lesson = await self._lesson(visit, await self.brief(visit, previous), report)
+                await asyncio.to_thread(self._keep, site.name, lesson)
+            except Exception as error:
+                report.outcome, report.reason = self.diagnose(error)
+            else:
+                self.succeeded = True
+                report.outcome, report.reason = "ok", f"asked through {lesson.description.ask.describe()}"
+                report.score, report.samples = lesson.description.score, _examples(lesson.samples, site.name)
+        report.requests = visit.requests
+        await self._finish(report)
+
+    async def _lesson(self, visit: Visit, brief: Brief, report: LearningReport) -> Lesson:
+        seconds = self.settings.getfloat("SHOPBOT_LEARNING_SECONDS")
+        try:
+            async with asyncio.timeout(seconds):
+                return await learn(visit, brief, report.tried)
+        except TimeoutError:
+            raise ShopError("timeout", f"it was not learned within {duration(seconds)}") from None
+
+    def _keep(self, name: str, lesson: Lesson) -> None:
+        lesson.save(self.learned, name)
+        with suppress(StorageError):  # the next search reports a database that cannot be used
+            lesson.save_vocabulary(self.learned, name)
+            if self.batch:
+                self.batch.add(name)
+
+    async def _finish(self, report: LearningReport) -> None:
+        self.crawler.signals.send_catch_log(shop_finished, report=report)
+        await self.emit(report)
+
+
+def _examples(offers: list[Offer], shop: str) -> list[Offer]:
+    examples = sorted({offer.title: offer for offer in offers}.values(), key=lambda offer: offer.price is None)
+    for offer in examples:
+        offer.shop = shop
+    return examples[:SAMPLE_OFFERS]
