@@ -1,0 +1,5 @@
+"""`python -m shopbot_scrapy` is the `shopbot` command."""
+
+from shopbot_scrapy.commands.main import main
+
+main()
