@@ -9,8 +9,11 @@ from shopbot_scrapy.commands.demo import demo
 from shopbot_scrapy.commands.learn import learn, teach
 from shopbot_scrapy.commands.rates import rates
 from shopbot_scrapy.commands.running import exit_on_error
+from shopbot_scrapy.commands.scout import scout
+from shopbot_scrapy.commands.serve import serve
 from shopbot_scrapy.commands.shop import shop
 from shopbot_scrapy.commands.shops import shops
+from shopbot_scrapy.commands.watch import watch
 
 app = typer.Typer(
     help="Compare prices at any shop. ShopBot learns each one from its home page.",
@@ -20,9 +23,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, learn, shop, teach, rates):
+for command in (demo, learn, shop, serve, scout, teach, rates):
     app.command()(command)
 app.add_typer(shops, name="shops")
+app.add_typer(watch, name="watch")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)

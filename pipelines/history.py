@@ -1,0 +1,30 @@
+"""Keeps the prices that a search saw, in one write at its end."""
+
+import asyncio
+import time
+from typing import Self, cast
+
+from scrapy.crawler import Crawler
+
+from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.storage.history import record_prices
+
+
+class HistoryPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._offers: list[Offer] = []
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_item(self, item: Offer) -> Offer:
+        self._offers.append(item)
+        return item
+
+    async def close_spider(self) -> None:
+        spider = cast(ErrandSpider, self._crawler.spider)
+        with spider.bookkeeping():
+            await asyncio.to_thread(record_prices, spider.learned.folder, self._offers, time.time())

@@ -1,0 +1,27 @@
+"""`shopbot serve`."""
+
+from typing import Annotated
+
+import typer
+
+from shopbot_scrapy.commands.running import run_to_end
+from shopbot_scrapy.commands.terminal import SetOption, VerboseOption, crawler_process
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The web page's port; 0 takes any free one.")]
+
+
+def serve(
+    port: PortOption = DEFAULT_PORT,
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs a token.")] = DEFAULT_HOST,
+    token: Annotated[str, typer.Option(envvar="SHOPBOT_TOKEN", help="A secret that visitors must give.")] = "",
+    changes: SetOption = None,
+    verbose: VerboseOption = False,
+) -> None:
+    """Shop from a web page, and check watches on schedule."""
+    # Imported late: no other command needs FastAPI.
+    from shopbot_scrapy.web.server import listen, serve_pages
+
+    with listen(host, port, token) as listener:
+        process = crawler_process(changes, verbose)
+        run_to_end(process, serve_pages(process, listener, token))

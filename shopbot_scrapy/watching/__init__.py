@@ -1,0 +1,1 @@
+"""Saved searches that say when to buy."""

@@ -1,0 +1,111 @@
+"""Starts spiders for visitors, and keeps the latest ones to be watched, stopped and downloaded."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from secrets import token_urlsafe
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+
+from shopbot_scrapy.crawling.errand import shop_finished, shop_progressed
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.watching.watcher import Watcher
+
+MAX_RUNNING, MAX_KEPT = 4, 20
+MAX_ARGUMENT_LENGTH = 1000
+FRAME_SECONDS = 0.05
+_FILE_ARGUMENTS = ("report", "homes")
+
+
+class BusyError(ShopbotError):
+    """Too many spiders are running."""
+
+
+class Errand:
+    """One run of a spider."""
+
+    def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str]) -> None:
+        self.id = token_urlsafe(12)
+        self.crawler = crawler
+        self.activities: dict[str, str] = {}
+        self.opened = asyncio.Event()
+        self._changes = 0
+        crawler.signals.connect(self._on_opened, signals.spider_opened)
+        crawler.signals.connect(self._on_progress, shop_progressed)
+        for signal in (signals.item_scraped, signals.response_received, shop_finished):
+            crawler.signals.connect(self._on_change, signal)
+        self.task = runner.crawl(crawler, **arguments)
+        self.task.add_done_callback(lambda _: self.opened.set())
+
+    @property
+    def spider(self) -> Any:
+        return self.crawler.spider
+
+    async def frames(self) -> AsyncIterator[bool]:
+        """Yields whether it is done, each time that there is something new to show."""
+        shown, pause, clock = None, FRAME_SECONDS, asyncio.get_running_loop().time
+        while not self.task.done():
+            if shown != self._changes:
+                shown, started = self._changes, clock()
+                yield False
+                pause = max(FRAME_SECONDS, clock() - started)  # a long list must leave the spider time to work
+            await asyncio.wait([self.task], timeout=pause)
+        yield True
+
+    def _on_opened(self) -> None:
+        self.opened.set()
+
+    def _on_change(self) -> None:
+        self._changes += 1
+
+    def _on_progress(self, shop: str, activity: str) -> None:
+        self.activities[shop] = activity
+        self._on_change()
+
+
+class Desk:
+    def __init__(self, runner: AsyncCrawlerRunner) -> None:
+        self.learned = LearnedShops(learned_dir(runner.settings.get("SHOPBOT_LEARNED_DIR")))
+        self.watcher = Watcher(runner, self.learned.folder)
+        self._runner = runner
+        self._errands: dict[str, Errand] = {}
+
+    async def start(self, spider: str, arguments: Mapping[str, str]) -> Errand:
+        check_arguments(arguments)
+        finished = [errand.id for errand in self._errands.values() if errand.task.done()]
+        if len(self._errands) - len(finished) >= MAX_RUNNING:
+            raise BusyError(f"{MAX_RUNNING} searches are running already; try again when one has ended")
+        for old in finished[:-MAX_KEPT]:
+            del self._errands[old]
+        errand = Errand(self._runner, self._runner.create_crawler(spider), arguments)
+        self._errands[errand.id] = errand
+        await errand.opened.wait()
+        if errand.task.done():
+            errand.task.result()  # raises the spider's refusal
+        return errand
+
+    def errand(self, key: str) -> Errand:
+        if key not in self._errands:
+            raise WrongCallError("that search is no longer kept; run it again")
+        return self._errands[key]
+
+
+def check_arguments(arguments: Mapping[str, str]) -> None:
+    """A visitor may name no file on the server, nor a parameter of Scrapy's own calls."""
+    for name, value in arguments.items():
+        if name.strip().lower() in (*_FILE_ARGUMENTS, "self", "cls", "crawler", "crawler_or_spidercls"):
+            raise WrongCallError(f"{name} cannot be given from the web")
+        if len(value) > MAX_ARGUMENT_LENGTH:
+            raise WrongCallError(f"{name} is longer than {MAX_ARGUMENT_LENGTH} characters")
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]

@@ -1,0 +1,71 @@
+"""Runs the app on Scrapy's own event loop, so that a search pays no start-up time."""
+
+import asyncio
+import socket
+import sys
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from scrapy.crawler import AsyncCrawlerRunner
+
+from shopbot_scrapy import __version__
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.web import api, pages
+from shopbot_scrapy.web.desk import BusyError, Desk
+from shopbot_scrapy.web.gate import Gate, is_loopback
+
+_SHUTDOWN_SECONDS = 1
+_STATUSES = {WrongCallError: 400, BusyError: 429}
+
+
+def listen(host: str, port: int, token: str) -> socket.socket:
+    if not (token or is_loopback(host)):
+        raise WrongCallError(f"other machines could reach {host!r}; set SHOPBOT_TOKEN to a long secret first")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise ShopbotError(f"cannot listen on port {port}: {error.strerror}; choose another with --port") from None
+
+
+def create_app(desk: Desk, token: str) -> FastAPI:
+    # FastAPI's own documentation pages load from a CDN.
+    app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
+    app.state.desk = desk
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.middleware("http")(Gate(token))
+    app.exception_handler(ShopbotError)(_refuse)
+    app.exception_handler(RequestValidationError)(_refuse_malformed)
+    return app
+
+
+async def serve_pages(runner: AsyncCrawlerRunner, listener: socket.socket, token: str = "") -> None:
+    desk = Desk(runner)
+    config = uvicorn.Config(
+        create_app(desk, token), log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+    )
+    host, port = listener.getsockname()[:2]
+    print(f"ShopBot is at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)", file=sys.stderr)
+    schedule = asyncio.create_task(desk.watcher.keep_checking())
+    try:
+        await uvicorn.Server(config).serve([listener])
+    finally:
+        schedule.cancel()
+
+
+def _refuse(request: Request, error: ShopbotError) -> Response:
+    status = _STATUSES.get(type(error), 503)
+    if "text/html" in request.headers.get("accept", ""):
+        return pages.page("error", status, error=error)
+    return JSONResponse({"detail": str(error)}, status)
+
+
+def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer would repeat the request, and with it a notification address."""
+    mistakes = "; ".join(f"{mistake['loc'][-1]}: {mistake['msg']}" for mistake in error.errors())
+    return _refuse(request, WrongCallError(mistakes))

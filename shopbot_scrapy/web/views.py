@@ -1,0 +1,68 @@
+"""Shapes offers and prices for the templates."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.storage.history import PricePoint
+
+CHART_WIDTH, CHART_HEIGHT = 600, 200
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    point: PricePoint
+
+
+class Chart(NamedTuple):
+    lowest: PricePoint
+    highest: PricePoint
+    start: float
+    end: float
+    lines: list[list[Dot]]
+
+
+def money(amount: Decimal, currency: str | None) -> str:
+    return f"{amount:,} {currency or ''}".strip()
+
+
+def web_link(url: str | None) -> str | None:
+    return url if url and url.lower().startswith(("http://", "https://")) else None
+
+
+def picture(offer: Offer, home: str) -> str | None:
+    """Only by https or from the shop itself, so that a shop cannot point the browser at a router's plain pages."""
+    own_site = urlsplit(home)._replace(path="/", query="", fragment="").geturl()
+    return offer.image if web_link(offer.image) and str(offer.image).startswith(("https://", own_site)) else None
+
+
+def by_product(offers: Iterable[Offer]) -> list[list[Offer]]:
+    groups = defaultdict(list)
+    for place, offer in enumerate(offers):
+        groups[("alone", place) if offer.product is None else ("product", offer.product)].append(offer)
+    return list(groups.values())
+
+
+def charts(points: Sequence[PricePoint]) -> list[Chart]:
+    """One for each currency: converted, a steady price would seem to move."""
+    currencies = dict.fromkeys(point.currency for point in points)
+    return [_chart([point for point in points if point.currency == currency]) for currency in currencies]
+
+
+def _chart(points: list[PricePoint]) -> Chart:
+    lowest, highest = min(points, key=lambda point: point.price), max(points, key=lambda point: point.price)
+    start, end = min(point.seen_at for point in points), max(point.seen_at for point in points)
+    lines = defaultdict(list)
+    for point in points:
+        x = CHART_WIDTH * _share(point.seen_at, start, end)
+        y = CHART_HEIGHT * (1 - _share(float(point.price), float(lowest.price), float(highest.price)))
+        lines[point.listing].append(Dot(round(x, 1), round(y, 1), point))
+    return Chart(lowest, highest, start, end, list(lines.values()))
+
+
+def _share(value: float, low: float, high: float) -> float:
+    return (value - low) / (high - low) if high > low else 0.5
