@@ -1,12 +1,12 @@
 """Shapes offers and prices for the templates."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urljoin
 
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.storage.history import PricePoint
 
 CHART_WIDTH, CHART_HEIGHT = 600, 200
@@ -34,10 +34,13 @@ def web_link(url: str | None) -> str | None:
     return url if url and url.lower().startswith(("http://", "https://")) else None
 
 
-def picture(offer: Offer, home: str) -> str | None:
+def picture(offers: Iterable[Offer], reports: Mapping[str, ShopReport]) -> str | None:
     """Only by https or from the shop itself, so that a shop cannot point the browser at a router's plain pages."""
-    own_site = urlsplit(home)._replace(path="/", query="", fragment="").geturl()
-    return offer.image if web_link(offer.image) and str(offer.image).startswith(("https://", own_site)) else None
+    for offer in offers:
+        own_site = urljoin(reports[offer.shop].home or "", "/")
+        if (image := web_link(offer.image)) and image.startswith(("https://", own_site)):
+            return image
+    return None
 
 
 def by_product(offers: Iterable[Offer]) -> list[list[Offer]]:
