@@ -56,7 +56,7 @@ class Bench:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
         if status:
-            sys.exit(f"{' '.join(command)} failed:\n{log.read_text()}")
+            sys.exit(f"{' '.join(command)} failed:\n{log.read_text()[-1000:]}")
         times = [arrival.at - started for shop in self.shops for arrival in shop.arrivals]
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, min(times), len(times))
 

@@ -1,11 +1,18 @@
 """Scrapy's settings for this project, and ShopBot's own. docs/reference.md explains the ones meant to be changed."""
 
+import atexit
+import gc
 import os
+
+from scrapy.settings import default_settings
 
 from shopbot_scrapy import __version__
 
 # Or the first cookie makes tldextract download the public suffix list, blocking and with no timeout.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+# Modules and offers live to the end, so searching them for garbage every 700 objects, and again on exit, is wasted.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 SHOPBOT_LEARNED_DIR = os.environ.get("SHOPBOT_LEARNED_DIR")
 SHOPBOT_DISCOVERY_PAGES = 12
@@ -57,9 +64,11 @@ DOWNLOADER_MIDDLEWARES = {
     "shopbot_scrapy.crawling.manners.MannersMiddleware": 100,
     "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
 }
-EXTENSIONS = {
-    "scrapy.extensions.telnet.TelnetConsole": None,
-    "scrapy.extensions.remote_control.RemoteControl": None,
+# Scrapy imports an extension even to switch it off in EXTENSIONS, and these two bring servers of their own.
+EXTENSIONS_BASE = {
+    path: order
+    for path, order in default_settings.EXTENSIONS_BASE.items()
+    if not path.endswith((".TelnetConsole", ".RemoteControl"))
 }
 
 FEED_EXPORT_ENCODING = "utf-8"

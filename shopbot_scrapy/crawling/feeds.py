@@ -1,13 +1,15 @@
 """Feeds that are written in the spider's order, with shop text that stays text."""
 
+import codecs
 import json
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any, Self
 
+import msgspec
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.exporters import BaseItemExporter, CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
+from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 
 from shopbot_scrapy.crawling.errand import ErrandSpider
@@ -34,25 +36,36 @@ class _Arranged(BaseItemExporter):
         self._held.append(item)
 
     def finish_exporting(self) -> None:
-        for item in self._spider.arrange(self._held) if isinstance(self._spider, ErrandSpider) else self._held:
+        for item in self._in_order():
             super().export_item(item)  # type: ignore[safe-super]
         super().finish_exporting()
 
+    def _in_order(self) -> list[Any]:
+        return self._spider.arrange(self._held) if isinstance(self._spider, ErrandSpider) else self._held
 
-class JsonExporter(_Arranged, JsonItemExporter):
-    def start_exporting(self) -> None:
-        self._held = []
+
+class JsonExporter(_Arranged):
+    """One item to a line, or indented if the feed asks for it. msgspec is many times quicker than Scrapy's encoder."""
+
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        self._file = codecs.getwriter(self.encoding or "utf-8")(file)
 
     def finish_exporting(self) -> None:
-        if not self._held:
-            self.file.write(b"[]")
-            return
-        JsonItemExporter.start_exporting(self)
-        super().finish_exporting()
+        self._file.write("[")
+        for number, item in enumerate(self._in_order()):
+            self._file.write((",\n" if number else "\n") + self._as_json(item, self.indent or 0))
+        self._file.write("\n]" if self._held else "]")
+
+    def _as_json(self, item: Any, indent: int = 0) -> str:
+        fields = item if self.fields_to_export is None else dict(self.get_serialized_fields(item))
+        return msgspec.json.format(msgspec.json.encode(fields), indent=indent).decode()
 
 
-class JsonLinesExporter(_Arranged, JsonLinesItemExporter):
-    pass
+class JsonLinesExporter(JsonExporter):
+    def finish_exporting(self) -> None:
+        for item in self._in_order():
+            self._file.write(self._as_json(item) + "\n")
 
 
 class XmlExporter(_Arranged, XmlItemExporter):
