@@ -11,6 +11,15 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.database import transaction
 
 DAY_SECONDS = 86400
+# Hops from day to day along the primary key, which spares every search the upkeep of a second index.
+_PRICES_OF_LISTING = """
+    WITH RECURSIVE days (day) AS (
+        SELECT min(day) FROM prices
+        UNION ALL
+        SELECT (SELECT min(day) FROM prices WHERE day > days.day) FROM days WHERE day IS NOT NULL
+    )
+    SELECT * FROM prices WHERE day IN days AND listing = ? ORDER BY seen_at
+"""
 
 
 class PricePoint(Struct, frozen=True):
@@ -43,5 +52,5 @@ def load_history(folder: Path, listings: Iterable[str]) -> list[PricePoint]:
         return [
             PricePoint(listing, row["shop"], row["seen_at"], Decimal(row["price"]), row["currency"])
             for listing in dict.fromkeys(listings)
-            for row in database.execute("SELECT * FROM prices WHERE listing = ? ORDER BY seen_at", [listing])
+            for row in database.execute(_PRICES_OF_LISTING, [listing])
         ]

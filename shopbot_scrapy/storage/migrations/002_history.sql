@@ -1,4 +1,5 @@
 -- One row for each price that a listing had on a day, however often it was seen.
+-- The day leads the key so that a search writes a few neighbouring pages, however long the history is.
 CREATE TABLE prices (
     listing TEXT NOT NULL,
     day INTEGER NOT NULL,
@@ -6,5 +7,5 @@ CREATE TABLE prices (
     currency TEXT NOT NULL,
     seen_at REAL NOT NULL,
     shop TEXT NOT NULL,
-    PRIMARY KEY (listing, day, price, currency)
+    PRIMARY KEY (day, listing, price, currency)
 ) WITHOUT ROWID;
