@@ -25,6 +25,9 @@ RobotsOption = Annotated[
     bool | None,
     typer.Option("--ignore-robots/--obey-robots", help="For a shop that you own. The choice is kept for that shop."),
 ]
+NodeOption = Annotated[
+    list[str] | None, typer.Option("--node", metavar="URL", help="A Scrapyd node to do the work; name several.")
+]
 
 
 def learn(
@@ -33,6 +36,7 @@ def learn(
     domain: DomainOption = None,
     probe: Annotated[list[str] | None, typer.Option(help="A query that should find something.")] = None,
     ignore_robots: RobotsOption = None,
+    nodes: NodeOption = None,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
@@ -45,8 +49,9 @@ def learn(
         "domain": domain,
         "probes": ";".join(probe or ()),
         "robots": _robots(ignore_robots),
+        "nodes": "\n".join(nodes) if nodes else None,
     }
-    _run("learn", given(arguments), changes, verbose)
+    _run("learn_on_nodes" if nodes else "learn", given(arguments), changes, verbose)
 
 
 def teach(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import msgspec
 import typer
 
+from shopbot_scrapy.commands.learn import NodeOption
 from shopbot_scrapy.commands.offer_table import print_offers
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
@@ -41,6 +42,7 @@ def shop(
     pages: Annotated[int | None, typer.Option(help="Result pages to read at each shop.")] = None,
     deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="Show what has come by then.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
+    nodes: NodeOption = None,
     as_json: JsonOption = False,
     changes: SetOption = None,
     verbose: VerboseOption = False,
@@ -59,10 +61,11 @@ def shop(
         "shops": shops,
         "pages": pages,
         "deadline": deadline,
+        "nodes": "\n".join(nodes) if nodes else None,
     }
-    process = crawler_process(changes, verbose)
+    process, spider = crawler_process(changes, verbose), "shop_on_nodes" if nodes else "shop"
     with showing_progress() as listeners:
-        search = cast("ShopSpider", run_spider(process, "shop", given(arguments) | named_values(attribute), listeners))
+        search = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
     offers = search.arrange(search.offers)
     if as_json:
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(offers)) + b"\n")

@@ -1,0 +1,52 @@
+"""What is stored about one shop, as a value that can travel to a node and back."""
+
+from contextlib import suppress
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.searching.ways import Catalogue
+from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+
+Table = Literal["shop_statistics", "shop_vocabularies", "catalogue_pages", "catalogue_offers"]
+_EVERY_SHOPS_TABLES: tuple[Table, ...] = ("shop_statistics", "shop_vocabularies")
+_CATALOGUE_TABLES: tuple[Table, ...] = ("catalogue_pages", "catalogue_offers")
+
+
+class Dossier(Struct, frozen=True):
+    """Rows travel as they are: both ends run the same code, and so have the same schema."""
+
+    description: VendorDescription | None = None
+    rows: dict[Table, list[tuple[Any, ...]]] = {}
+
+    def changes_since(self, earlier: "Dossier") -> "Dossier":
+        return Dossier(
+            None if self.description == earlier.description else self.description,
+            {table: rows for table, rows in self.rows.items() if rows != earlier.rows.get(table, [])},
+        )
+
+
+def load_dossier(learned: LearnedShops, shop: str) -> Dossier:
+    """As much as can be read. The shop may not be learned yet, and the spiders report what is damaged."""
+    description, rows = None, {}
+    with suppress(StorageError):
+        description = learned.load(shop)
+        tables = _EVERY_SHOPS_TABLES + (_CATALOGUE_TABLES if isinstance(description.ask, Catalogue) else ())
+        with transaction(learned.folder) as database:
+            for table in tables:
+                rows[table] = [tuple(row) for row in database.execute(f"SELECT * FROM {table} WHERE shop = ?", [shop])]
+    return Dossier(description, rows)
+
+
+def save_dossier(learned: LearnedShops, shop: str, dossier: Dossier) -> None:
+    """Replace the parts that the dossier has, and leave the others."""
+    if dossier.description:
+        learned.save(shop, dossier.description)
+    if dossier.rows:
+        with transaction(learned.folder) as database:
+            for table, rows in dossier.rows.items():
+                database.execute(f"DELETE FROM {table} WHERE shop = ?", [shop])
+                if rows:
+                    database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

@@ -1,0 +1,45 @@
+"""A job's side: sets up its shard, and reports each shop the moment that it is done."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from scrapy import signals
+
+from shopbot_scrapy.cluster.dossier import load_dossier, save_dossier
+from shopbot_scrapy.cluster.messages import SHARD_FILE, Answer, Farewell, Report, Shard, log_line
+from shopbot_scrapy.crawling.errand import ErrandSpider, shop_finished
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.storage.hosts import load_hosts, save_hosts
+
+
+class Outpost:
+    def __init__(self, spider: ErrandSpider) -> None:
+        self._spider, self._learned = spider, spider.learned
+        shard_file, log_file = self._learned.folder / SHARD_FILE, spider.settings.get("LOG_FILE")
+        if not (log_file and shard_file.is_file()):
+            raise WrongCallError(f"{spider.name} is started by --node, on a Scrapyd node that has a logs_dir")
+        self._log = Path(log_file)
+        self.shard = msgspec.msgpack.decode(shard_file.read_bytes(), type=Shard)
+        for shop, dossier in self.shard.dossiers.items():
+            save_dossier(self._learned, shop, dossier)
+        save_hosts(self._learned.folder, self.shard.hosts, forget_before=0)
+        spider.crawler.signals.connect(self._send_answer, shop_finished)
+        spider.crawler.signals.connect(self._send_farewell, signals.engine_stopped)
+
+    def _send_answer(self, report: Report) -> None:
+        if not self._spider.crawler.crawling:  # cut short by a stop, and so left to another node
+            return
+        found: Sequence[Offer] = getattr(self._spider, "offers", ())
+        changes = load_dossier(self._learned, report.shop).changes_since(self.shard.dossiers[report.shop])
+        self._send(Answer(report, [offer for offer in found if offer.shop == report.shop], changes))
+
+    def _send_farewell(self) -> None:
+        before = {host.origin: host for host in self.shard.hosts}
+        hosts = [host for origin, host in load_hosts(self._learned.folder).items() if host != before.get(origin)]
+        self._send(Farewell(hosts, self._spider.warnings))
+
+    def _send(self, message: Answer[Report] | Farewell) -> None:
+        with self._log.open("ab") as log:
+            log.write(log_line(self.shard.job, message))

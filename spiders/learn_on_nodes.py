@@ -1,0 +1,62 @@
+"""`shopbot learn --node`: shops are learned on nodes, and their descriptions are kept here."""
+
+import asyncio
+from collections.abc import Mapping
+
+from scrapy import signals
+
+from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
+from shopbot_scrapy.cluster.dossier import save_dossier
+from shopbot_scrapy.cluster.messages import Answer
+from shopbot_scrapy.cluster.node import nodes_named
+from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.items import LearningReport
+from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.spiders.learn import LearnSpider
+
+
+class LearnOnNodesSpider(LearnSpider):
+    name = "learn_on_nodes"
+    parameters = (*LearnSpider.parameters, "nodes")
+
+    def prepare(self, arguments: Mapping[str, str]) -> None:
+        passed_on = {name: value for name, value in arguments.items() if name not in ("nodes", "homes")}
+        self.dispatcher = Dispatcher(
+            caller=self,
+            nodes=nodes_named(arguments.get("nodes", "")),
+            spider="learn_shard",
+            report_type=LearningReport,
+            arguments=lambda homes: passed_on | {"home": " ".join(homes.values())},
+            accept=self._accept,
+            longest_silence=self.settings.getfloat("SHOPBOT_LEARNING_SECONDS") + 2 * QUEUE_SECONDS,
+        )
+        super().prepare(arguments)
+        self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
+        self._turn = asyncio.Lock()
+
+    async def _learn_shop(self, site: Site) -> None:
+        async with self._turn:  # the first shop to have its turn takes all the others along
+            if self.reports[site.name].outcome is None:
+                await self._learn_on_nodes()
+
+    async def _learn_on_nodes(self) -> None:
+        await self.dispatcher.dispatch({report.shop: report.home for report in self._waiting()})
+        for report in self._waiting():
+            report.outcome, report.reason = "skipped", "no node was left to learn it"
+            await self._finish(report)
+
+    def _waiting(self) -> list[LearningReport]:
+        return [report for report in self.reports.values() if report.outcome is None]
+
+    async def _accept(self, answer: Answer[LearningReport]) -> None:
+        report = self.reports[answer.report.shop] = answer.report
+        try:
+            save_dossier(self.learned, report.shop, answer.changes)
+        except StorageError as error:
+            report.outcome, report.reason = self.diagnose(error)
+        if report.outcome == "ok":
+            self.succeeded = True
+            if self.batch:
+                with self.bookkeeping():
+                    self.batch.add(report.shop)
+        await self._finish(report)

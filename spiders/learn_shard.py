@@ -1,0 +1,14 @@
+"""A node's share of `shopbot learn --node`."""
+
+from collections.abc import Mapping
+
+from shopbot_scrapy.cluster.outpost import Outpost
+from shopbot_scrapy.spiders.learn import LearnSpider
+
+
+class LearnShardSpider(LearnSpider):
+    name = "learn_shard"
+
+    def prepare(self, arguments: Mapping[str, str]) -> None:
+        self.outpost = Outpost(self)
+        super().prepare(self.outpost.shard.arguments)

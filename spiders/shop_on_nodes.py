@@ -1,0 +1,72 @@
+"""`shopbot shop --node`: a search whose shops are chosen and whose offers are ranked here, and asked for on nodes."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+
+from scrapy import signals
+
+from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
+from shopbot_scrapy.cluster.dossier import save_dossier
+from shopbot_scrapy.cluster.messages import Answer
+from shopbot_scrapy.cluster.node import nodes_named
+from shopbot_scrapy.cluster.shards import Homes
+from shopbot_scrapy.items import ShopReport
+from shopbot_scrapy.spiders.shop import ShopSpider
+
+LEAST_SECONDS = 0.1
+
+
+class ShopOnNodesSpider(ShopSpider):
+    name = "shop_on_nodes"
+
+    def prepare(self, arguments: Mapping[str, str]) -> None:
+        self.arguments = dict(arguments)
+        nodes = nodes_named(self.arguments.pop("nodes", ""))
+        super().prepare(self.arguments)
+        self.dispatcher = Dispatcher(
+            caller=self,
+            nodes=nodes,
+            spider="shop_shard",
+            report_type=ShopReport,
+            arguments=self._shard_arguments,
+            accept=self._accept,
+            longest_silence=self.seconds + QUEUE_SECONDS,
+        )
+        self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
+        self._turn = asyncio.Lock()
+
+    async def _ask_shop(self, report: ShopReport) -> None:
+        async with self._turn:  # the first shop to have its turn takes all the others along
+            if self.reports[report.shop].outcome is None:
+                await self._ask_nodes()
+
+    async def _ask_nodes(self) -> None:
+        waiting = [shop for shop, report in self.reports.items() if report.outcome is None]
+        self.dispatcher.last_start = self.deadline
+        with suppress(TimeoutError):
+            # A job counts its time from its own start, and must be able to hand in what it has by then.
+            async with asyncio.timeout_at(self.deadline + QUEUE_SECONDS):
+                await self.dispatcher.dispatch({shop: self.roster.descriptions[shop].home for shop in waiting})
+        is_late = asyncio.get_running_loop().time() >= self.deadline
+        reason = f"no node answered for it within {self.seconds:g} s" if is_late else "no node was left to ask it"
+        for shop in waiting:
+            self._cut_short(self.reports[shop], "skipped", reason)
+
+    def _shard_arguments(self, homes: Homes) -> dict[str, str]:
+        seconds_left = max(self.deadline - asyncio.get_running_loop().time(), LEAST_SECONDS)
+        return self.arguments | {
+            "domain": self.arguments.get("domain") or self.roster.usual_domain(),
+            "shops": ",".join(homes),
+            "deadline": f"{seconds_left:.1f}",
+            "report": "",
+        }
+
+    async def _accept(self, answer: Answer[ShopReport]) -> None:
+        report = answer.report
+        with self.bookkeeping():
+            save_dossier(self.learned, report.shop, answer.changes)
+        for offer in answer.offers:
+            await self.emit(offer)
+        self.reports[report.shop] = report
+        self._finish(report, report.outcome or "broken", report.reason)
