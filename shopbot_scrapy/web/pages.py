@@ -68,7 +68,7 @@ async def start(desk: AtDesk, spider: Literal["shop", "learn", "teach", "scout"]
 
 @router.post("/errands/{key}/stop", status_code=204)
 async def stop(desk: AtDesk, key: str) -> None:
-    await desk.errand(key).crawler.stop_async()
+    await desk.errand(key).stop()
 
 
 @router.get("/errands/{key}/frames")
