@@ -10,6 +10,7 @@ from dataclasses import replace
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.learning.study import Brief
+from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.searching.site import Site, web_address
 from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.spiders.learn import LearnSpider
@@ -28,6 +29,7 @@ class TeachSpider(LearnSpider):
         if arguments.get("field") or arguments.get("value"):
             if not (arguments.get("field") and arguments.get("value") and self.words):
                 raise WrongCallError("a correction needs the field, its right value, and words that find that offer")
+            self._check_field(arguments["field"])
             self.correction = Correction(arguments["field"], arguments["value"], self.words)
         if not (self.example or self.correction):
             launch_options = {"headless": False} | self.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
@@ -37,6 +39,13 @@ class TeachSpider(LearnSpider):
         if not (home := arguments.get("home")):
             raise WrongCallError("name the shop with -a home=URL")
         return [Site.at(self.learned.load(home).home if home in self.learned.names() else home)]
+
+    def _check_field(self, field: str) -> None:
+        name = self.sites[0].name
+        learned_in = self.learned.load(name).domain if name in self.learned.names() else "general"
+        fields = [*SELECTOR_FIELDS, *self.learned.domain(self.domain_name or learned_in).attributes]
+        if field not in fields:
+            raise WrongCallError(f"there is no field named {field!r}; choose from {', '.join(fields)}")
 
     async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
         brief = await super().brief(visit, previous)

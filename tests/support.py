@@ -26,7 +26,7 @@ class Product:
 
 
 PRODUCTS = [
-    Product(number, f"{brand} {kind}", Decimal(1000 + number * 737 % 6000) / 100)
+    Product(number, f"{brand} {kind}", Decimal(1000 + number * 737 % 6000).scaleb(-2))
     for number, (brand, kind) in enumerate((brand, kind) for brand in BRANDS for kind in KINDS)
 ]
 

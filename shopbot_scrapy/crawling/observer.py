@@ -14,6 +14,7 @@ IDLE_SECONDS = 3
 
 # Only boxes for plain words are heard: never a password or an e-mail address.
 _LISTENER = """
+window.shopbotIsListening = true;
 for (const kind of ["input", "keydown"]) addEventListener(kind, event => {
     const box = event.composedPath()[0];
     if (box.tagName === "INPUT" && ["text", "search"].includes(box.type) && (kind === "input" || event.key === "Enter"))

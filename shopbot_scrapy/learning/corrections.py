@@ -1,6 +1,7 @@
 """Applies a person's corrections to a wrapper, whenever it is learned."""
 
 from shopbot_scrapy.errors import InductionError
+from shopbot_scrapy.induction.correction import correct, keep_field
 from shopbot_scrapy.learning.study import Study
 from shopbot_scrapy.reading.wrapper import Wrapper
 from shopbot_scrapy.searching.way import Question
@@ -11,8 +12,6 @@ from shopbot_scrapy.storage.descriptions import Correction, Reader
 
 async def corrected(study: Study, way: Way, read: Reader | None, correction: Correction) -> Wrapper:
     """Raises InductionError if the page bears it out neither by its value nor by the rule that it once gave."""
-    from shopbot_scrapy.induction.correction import correct, keep_field
-
     if isinstance(way, Catalogue) or not isinstance(read, Wrapper):
         raise InductionError("only a shop with HTML search results can be corrected by example; edit its file instead")
     page = await ask(study.visit, way, Question(correction.query))

@@ -26,6 +26,7 @@ from shopbot_scrapy.learning.refining import simplest, with_paging
 from shopbot_scrapy.learning.study import Brief, Study
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.matching.shop_choice import vocabulary_of
+from shopbot_scrapy.reading.page import tree_of
 from shopbot_scrapy.searching.way import RequestWay
 from shopbot_scrapy.shopping.asking import read_offers
 from shopbot_scrapy.storage.catalogue import Stocktake, save_stocktake
@@ -76,7 +77,7 @@ async def learn(visit: Visit, brief: Brief, tried: list[str]) -> Lesson:
     description = VendorDescription(
         home=home,
         domain=brief.domain.name,
-        language=study.survey.home.xpath("/html/@lang").get() or None,
+        language=tree_of(study.survey.home).get("lang") or None,
         network=visit.network or "public",
         obey_robots=visit.obey_robots,
         learned_at=datetime.now(UTC).isoformat(timespec="seconds"),

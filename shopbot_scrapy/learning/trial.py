@@ -92,7 +92,8 @@ async def _successful_pages(
     visit: Visit, way: LiveWay, read: Reader | None, probes: Sequence[str], failure: TextResponse, patience: int
 ) -> list[tuple[str, TextResponse]]:
     """Pages that differ from the failure page by mentioning the query. The first one suggests further queries."""
-    waiting, asked = list(probes), []
+    waiting = list(probes)
+    asked: list[str] = []
     pages: list[tuple[str, TextResponse]] = []
     page = failure
     while waiting and len(asked) < (MAX_PROBES if pages else patience):

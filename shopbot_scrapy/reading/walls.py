@@ -3,14 +3,16 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from lxml import etree
 from scrapy.http import HtmlResponse, Response
 
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.reading.page import text_of, tree_of
+from shopbot_scrapy.reading.page import strings_at, text_of, tree_of
 from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
 
 _MOST_TEXT = 2500
 _MOST_LINKS = 12
+_WIDGET_NAMES = etree.XPath("//div/@class | //div/@id | //iframe/@src")
 
 
 def refuse_wall(response: Response) -> None:
@@ -19,18 +21,18 @@ def refuse_wall(response: Response) -> None:
         return
     words = load_vocabulary(Path(__file__).with_suffix(".toml"))
     root = tree_of(response)
-    headings = plain_words(*(text_of(heading) for heading in root.iter("title", "h1")))
-    text = plain_words(text_of(root))
-    if len(text) > _MOST_TEXT or len(root.findall(".//a[@href]")) > _MOST_LINKS:
+    if len(root.findall(".//a[@href]")) > _MOST_LINKS or len(text := plain_words(text_of(root))) > _MOST_TEXT:
         return
+    headings = plain_words(*(text_of(heading) for heading in root.iter("title", "h1")))
     path = plain_words(urlsplit(response.url).path)
-    widgets = plain_words(*response.xpath("//div/@class | //div/@id | //iframe/@src").getall())
-    searchable = bool(response.xpath("//input[@type='search' or @type='text' or not(@type)]"))
+    widgets = plain_words(*strings_at(_WIDGET_NAMES, root))
+    inputs = {box.get("type", "text").lower() for box in root.iter("input")}
+    searchable = not inputs.isdisjoint({"search", "text"})
     if words["bot_check"].search(f"{headings} {text}") or (words["bot_widget"].search(widgets) and not searchable):
         raise ShopError("blocked", "it shows a bot check or a CAPTCHA, which ShopBot does not get round")
     if not searchable and words["consent"].search(f"{path} {headings}") and words["agree"].search(text):
         raise ShopError("blocked", "it shows a consent wall, and ShopBot agrees to nothing on your behalf")
     if words["outage"].search(headings if searchable else f"{headings} {text}"):
         raise ShopError("unreachable", "it says that it is down or closed for maintenance")
-    if not searchable and response.xpath("//input[@type='password']"):
+    if not searchable and "password" in inputs:
         raise ShopError("blocked", "it asks for a password")

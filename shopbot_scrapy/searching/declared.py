@@ -5,26 +5,29 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from lxml import etree
 from scrapy import Selector
 from scrapy.http import TextResponse
 
-from shopbot_scrapy.reading.page import absolute_url, base_url_of, tree_of
+from shopbot_scrapy.reading.page import absolute_url, base_url_of, strings_at, tree_of
 from shopbot_scrapy.reading.structured import json_ld
 from shopbot_scrapy.searching.template import SLOT, UrlTemplate
 
+_MICRODATA_TARGETS = etree.XPath("//*[contains(@itemtype, 'SearchAction')]//*[@itemprop='target']/@content")
+_OPENSEARCH_LINKS = etree.XPath("//link[@rel='search'][contains(@type, 'opensearch')]/@href")
 _PLACEHOLDER = re.compile(r"\{[\w:-]+\??\}|%7B[\w-]+%7D")
 _OPTIONAL_PARAMETER = re.compile(r"(?<=[?&])[^=&?]+=\{(?!searchTerms)[\w:]+\?\}&?")
 
 
 def search_actions(response: TextResponse) -> Iterator[UrlTemplate]:
     targets = [target for node in json_ld(tree_of(response)) for target in _targets(node)]
-    targets += response.xpath("//*[contains(@itemtype, 'SearchAction')]//*[@itemprop='target']/@content").getall()
+    targets += strings_at(_MICRODATA_TARGETS, tree_of(response))
     for target in dict.fromkeys(targets):
         yield from _template(response, _PLACEHOLDER.sub(SLOT, target))
 
 
 def opensearch_link(response: TextResponse) -> str | None:
-    href = response.xpath("//link[@rel='search'][contains(@type, 'opensearch')]/@href").get("")
+    href = next(iter(strings_at(_OPENSEARCH_LINKS, tree_of(response))), "")
     return absolute_url(base_url_of(response), href)
 
 

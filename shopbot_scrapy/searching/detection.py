@@ -89,6 +89,8 @@ def _score(box: Element, group: _Group) -> float:
         return 0.0
     around = (group.element, *islice(group.element.iterancestors(), 1), *islice(box.iterancestors(), _NEARBY_LEVELS))
     odds = _PRIOR + _field_evidence(box) + group.evidence + 1.0 * any(map(_is_called_search, around))
+    # With no name and no form it has only its type to show for itself, and that type is for nothing else.
+    odds += 2.5 * (group.element.tag != "form" and not box.get("name") and _type(box) == "search")
     return round(1 / (1 + math.exp(-odds)), 4)
 
 

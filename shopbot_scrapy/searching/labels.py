@@ -32,12 +32,14 @@ def _labels_for(field: Element) -> list[Element]:
 
 
 def _texts_before(field: Element) -> Iterator[str]:
-    """Nearest first, and no further back than the previous control or the start of the form."""
+    """Nearest first, and no further back than the previous control or link, or the start of the form."""
     node = field
     for _ in range(_LEVELS_TO_CLIMB):
         for sibling in node.itersiblings(preceding=True):
             yield sibling.tail or ""
             if any(control.get("type") != "hidden" for control in sibling.iter(*_CONTROLS)):
+                return
+            if any(link.get("href") for link in sibling.iter("a")):
                 return
             if isinstance(sibling.tag, str):
                 yield text_of(sibling)

@@ -68,7 +68,7 @@ def seen_routes(sightings: Sequence[Sighting]) -> list[SeenRoute]:
 
 
 def _headers(request: Request) -> dict[str, str]:
-    headers = {name.lower(): value for name, value in request.headers.to_unicode_dict().items()}
+    headers = {str(name).lower(): value for name, value in request.headers.to_unicode_dict().items()}
     return {name: str(value) for name, value in headers.items() if _ROUTE_HEADER.fullmatch(name)}
 
 

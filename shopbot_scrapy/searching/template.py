@@ -1,7 +1,7 @@
 """Asking through a URL with a slot for the words."""
 
 import re
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 from urllib.parse import quote, urlsplit
 
 from scrapy.http import Request, TextResponse
@@ -35,9 +35,8 @@ class UrlTemplate(RequestWay, frozen=True, kw_only=True, tag="url"):
         slot = as_value if as_value.search(rest) else pattern
         if not (found := slot.search(rest)):
             return None
-        marks: tuple[Space, ...] = ("+", "-", "_")
-        space = next((mark for mark in marks if mark in found[0] and mark not in words), "%20")
-        return cls(url=origin + slot.sub(SLOT, rest), encoding=encoding, space=space)
+        spaces: list[Space] = [mark for mark in get_args(Space) if mark in found[0] and mark not in words]
+        return cls(url=origin + slot.sub(SLOT, rest), encoding=encoding, space=spaces[0] if spaces else "%20")
 
     def address(self, words: str) -> str:
         escaped = quote(words, safe="", encoding=self.encoding, errors="xmlcharrefreplace")

@@ -1,0 +1,67 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites
+from tests.support import ROOT, Shop, expected
+
+QUICKLY = ("-s", "DOWNLOAD_DELAY=0")
+
+
+def test_learn_shop_show_and_remove(bot, serve):
+    shop = serve(Shop())
+    learning = bot.shopbot("learn", f" {shop.home.removeprefix('http://')} ", *QUICKLY)
+    assert (learning.returncode, learning.stderr.count("e.g. ")) == (0, 3)
+
+    offers = json.loads(bot.shopbot("shop", "kettle", "--json").stdout)
+    assert sorted((offer["title"], offer["price"]) for offer in offers) == expected("kettle")
+    assert "10.00 USD" in bot.shopbot("shop", "alder", "kettle").stdout
+
+    assert "answered 2 of 2" in bot.shopbot("shops").stdout
+    assert "price" in bot.shopbot("shops", "show", shop.name).stdout
+    assert bot.shopbot("shops", "remove", shop.name).returncode == 0
+    assert bot.shopbot("shops", "show", shop.name).returncode == 2
+
+
+def test_an_edit_to_the_learned_file_is_honoured(bot, serve):
+    shop = serve(Shop())
+    bot.learn(shop)
+    description = bot.description(shop)
+    description["read"]["sku"] = [".//a/@href"]
+    (bot.learned / f"{shop.name}.json").write_text(json.dumps(description))
+    assert [offer["sku"] for offer in bot.shop("alder kettle").offers] == ["/item/0"]
+
+
+def test_shop_text_cannot_steer_the_terminal(bot, serve):
+    shop = serve(Shop())
+    bot.learn(shop)
+    shop.card = lambda product: Shop.card(shop, product).replace("kettle", "kettle [bold]\x1b[2J")
+    shown = bot.shopbot("shop", "alder", "kettle", "--all").stdout
+    assert "[bold]" in shown
+    assert "\x1b" not in shown
+
+
+def test_the_scout_learns_the_shop_that_it_finds(bot):
+    with demo_sites() as sites:
+        done = bot.shopbot("scout", DEMO_QUERY, "--seeds", sites.reviews, "--pages", "40", "--learn", *QUICKLY)
+    assert done.returncode == 0, done.stderr
+    assert sites.hidden_shop in [json.loads(path.read_text())["home"] for path in bot.learned.glob("*.json")]
+
+
+def test_the_demo_runs_from_a_wheel_in_another_folder(tmp_path):
+    source, installed = tmp_path / "source", tmp_path / "installed"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build", "learned", "tests"))
+    build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    shutil.unpack_archive(next((source / "dist").glob("*.whl")), installed, "zip")
+    assert not {"spiders", "pipelines"} & {path.name for path in installed.iterdir()}
+
+    script = "import shopbot_scrapy.commands.main as command; print(command.__file__); command.main()"
+    environment = os.environ | {"PYTHONPATH": str(installed), "COLUMNS": "200"}
+    done = subprocess.run(
+        [sys.executable, "-c", script, "demo"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.stdout.startswith(str(installed))
+    assert (done.returncode, done.stderr.count(": learned"), done.stderr.count(": ok")) == (0, 4, 4), done.stderr
