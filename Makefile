@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALLED := .venv/as-installed
 
 .PHONY: install demo test lint typecheck
 
@@ -20,9 +21,10 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow setup.py's package_dir, so it reads a tree of links laid out like the installed package.
+# These tools cannot follow setup.py's package_dir, so they read a copy laid out like the installed package.
 typecheck: install
-	tree=$$(mktemp -d) && mkdir $$tree/shopbot_scrapy \
-	&& ln -s "$(CURDIR)"/shopbot_scrapy/* "$(CURDIR)"/spiders "$(CURDIR)"/pipelines $$tree/shopbot_scrapy \
-	&& cd $$tree && "$(CURDIR)"/$(BIN)/mypy --config-file "$(CURDIR)"/pyproject.toml --package shopbot_scrapy; \
-	status=$$?; rm -r $$tree; exit $$status
+	rm -rf $(INSTALLED)/shopbot_scrapy && mkdir -p $(INSTALLED)
+	cp -Rp shopbot_scrapy pyproject.toml $(INSTALLED)
+	cp -Rp spiders pipelines $(INSTALLED)/shopbot_scrapy
+	cd $(INSTALLED) && ../../$(BIN)/mypy --package shopbot_scrapy
+	cd $(INSTALLED) && ../../$(BIN)/lint-imports
