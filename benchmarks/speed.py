@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 QUERY = "kettle"
 SHOPS, MANY_SHOPS = 200, 2000
 MOST_MEGABYTES = 500
+DEADLINE_SECONDS = 300  # the default would cut a slow run short, and so flatter it
 
 
 class Run(NamedTuple):
@@ -80,10 +81,10 @@ class Bench:
             model = self.shops[shop.layout]
             description = (self.learned / f"{model.name}.json").read_text()
             (self.learned / f"{shop.name}.json").write_text(description.replace(model.home, shop.home))
-        self.search("-a", "deadline=300")
+        self.search()
 
-    def search(self, *options: str) -> Run:
-        arguments = ("-a", f"q={QUERY}", "-a", "shops=all", "-O", self.feed, *options)
+    def search(self) -> Run:
+        arguments = ("-a", f"q={QUERY}", "-a", "shops=all", "-a", f"deadline={DEADLINE_SECONDS}", "-O", self.feed)
         return self.checked(self.crawl("shopbot_scrapy.settings", "shop", *arguments))
 
     def search_by_hand(self) -> Run:
