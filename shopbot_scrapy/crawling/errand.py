@@ -76,7 +76,13 @@ class ErrandSpider(Spider):
 
     async def emit(self, item: Any) -> None:
         """Send an item through the pipelines to the feeds."""
-        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+        scraper = self.crawler.engine.scraper
+        try:
+            await scraper.start_itemproc_async(item, response=None)
+        finally:
+            # A scraper that is closing waits for its items, but only a finished response makes it look again.
+            if (slot := scraper.slot) and slot.closing and not slot.closing.called and slot.is_idle():
+                slot.closing.callback(self)
 
     def progress(self, shop: str, activity: str) -> None:
         self.crawler.signals.send_catch_log(shop_progressed, shop=shop, activity=activity)
