@@ -97,7 +97,8 @@ class Shop:
         )
 
     def box(self):
-        return f'<form action="{self.search_path}"><input type="search" name="{self.query_name}"><button>Search</button></form>'
+        field = f'<input type="search" name="{self.query_name}">'
+        return f'<form action="{self.search_path}">{field}<button>Search</button></form>'
 
     def front(self):
         return f"<h1>Welcome</h1>{self.cards(PRODUCTS[::4])}"
@@ -125,7 +126,8 @@ class Shop:
     def product_page(self, product):
         return (
             f'<div class="product-detail"><h1>{product.title}</h1><p class="price">${product.price}</p>'
-            '<form method="post" action="/cart/add"><input name="quantity" value="1"><button>Add to cart</button></form></div>'
+            '<form method="post" action="/cart/add"><input name="quantity" value="1">'
+            "<button>Add to cart</button></form></div>"
         )
 
 

@@ -89,7 +89,8 @@ async def learn(visit: Visit, brief: Brief, tried: list[str]) -> Lesson:
         corrections=corrections,
     )
     titles = list(dict.fromkeys([*(offer.title for offer in trial.offers), *study.titles]))
-    return Lesson(description, trial.offers, titles, study.stocktake)
+    samples = [offer for offer in trial.offers if offer.price is not None] or trial.offers
+    return Lesson(description, samples, titles, study.stocktake)
 
 
 async def _best_trial(study: Study) -> Trial:

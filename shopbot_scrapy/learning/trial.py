@@ -131,12 +131,12 @@ def _answers(offers: list[Offer], words: str) -> bool:
 
 
 async def _has_prices_behind_links(visit: Visit, samples: list[Sample]) -> bool:
-    """Completes the first offer that has one, so that the person is shown a price."""
+    """Completes the offers that it tries, so that the person is shown prices."""
+    found = False
     places = [(sample.offers, place) for place in range(2) for sample in samples if place < len(sample.offers)]
     unpriced = [(offers, place) for offers, place in places if offers[place].price is None]
     for offers, place in unpriced[:_PRODUCT_PAGES_TO_TRY]:
         with suppress(ShopError):
             if (product := await completed(visit, offers[place])) and product.price is not None:
-                offers[place] = product
-                return True
-    return False
+                offers[place], found = product, True
+    return found

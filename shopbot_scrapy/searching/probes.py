@@ -14,7 +14,7 @@ NONSENSE = ("qzvxkjwpt", "xjqwzkfv")
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,4}|\b[^\W\d_]{4,20}\b")
 _FILLER = re.compile(
-    "with|from|that|this|your|more|view|read|sale|shop|home|page|cart|price|details|products?"
+    "with|from|that|this|your|more|view|read|sale|shop|home|page|cart|price|details|products?|featured"
     "|eine|oder|pour|avec|dans|para|voor"
 )
 _FRAME = ("nav", "header", "footer")

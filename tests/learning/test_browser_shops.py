@@ -83,7 +83,8 @@ class InPageShop(ScriptedShop):
         const show = (words, count) => {{
             const found = all.filter(hit => hit.name.toLowerCase().includes(words));
             document.querySelector("main").innerHTML = !found.length ? `<p>Nothing for ${{words}}</p>`
-                : `<ul>${{draw(found.slice(0, count))}}</ul>` + (found.length > count ? "<button id=more>Load more</button>" : "");
+                : `<ul>${{draw(found.slice(0, count))}}</ul>`
+                + (found.length > count ? "<button id=more>Load more</button>" : "");
             if (found.length > count) more.onclick = () => show(words, count + 4);
         }};
         onEnter(words => show(words, 4));

@@ -38,7 +38,7 @@ class TokenShop(Shop):
 
 class MultipartShop(Shop):
     def box(self):
-        return '<form method="post" action="/search" enctype="multipart/form-data"><input name="q"><button>Search</button></form>'
+        return super().box().replace("<form", '<form method="post" enctype="multipart/form-data"')
 
     def answer(self, request):
         if request.path != "/search":
@@ -176,7 +176,8 @@ class FeedShop(SitemapShop):
         if request.path != "/goods.xml":
             return Shop.answer(self, request)
         items = "".join(
-            f"<item><title>{escape(p.title)}</title><link>{self.home}item/{p.id}</link><g:price>{p.price} USD</g:price></item>"
+            f"<item><title>{escape(p.title)}</title><link>{self.home}item/{p.id}</link>"
+            f"<g:price>{p.price} USD</g:price></item>"
             for p in PRODUCTS
         )
         feed = f'<rss xmlns:g="http://base.google.com/ns/1.0"><channel>{items}</channel></rss>'
