@@ -1,0 +1,1 @@
+"""Decides, from offers alone, when a watch has something to tell."""
