@@ -1,6 +1,7 @@
 """Runs spiders for a command, and turns ShopBot's errors into one line and an exit status."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from twisted.internet.error import ReactorNotRunning
+from twisted.logger import globalLogBeginner
 
 from shopbot_scrapy.commands.lines import say
 from shopbot_scrapy.crawling.errand import ErrandSpider
@@ -39,6 +41,7 @@ def run_to_end(process: AsyncCrawlerProcess, work: Coroutine[Any, Any, T]) -> T:
         with suppress(ReactorNotRunning):
             cast(Any, reactor).stop()
 
+    _quieten_twisted()
     loop = asyncio.get_event_loop()
     task = loop.create_task(work)
     task.add_done_callback(stop)
@@ -48,6 +51,12 @@ def run_to_end(process: AsyncCrawlerProcess, work: Coroutine[Any, Any, T]) -> T:
     if not task.done():
         raise ShopbotError("interrupted")
     return task.result()
+
+
+def _quieten_twisted() -> None:
+    """It prints its errors beside Scrapy's log, and a traceback for a certificate that the shop's outcome reports."""
+    globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
+    logging.getLogger("twisted").addFilter(lambda record: "while verifying certificate" not in record.getMessage())
 
 
 def run_spider(

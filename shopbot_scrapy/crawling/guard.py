@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
-from ipaddress import IPv6Address, ip_address
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -14,6 +14,8 @@ from twisted.internet.error import DNSLookupError
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.storage.descriptions import Network
+
+_NAT64 = IPv6Network("64:ff9b::/96")
 
 
 async def _resolve_as_the_downloader_will(host: str) -> str:
@@ -58,9 +60,13 @@ class AddressGuardMiddleware:
 def network_of(address: str) -> Network:
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
-        ip = ip.ipv4_mapped or ip
+        ip = _carried_ipv4(ip) or ip
     if ip.is_link_local or ip.is_multicast:  # cloud machines keep their credentials at a link-local address
         raise ShopError("forbidden", f"it leads to {address}, which is no shop's address")
     if ip.is_loopback or ip.is_unspecified:
         return "loopback"
     return "public" if ip.is_global else "private"
+
+
+def _carried_ipv4(ip: IPv6Address) -> IPv4Address | None:
+    return IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour

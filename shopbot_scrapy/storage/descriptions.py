@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import StorageError, WrongCallError
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.way import WebAddress
+from shopbot_scrapy.searching.way import Question, RequestWay, WebAddress
 from shopbot_scrapy.searching.ways import Catalogue, Way
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.files import write_atomically
@@ -69,7 +70,19 @@ def decode_description(text: str) -> VendorDescription:
     version = msgspec.json.decode(text, type=_Versioned).version
     if version != FORMAT_VERSION:
         raise ValueError(f"it has format version {version}, and this ShopBot reads {FORMAT_VERSION}; upgrade ShopBot")
-    return msgspec.json.decode(text, type=VendorDescription)
+    description = msgspec.json.decode(text, type=VendorDescription)
+    _check_addresses(description)
+    return description
+
+
+def _check_addresses(description: VendorDescription) -> None:
+    """Or a slip in editing would come to light in a search, and look like the shop's fault."""
+    try:
+        urlsplit(description.home)
+        if isinstance(description.ask, RequestWay):
+            description.ask.request(Question("a"))
+    except ValueError as error:
+        raise ValueError(f"no request can be made from `home` and `ask` ({error})") from None
 
 
 class LearnedShops:

@@ -22,5 +22,15 @@ def load_hosts(folder: Path) -> dict[str, Host]:
 
 def save_hosts(folder: Path, hosts: Iterable[Host], forget_before: float) -> None:
     with transaction(folder) as database:
-        database.executemany("REPLACE INTO hosts VALUES (?, ?, ?, ?)", map(astuple, hosts))
+        # Another run may have heard later news meanwhile.
+        database.executemany(
+            """
+            INSERT INTO hosts VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET
+                robots = iif(excluded.robots_fetched_at > robots_fetched_at, excluded.robots, robots),
+                robots_fetched_at = max(robots_fetched_at, excluded.robots_fetched_at),
+                paused_until = max(paused_until, excluded.paused_until)
+            """,
+            map(astuple, hosts),
+        )
         database.execute("DELETE FROM hosts WHERE max(robots_fetched_at, paused_until) < ?", [forget_before])
