@@ -8,6 +8,7 @@ from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.searching.site import Site
 
 MAX_MEGABYTES = 5
+_ONE_ADDRESS = re.compile(r"(?=.*[.:])[^\s,;]+")
 _COMMENT = re.compile(r"(^|\s)#.*")
 
 
@@ -33,10 +34,18 @@ def read_homes(path: Path) -> Homes:
         # A spreadsheet's one column comes with separators after it.
         if address := _COMMENT.sub("", line).strip().rstrip(",; \t"):
             try:
-                site = Site.at(address)
+                site = _site_at(address)
                 sites.setdefault(site.name, site)
             except WrongCallError as error:
                 mistakes.append(f"{path}, line {number}: {error}")
     if not sites:
         raise WrongCallError(mistakes[0] if mistakes else f"{path} lists no address")
     return Homes(list(sites.values()), mistakes)
+
+
+def _site_at(address: str) -> Site:
+    """Stricter than for a typed address, or a heading would pass for a host and a second column for a path."""
+    site = Site.at(address)
+    if not _ONE_ADDRESS.fullmatch(address):
+        raise WrongCallError(f"{address!r} is not one web address; write one like https://shop.example/ on each line")
+    return site

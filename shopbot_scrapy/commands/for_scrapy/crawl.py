@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
+from w3lib.url import file_uri_to_path
 
 from shopbot_scrapy.commands.lines import report_lines, say
 from shopbot_scrapy.commands.running import exit_on_error, run_spider
@@ -32,10 +33,17 @@ class Command(crawl.Command):
             if len(args) != 1 or args[0] not in spiders:
                 raise WrongCallError(f"name one spider to run: {', '.join(spiders)}")
             for feed in map(str, self.settings.getdict("FEEDS")):
-                if not urlsplit(feed).scheme and "%(" not in feed and not is_writable(Path(feed)):
+                if (path := _local_file(feed)) and not is_writable(path):
                     raise WrongCallError(f"cannot write the feed to {feed}")
             listeners = {shop_finished: _print_report, warned: _print_warning}
             self.exitcode = run_spider(self.crawler_process, args[0], opts.spargs, listeners).exit_status
+
+
+def _local_file(feed: str) -> Path | None:
+    """None for a feed that goes elsewhere, or whose name Scrapy has yet to fill in."""
+    if "%(" in feed:
+        return None
+    return {"": Path(feed), "file": Path(file_uri_to_path(feed))}.get(urlsplit(feed).scheme)
 
 
 def _print_report(report: ShopReport | LearningReport) -> None:
