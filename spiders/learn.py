@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from shopbot_scrapy.crawling.errand import ErrandSpider, for_each, shop_finished
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
@@ -81,6 +83,9 @@ class LearnSpider(ErrandSpider):
         report, previous = self.reports[site.name], None
         with suppress(StorageError):  # there is none, or it is damaged and this run mends it
             previous = self.learned.load(site.name)
+        if previous and not previous.obey_robots and self.robots == "obey":
+            with self.bookkeeping():  # at once, since robots.txt may well forbid the learning that would save it
+                self.learned.save(site.name, replace(previous, obey_robots=True))
         obey_robots = self.robots == "obey" or (self.robots is None and (previous is None or previous.obey_robots))
         network = previous.network if previous else None
         with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
