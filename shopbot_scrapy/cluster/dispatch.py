@@ -49,13 +49,15 @@ class Dispatcher(Generic[Report]):
         await asyncio.gather(*map(self._withdraw, list(self._open_jobs)))
 
     async def _share_out(self, homes: Homes, nodes: list[Node]) -> None:
+        if not nodes or asyncio.get_running_loop().time() >= self.last_start:
+            return
+        shares = dict(zip(nodes, split_by_host(homes, len(nodes)), strict=True))
+
         async def see_through(node: Node) -> None:
             if unanswered := await self._run_job(node, shares[node]):
                 await self._share_out(unanswered, [other for other in nodes if other != node])
 
-        if nodes and asyncio.get_running_loop().time() < self.last_start:
-            shares = dict(zip(nodes, split_by_host(homes, len(nodes)), strict=True))
-            await for_each([node for node in nodes if shares[node]], see_through, at_once=len(nodes))
+        await for_each([node for node in nodes if shares[node]], see_through, at_once=len(nodes))
 
     async def _run_job(self, node: Node, homes: Homes) -> Homes:
         """Returns the shops that are still unanswered."""

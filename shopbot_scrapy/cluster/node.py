@@ -60,6 +60,7 @@ class Node:
         return cls(url, basic_auth_header(user, password, "utf-8").decode() if user else None)
 
     async def start(self, job: str, egg: bytes, spider: str, settings: dict[str, str]) -> None:
+        await self._call("GET", "daemonstatus")  # finds a dead node out sooner than a deployment would
         upload = aiohttp.FormData({"project": PROJECT, "version": job})
         upload.add_field("egg", egg, filename=f"{PROJECT}.egg")
         await self._call("POST", "addversion", DEPLOY_SECONDS, data=upload)

@@ -1,6 +1,6 @@
 """A job's side: sets up its shard, and reports each shop the moment that it is done."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
 
 import msgspec
@@ -21,6 +21,7 @@ class Outpost:
         if not (log_file and shard_file.is_file()):
             raise WrongCallError(f"{spider.name} is started by --node, on a Scrapyd node that has a logs_dir")
         self._log = Path(log_file)
+        self.offers: defaultdict[str, list[Offer]] = defaultdict(list)
         self.shard = msgspec.msgpack.decode(shard_file.read_bytes(), type=Shard)
         for shop, dossier in self.shard.dossiers.items():
             save_dossier(self._learned, shop, dossier)
@@ -31,9 +32,8 @@ class Outpost:
     def _send_answer(self, report: Report) -> None:
         if not self._spider.crawler.crawling:  # cut short by a stop, and so left to another node
             return
-        found: Sequence[Offer] = getattr(self._spider, "offers", ())
         changes = load_dossier(self._learned, report.shop).changes_since(self.shard.dossiers[report.shop])
-        self._send(Answer(report, [offer for offer in found if offer.shop == report.shop], changes))
+        self._send(Answer(report, self.offers.pop(report.shop, []), changes))
 
     def _send_farewell(self) -> None:
         before = {host.origin: host for host in self.shard.hosts}

@@ -13,12 +13,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.hosts import load_hosts
 from shopbot_scrapy.storage.statistics import load_statistics
 from tests.cluster.nodes import PASSWORD, USER, running, wait_for
 from tests.support import PRODUCTS, ROOT, Answer, Bot, Shop, expected, serving
 
 QUICKLY = ("-s", "DOWNLOAD_DELAY=0")
+BUDGET = 40
 KITCHEN = 'popular = [{ q = "kettle" }, { q = "toaster" }, { q = "blender" }]\n'
 
 
@@ -62,6 +64,11 @@ def found(done, shop):
     return sorted((offer["title"], offer["price"]) for offer in offers_of(done) if offer["shop"] == shop.name)
 
 
+def prices_seen(bot):
+    with transaction(bot.learned) as database:
+        return {tuple(row) for row in database.execute("SELECT listing, price FROM prices")}
+
+
 def search(bot, *options):
     return bot.shopbot("shop", "kettle", "--json", *QUICKLY, *options)
 
@@ -91,7 +98,7 @@ def market(tmp_path_factory, nodes):
         homes.write_text("\n".join(shop.home for shop in shops))
         addresses = [part for node in nodes for part in ("--node", node.url)]
         learning = bot.shopbot("learn", "--file", homes, "--domain", "kitchen", *QUICKLY, *addresses)
-        yield SimpleNamespace(bot=bot, shops=shops, learning=learning, local=search(bot))
+        yield SimpleNamespace(bot=bot, shops=shops, learning=learning, local=search(bot, "--max-price", BUDGET))
 
 
 @pytest.fixture
@@ -116,14 +123,20 @@ def test_what_nodes_learn_is_kept_by_the_caller(market, nodes):
     assert market.learning.stderr.count(": learned: ") == len(market.shops)
     for shop in market.shops:
         assert market.bot.description(shop)["domain"] == "kitchen"
-        assert found(market.local, shop) == expected("kettle")
+        assert found(market.local, shop) == [offer for offer in expected("kettle") if float(offer[1]) <= BUDGET]
     assert all(list(node.folder.glob("logs/shopbot/learn_shard/*.log")) for node in nodes)
 
 
 def test_nodes_give_a_local_runs_result_and_keep_nothing(bot, market, nodes):
-    done = search(bot, "--verbose", *node_options(nodes))
+    prices = prices_seen(bot)
+    with transaction(bot.learned) as database:
+        database.execute("DELETE FROM prices")
+
+    done = search(bot, "--max-price", BUDGET, "--verbose", *node_options(nodes))
 
     assert offers_of(done) == offers_of(market.local)
+    assert prices_seen(bot) == prices
+    assert len(prices) > len(offers_of(done)) > 0  # the history has those that were set aside too
     assert [len(shop.asked) for shop in market.shops] == [1, 1, 1, 0]  # robots.txt and the catalogue went along
     assert PASSWORD not in done.stderr
     assert not any(node.eggs() for node in nodes)
