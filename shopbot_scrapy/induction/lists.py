@@ -218,6 +218,8 @@ def _members(page: Outline, frame: set[str], expected: Expectation) -> Iterator[
         completeness = _completeness(node, page, pieces, expected) * (1 if links else _NO_LINK)
         if query_share < 1 and frame.issuperset(pieces):
             completeness *= _ON_OTHER_PAGES
+        if completeness * _NAMED_BONUS < _LEAST_WORTH:  # most of a page is menus, which end here
+            continue
 
         inner = cores.get(node)
         is_padded = inner is not None and inner.completeness >= completeness * _AS_COMPLETE

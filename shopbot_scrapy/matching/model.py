@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, final
 
 import msgspec
 
@@ -10,6 +10,7 @@ MODEL_FILE = Path(__file__).with_name("same_product.json")
 SURE = 2.5  # log odds from the threshold, which the remaining trees next to never undo
 
 
+@final
 class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A tree's node. Its leaves are log odds."""
 
@@ -29,7 +30,7 @@ class Model(msgspec.Struct, frozen=True):
         """Above zero for one product."""
         total = -self.threshold
         for node in self.trees:
-            while not isinstance(node, float):
+            while type(node) is Split:  # far quicker than isinstance
                 node = node.low if features[node.feature] <= node.threshold else node.high
             total += node
             if not -SURE < total < SURE:
