@@ -1,6 +1,7 @@
 """Vendor descriptions (Figure 4 of the ShopBot paper): one readable JSON file for each learned shop."""
 
 import os
+import re
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -67,12 +68,25 @@ def encode_description(description: VendorDescription) -> bytes:
 
 def decode_description(text: str) -> VendorDescription:
     """Raises ValueError with the cause and its place."""
-    version = msgspec.json.decode(text, type=_Versioned).version
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).version
+    except msgspec.DecodeError as error:
+        raise ValueError(_with_line_number(str(error), text)) from None
     if version != FORMAT_VERSION:
         raise ValueError(f"it has format version {version}, and this ShopBot reads {FORMAT_VERSION}; upgrade ShopBot")
     description = msgspec.json.decode(text, type=VendorDescription)
     _check_addresses(description)
     return description
+
+
+def _with_line_number(message: str, text: str) -> str:
+    """msgspec counts bytes, which a person's editor does not."""
+
+    def line(place: re.Match[str]) -> str:
+        breaks = text.encode().count(b"\n", 0, int(place[1]))
+        return f"(line {breaks + 1})"
+
+    return re.sub(r"\(byte (\d+)\)", line, message)
 
 
 def _check_addresses(description: VendorDescription) -> None:
