@@ -1,0 +1,126 @@
+"""What ShopBot has once stored stays usable. Never edit the files in formats/: a new format gets new ones."""
+
+import sqlite3
+from contextlib import closing
+from decimal import Decimal
+from typing import get_args
+
+import pytest
+from scrapy.http import HtmlResponse, TextResponse
+
+from shopbot_scrapy.alerting.rules import Rule, Seen, Verdict
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.searching.way import Question
+from shopbot_scrapy.searching.ways import Way
+from shopbot_scrapy.storage.batches import Batch
+from shopbot_scrapy.storage.catalogue import load_stocktake, search_catalogue
+from shopbot_scrapy.storage.database import FILE_NAME
+from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, decode_description, encode_description
+from shopbot_scrapy.storage.history import listing_of, load_history
+from shopbot_scrapy.storage.hosts import Host, load_hosts
+from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
+from shopbot_scrapy.storage.vocabularies import load_vocabularies
+from shopbot_scrapy.storage.watches import Plan, claim_alert, load_watches, settle_check
+from tests.support import ROOT
+
+FORMATS = ROOT / "tests" / "formats"
+LEARNED = LearnedShops(FORMATS)
+SHOP, HOME, STORED_AT = "shop.example", "https://shop.example/", 1796126400
+KETTLE = Offer(
+    shop=SHOP,
+    title="Alder kettle",
+    url=f"{HOME}item/1",
+    price=Decimal("12.50"),
+    currency="EUR",
+    availability="in_stock",
+)
+
+
+def essentials(offer):
+    return offer.title, offer.url, offer.price, offer.currency
+
+
+def test_every_way_to_ask_has_a_file_that_survives_saving():
+    descriptions = list(map(LEARNED.load, LEARNED.names()))
+    assert {type(description.ask) for description in descriptions} == set(get_args(Way))
+    assert [decode_description(encode_description(one).decode()) for one in descriptions] == descriptions
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "method", "url", "body"),
+    [
+        ("form", 1, "POST", f"{HOME}search", b"in=all&q=blue+kettle&by=Zo%EB&binding=2"),
+        ("url", 2, "GET", f"{HOME}find/blue-kettle?start=20", b""),
+        ("route", 2, "POST", f"{HOME}api", b'{"q":"blue kettle","page":1}'),
+    ],
+)
+def test_a_plain_way_makes_the_same_request(name, page, method, url, body):
+    request = LEARNED.load(name).ask.request(Question("blue kettle", {"author": "Zoë", "format": "Paperback"}), page)
+    assert (request.method, request.url, request.body) == (method, url, body)
+
+
+def test_the_browser_and_the_catalogue_start_at_the_same_pages():
+    assert LEARNED.load("browser").ask.address.address("kettle") == f"{HOME}#/search/kettle"
+    assert LEARNED.load("catalogue").ask.starts == (HOME, f"{HOME}sitemap.xml")
+
+
+def test_the_wrappers_read_the_same_offer():
+    card = '<li class="product"><h3><a href="/item/1">Alder kettle</a></h3><span>12,50</span><p>Ann</p></li>'
+    (in_html,) = LEARNED.load("form").read.extract(HtmlResponse(HOME, body=card, encoding="utf-8"))
+    answer = '{"hits": [{"id": 1, "name": "Alder kettle", "cents": 1250, "stock": 3}]}'
+    (in_json,) = LEARNED.load("route").read.extract(TextResponse(HOME, body=answer, encoding="utf-8"))
+    assert essentials(in_html) == essentials(in_json) == essentials(KETTLE)
+    assert (in_html.attributes, in_json.availability) == ({"author": "Ann"}, "in_stock")
+
+
+def test_a_persons_choices_are_kept():
+    form, url = LEARNED.load("form"), LEARNED.load("url")
+    assert (form.domain, form.corrections) == ("books", (Correction("price", "12,50", "kettle"),))
+    assert (url.obey_robots, url.network) == (False, "private")
+
+
+@pytest.fixture(params=sorted(FORMATS.glob("*.sql")), ids=lambda dump: dump.stem)
+def folder(request, tmp_path):
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+        database.executescript(request.param.read_text())
+    return tmp_path
+
+
+def test_what_is_known_of_shops(folder):
+    host = Host("https://shop.example", "Disallow: /cart", STORED_AT, STORED_AT + 60)
+    assert load_hosts(folder) == {host.origin: host}
+    assert load_statistics(folder) == {SHOP: ShopStatistics(SHOP, 1, 0, 0.5, "ok", "1 offer", STORED_AT)}
+    assert load_vocabularies(folder) == {SHOP: {"kettle": 2}}
+    assert Batch(folder, [SHOP, "other.example"], "").learned() == {SHOP}
+
+
+def test_a_catalogue(folder):
+    assert load_stocktake(folder, SHOP).oldest == STORED_AT
+    assert search_catalogue(folder, SHOP, "kettle") == [KETTLE]
+
+
+def test_an_offer_still_finds_its_history(folder):
+    (point,) = load_history(folder, [listing_of(KETTLE)])
+    assert (point.seen_at, point.price, point.currency) == (STORED_AT, KETTLE.price, "EUR")
+
+
+def test_a_watch_with_its_memory_and_an_unsent_alert(folder):
+    (watch,) = load_watches(folder)
+    assert watch.plan == Plan({"q": "kettle"}, Rule("below", Decimal(15), "EUR"), minutes=60)
+    remembered = {}
+
+    def judge(memory):
+        remembered.update(memory.listings)
+        return Verdict(memory, [])
+
+    settle_check(folder, watch, STORED_AT + 1, "checked", judge)
+    assert remembered == {listing_of(KETTLE): Seen(KETTLE.price, "EUR", "in_stock")}
+    assert "12.50 EUR" in claim_alert(folder, STORED_AT).body
+
+
+def test_removing_a_shop_clears_its_rows_and_keeps_its_prices(folder):
+    shops = LearnedShops(folder)
+    shops.save(SHOP, LEARNED.load("catalogue"))
+    shops.remove(SHOP)
+    assert not (shops.names() or load_statistics(folder) or search_catalogue(folder, SHOP, "kettle"))
+    assert load_history(folder, [listing_of(KETTLE)])
