@@ -59,7 +59,7 @@ def _read(response: "TextResponse") -> _Reading | None:
         return None
     declared = [p for p in everything if len(everything) == 1 or likeness(p.name or title, title) >= _SAME_NAME]
     offers = _first([o for o in product.offers if o.price] for product in declared) or []
-    shown = shown_price(page, title, {offer.price for offer in offers if offer.price})
+    shown = shown_price(page, title, {offer.price for offer in offers if offer.price} or _advertised(root))
     variant = _variant(offers, response.url, shown)
     offer = Offer(
         title=title,
@@ -96,6 +96,12 @@ def _first(values: Iterable[T | None]) -> T | None:
 
 def _meta(root: Element, name: str) -> str:
     return _first(meta.get("content") for meta in root.iter("meta") if meta.get("property") == name) or ""
+
+
+def _advertised(root: Element) -> set[Decimal]:
+    """A page that declares no offer may still name its price, and no other amount, in its summary for sharing."""
+    values = {value for amount in find_amounts(_meta(root, "og:description")) if (value := amount.value())}
+    return values if len(values) == 1 else set()
 
 
 def _names(root: Element, declared: Sequence[DeclaredProduct]) -> list[str]:

@@ -22,6 +22,7 @@ _LONGEST_CARD = 2000
 _SHORT_CARD = 600
 _LONGEST_BUTTON = 60
 _NEARBY_LEVELS = 4
+_MOST_OF_A_NAME = 0.75
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
 
@@ -54,7 +55,7 @@ class ProductPage:
         self._own: dict[Element, bool] = {}
         self.amounts = find_amounts(self.layout.text, bare=True)
         self._price_starts = [amount.start for amount in self.amounts if amount.sign]
-        self.heading = max(self._headings(), key=lambda element: self._heading_score(element, names), default=None)
+        self.heading = max(self._headings(names), key=lambda heading: self._heading_score(heading, names), default=None)
         self._lineage = set() if self.heading is None else {self.heading, *self.heading.iterancestors()}
 
     @property
@@ -114,10 +115,10 @@ class ProductPage:
         labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")))
         return is_marked(control, "buy") or any(_mentions("buy", plain_words(label)) for label in labels if label)
 
-    def _headings(self) -> Iterator[Element]:
+    def _headings(self, names: Sequence[str]) -> Iterator[Element]:
         for element in sorted(self.layout.spans, key=self.layout.spans.__getitem__):
             if 1 < self.length_of(element) <= _LONGEST_TITLE and (
-                element.tag in _HEADING_WEIGHTS or _is_titled(element)
+                element.tag in _HEADING_WEIGHTS or _is_titled(element) or _repeats_a_name(element, names)
             ):
                 yield element
 
@@ -175,6 +176,14 @@ class ProductPage:
 
 def _is_titled(element: Element) -> bool:
     return element.get("itemprop") == "name" or is_marked(element, "title")
+
+
+def _repeats_a_name(element: Element, names: Sequence[str]) -> bool:
+    """A block that is merely called "title" could head anything, unless the page's metadata has its words."""
+    if not is_marked(element, "any_title"):
+        return False
+    text = text_of(element)
+    return any(text in name and likeness(text, name) >= _MOST_OF_A_NAME for name in names)
 
 
 def _kind(element: Element) -> tuple[str, list[str]]:

@@ -157,3 +157,17 @@ def test_other_pages_are_not(response):
 
 def test_a_list_gives_no_offer():
     assert read_product(page(f"<h1>Mugs</h1><ul>{card('Blue mug', '$6')}{card('Red mug', '$7')}</ul>")) is None
+
+
+def test_a_plain_title_block_is_the_heading_if_the_metadata_has_its_words():
+    widget = '<div><div class="item-title">Oat biscuits</div><div class="sale-price">$3.00</div></div>'
+    body = '<title>Tall blue mug - Shop</title><div class="title">Tall blue mug</div><p class="price">$9.00</p>'
+    body += f"<p>{'Text. ' * 99}</p>"
+    offer = read_product(HtmlResponse("https://shop.test/p", body=body + widget, encoding="utf-8"))
+    assert (offer.title, str(offer.price)) == ("Tall blue mug", "9.00")
+
+
+def test_the_price_in_the_summary_settles_between_unmarked_amounts():
+    body = '<meta property="og:description" content="Only $9.00"><h1>Mug</h1><p>$4.00</p><p>' + "Text. " * 40
+    offer = read_product(HtmlResponse("https://shop.test/p", body=f"{body}</p><p>$9.00</p>", encoding="utf-8"))
+    assert str(offer.price) == "9.00"
