@@ -32,6 +32,7 @@ class DiscoverSpider(ErrandSpider):
                 self.warn("{}: {}: {}".format(self.site.name, *self.diagnose(error)))
                 return
         for candidate in survey.candidates:
+            self.warn(f"{candidate.score:.2f} {candidate.way.describe()}")
             await self.emit(_item(candidate))
         self.succeeded = bool(survey.candidates)
         self.warn(f"{counted(len(survey.candidates), 'candidate')} on {counted(len(survey.pages), 'page')}")

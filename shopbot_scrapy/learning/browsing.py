@@ -57,8 +57,7 @@ async def _watch_searches(study: Study, way: BrowserSearch) -> list[Sighting]:
                 raise tab.relay.refusals[-1]
         if count_hits(sighting.page, words, before, NONSENSE[0]) or _shows_the_words(sighting):
             sightings.append(sighting)
-        elif not sighting.was_sent and len(asked) == WANTED_SIGHTINGS and not sightings:
-            break
+            study.note_titles(sighting.page)
     if not sightings:
         raise InductionError(f"typing into its search box showed no results ({', '.join(asked)})")
     return sightings

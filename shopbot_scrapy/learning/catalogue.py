@@ -30,29 +30,29 @@ _WANTED_LISTS = 4
 _LEAST_LIST = 2
 _SCOUTING_PAGES = 40
 _MOST_SITEMAPS = 5
-_SHARE_OF_LEARNING_TIME = 0.5
+_SHARE_OF_LEARNING_TIME = 0.3
 
 
 async def by_catalogue(study: Study) -> None:
     if not study.brief.may_take_stock:
         return
-    home = study.survey.home
+    home, within = study.survey.home, study.survey.extent.home
     if listing := platform_listing(home):
-        await _take_stock(study, Catalogue((listing[0],)), listing[1])
+        await _take_stock(study, Catalogue((listing[0],), within), listing[1])
     if study.best is None:
         starts = (home.url, *filter(study.visit.site.hosts, feed_links(home)), *await _sitemaps(study))
-        await _take_stock(study, Catalogue(tuple(dict.fromkeys(starts))), await _list_wrapper(study))
+        await _take_stock(study, Catalogue(tuple(dict.fromkeys(starts)), within), await _list_wrapper(study))
 
 
 async def _take_stock(study: Study, catalogue: Catalogue, read: Reader | None) -> None:
     settings, stocktake = study.visit.crawler.settings, Stocktake()
-    walk = Walk(study.visit, read, stocktake, study.brief.domain.priced)
-    seconds = settings.getfloat("SHOPBOT_LEARNING_SECONDS") * _SHARE_OF_LEARNING_TIME / 2
+    walk = Walk(study.visit, catalogue, read, stocktake, study.brief.domain.priced)
+    seconds = settings.getfloat("SHOPBOT_LEARNING_SECONDS") * _SHARE_OF_LEARNING_TIME
     budget = settings.getint("SHOPBOT_CATALOGUE_PAGES")
     try:
         # A site that shows no product on its first pages is no shop, and is not worth the whole budget.
         for pages in (min(_SCOUTING_PAGES, budget), budget):
-            await walk.run(catalogue.starts, pages=pages, seconds=seconds, progress=study.brief.progress)
+            await walk.run(pages=pages, seconds=seconds, progress=study.brief.progress)
             if not any(stocktake.fresh.values()):
                 raise InductionError(f"no product was found on {len(stocktake.fresh)} of its pages")
     except (InductionError, ShopError) as error:

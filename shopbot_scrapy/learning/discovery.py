@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from functools import cached_property
+from urllib.parse import urljoin, urlsplit
 
 from scrapy.http import HtmlResponse, TextResponse
 
@@ -18,6 +19,7 @@ from shopbot_scrapy.searching.form import FormSearch
 from shopbot_scrapy.searching.guesses import guessed_templates
 from shopbot_scrapy.searching.links import Link, changes_state, rearranges, safe_links
 from shopbot_scrapy.searching.mapping import form_searches
+from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.template import UrlTemplate
 
 CLEARLY_SEARCH = 0.8
@@ -54,6 +56,15 @@ class Survey:
     @property
     def home(self) -> TextResponse:
         return self.pages[0]
+
+    @cached_property
+    def extent(self) -> Site:
+        """The folder that the shop fills: the innermost one round its home page that holds most of that page's links."""
+        extent = self.visit.site
+        links = [link.url for link in safe_links(self.home) if extent.hosts(link.url)]
+        while urlsplit(extent.home).path != "/" and 2 * sum(map(extent.holds, links)) < len(links):
+            extent = Site(urljoin(extent.home.partition("?")[0].rstrip("/"), "."))
+        return extent
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -126,7 +137,7 @@ class Survey:
         if link.element.tag == "frame":
             return _FRAME
         is_sister = site.is_related_to(link.url) and not site.hosts(link.url)
-        if rearranges(link.url) or not (site.holds(link.url) or (is_sister and not self._candidates)):
+        if rearranges(link.url) or not (self.extent.holds(link.url) or (is_sister and not self._candidates)):
             return None
         return _NO_GOODS if link.is_about("no_goods") else _GOODS if link.is_about("goods") else _OTHER
 

@@ -24,6 +24,8 @@ class Catalogue(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind
     """Keep a copy of the products that can be reached from `starts`, and search that."""
 
     starts: tuple[WebAddress, ...]
+    within: WebAddress | None = None
+    """The folder that the walk keeps to; the home page's by default."""
 
     def describe(self) -> str:
         return "a stored catalogue of its permitted pages"

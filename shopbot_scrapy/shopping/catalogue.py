@@ -24,8 +24,8 @@ async def current_stocktake(
         return stocktake
     had_offers = {page.url for page in stocktake.pages.values() if page.offers}
     budget = settings.getint("SHOPBOT_CATALOGUE_PAGES")
-    walk = Walk(visit, read, stocktake, priced)
-    await walk.run(catalogue.starts, pages=budget, seconds=seconds, stale_before=stale_before)
+    walk = Walk(visit, catalogue, read, stocktake, priced)
+    await walk.run(pages=budget, seconds=seconds, stale_before=stale_before)
     if not stocktake.fresh:
         raise ShopError("timeout", "its catalogue is stale, and none of its pages came in time")
     if not any(page.offers for page in stocktake.pages.values()) or (

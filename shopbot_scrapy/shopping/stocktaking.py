@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -19,7 +19,9 @@ from shopbot_scrapy.reading.product import is_product_page, read_product
 from shopbot_scrapy.reading.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.links import is_safe_link, rearranges, safe_links
+from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
+from shopbot_scrapy.searching.ways import Catalogue
 from shopbot_scrapy.storage.catalogue import CataloguePage, Stocktake
 from shopbot_scrapy.storage.descriptions import Reader
 
@@ -42,18 +44,22 @@ class Rank(IntEnum):
 class Walk:
     """Updates a Stocktake. What it has not reached stays marked, so that a later walk carries on."""
 
-    def __init__(self, visit: Visit, read: Reader | None, stocktake: Stocktake, priced: bool) -> None:
+    def __init__(
+        self, visit: Visit, catalogue: Catalogue, read: Reader | None, stocktake: Stocktake, priced: bool
+    ) -> None:
         self._visit = visit
+        self._extent = Site(catalogue.within) if catalogue.within else visit.site
         self._read = read
         self._stocktake = stocktake
         self._priced = priced
         self._listed: set[str] = set()
         self._asked: set[str] = set()
         self._failures: list[ShopError] = []
+        for url in catalogue.starts:
+            stocktake.pages.setdefault(url, CataloguePage(url, Rank.START))
 
     async def run(
         self,
-        starts: Iterable[str],
         *,
         pages: int,
         seconds: float,
@@ -61,8 +67,6 @@ class Walk:
         progress: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Raises ShopError if the shop is down, or turns ShopBot away, before anything has been read."""
-        for url in starts:
-            self._stocktake.pages.setdefault(url, CataloguePage(url, Rank.START))
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while len(self._failures) < MAX_FAILURES_IN_A_ROW and (due := self._due(stale_before, pages)):
@@ -110,7 +114,7 @@ class Walk:
                 is_index = sitemap.type == "sitemapindex"
                 self._add(entry["loc"], Rank.OTHER if is_index else Rank.IN_SITEMAP, anywhere=is_index)
             return []
-        if not isinstance(response, TextResponse) or not self._visit.site.is_related_to(response.url):
+        if not isinstance(response, TextResponse) or not self._extent.is_related_to(response.url):
             return []
         if isinstance(self._read, JsonWrapper):
             offers = self._read.extract(response)
@@ -145,7 +149,7 @@ class Walk:
         self._listed.update(name for offer in offers for name in (offer.url, offer.title) if name)
 
     def _add(self, url: str, rank: Rank, anywhere: bool = False) -> None:
-        pages, site = self._stocktake.pages, self._visit.site
+        pages, site = self._stocktake.pages, self._extent
         if len(pages) >= MAX_KNOWN_PAGES or not (is_safe_link(url) or (anywhere and url.endswith(".gz"))):
             return
         url = without_tokens(url)

@@ -342,6 +342,14 @@ def test_a_stale_catalogue_is_refreshed(bot, serve):
     assert {price for _, price in bot.shop("kettle", "-s", "SHOPBOT_CATALOGUE_HOURS=0").found(shop)} == {"5.55"}
 
 
+def test_a_catalogue_reaches_past_a_home_page_that_is_no_folder(bot, serve):
+    shop = serve(ForbiddenSearchShop())
+    answer = shop.answer
+    shop.answer = lambda asked: shop.front() if asked.path == "/en/welcome" else answer(asked)
+    bot.crawl("learn", "-s", "SHOPBOT_CHROMIUM=no-such-browser", home=f"{shop.home}en/welcome")
+    assert len(bot.shop("kettle").offers) == len(expected("kettle"))
+
+
 def test_discover_yields_the_search_form_alone(bot, serve):
     shop = serve(Shop())
     shop.front = lambda: '<form action="/news"><input type="email" name="email"><button>Subscribe</button></form>'
