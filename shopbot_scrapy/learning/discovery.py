@@ -59,7 +59,7 @@ class Survey:
 
     @cached_property
     def extent(self) -> Site:
-        """The folder that the shop fills: the innermost one round its home page that holds most of that page's links."""
+        """The innermost folder round the home page that holds most of that page's links."""
         extent = self.visit.site
         links = [link.url for link in safe_links(self.home) if extent.hosts(link.url)]
         while urlsplit(extent.home).path != "/" and 2 * sum(map(extent.holds, links)) < len(links):
