@@ -32,11 +32,11 @@ def add(
     notify: Annotated[str, typer.Option(envvar="SHOPBOT_NOTIFY", metavar="URL", help="An Apprise address.")],
     below: Annotated[str | None, typer.Option(metavar="AMOUNT", help="With --currency.")] = None,
     currency: Annotated[str, typer.Option(help="Of --below, such as EUR.")] = "",
-    drop: Annotated[str | None, typer.Option(metavar="PERCENT")] = None,
-    rise: Annotated[str | None, typer.Option(metavar="PERCENT")] = None,
-    back_in_stock: Annotated[bool, typer.Option("--back-in-stock")] = False,
+    drop: Annotated[str | None, typer.Option(metavar="PERCENT", help="From the highest price seen.")] = None,
+    rise: Annotated[str | None, typer.Option(metavar="PERCENT", help="From the lowest price seen.")] = None,
+    back_in_stock: Annotated[bool, typer.Option("--back-in-stock", help="After being sold out.")] = False,
     new: Annotated[bool, typer.Option("--new", help="A result that was not there before.")] = False,
-    every: Annotated[int, typer.Option(metavar="MINUTES")] = DEFAULT_MINUTES,
+    every: Annotated[int, typer.Option(metavar="MINUTES", help="Between checks.")] = DEFAULT_MINUTES,
     domain: DomainOption = None,
     attribute: Annotated[list[str] | None, typer.Option("--attribute", "-a", metavar="NAME=VALUE")] = None,
     changes: SetOption = None,
@@ -46,7 +46,7 @@ def add(
     kinds = [*amounts, *given({"back_in_stock": back_in_stock, "new": new})]
     if len(kinds) != 1:
         raise WrongCallError("give one of --below, --drop, --rise, --back-in-stock and --new")
-    rule = {"kind": kinds[0], "amount": amounts.get(kinds[0], "").removesuffix("%"), "currency": currency}
+    rule = {"kind": kinds[0], "amount": amounts.get(kinds[0], ""), "currency": currency}
     search = given({"q": " ".join(words), "domain": domain}) | named_values(attribute)
     number = _watcher(crawler_process(changes, verbose=False), changes).add(search, rule, every, notify)
     err.print(f"Added watch {number}. `shopbot serve` checks it on schedule, and so does `shopbot watch run` in cron.")
@@ -60,7 +60,8 @@ def list_watches(changes: SetOption = None) -> None:
         err.print("Nothing is watched. Start with `shopbot watch add`.")
     for each in watches:
         line = f"{each.id}  {each.plan.words}: {each.plan.rule}, by {each.service} ({each.status})"
-        out.print(one_line(line), soft_wrap=True)
+        unsent = f"; {counted(each.unsent, 'alert')} not sent yet" if each.unsent else ""
+        out.print(one_line(line + unsent), soft_wrap=True)
 
 
 @watch.command()
@@ -77,10 +78,10 @@ def run(
 ) -> None:
     """Check the watches that are due, and send their alerts."""
     process = crawler_process(changes, verbose=False)
-    run_to_end(process, _watcher(process, changes).check(early))
+    failures = run_to_end(process, _watcher(process, changes).check(early))
     list_watches(changes)
-    if unsent := sum(each.unsent for each in load_watches(learned_shops(changes).folder)):
-        raise ShopbotError(f"{counted(unsent, 'alert')} not sent yet; a later run tries again")
+    if failures:
+        raise ShopbotError(f"{counted(failures, 'alert')} could not be sent; a later run tries again")
 
 
 def _watcher(process: AsyncCrawlerProcess, changes: list[str] | None) -> "Watcher":

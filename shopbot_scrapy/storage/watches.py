@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from shopbot_scrapy.alerting.rules import Memory, Rule, Verdict
 from shopbot_scrapy.errors import WrongCallError
@@ -16,12 +16,18 @@ RETRY_SECONDS = 60
 SENDING_SECONDS = 600
 """After this long, a sender is taken to have died."""
 
+Judge = Callable[[Memory], Verdict]
+
 
 class Plan(Struct, frozen=True):
     search: dict[str, str]
     """The shop spider's arguments."""
     rule: Rule
-    minutes: Annotated[int, Meta(ge=MIN_MINUTES, le=MAX_MINUTES)] = DEFAULT_MINUTES
+    minutes: int = DEFAULT_MINUTES
+
+    def __post_init__(self) -> None:
+        if not MIN_MINUTES <= self.minutes <= MAX_MINUTES:
+            raise ValueError(f"checks must be from {MIN_MINUTES} minutes to a year apart")
 
     @property
     def words(self) -> str:
@@ -79,7 +85,7 @@ def claim_watch(folder: Path, watch: Watch, now: float, early: bool) -> bool:
         return bool(database.execute(claim, [now + watch.plan.minutes * 60, watch.id, now, early]).rowcount)
 
 
-def settle_check(folder: Path, watch: Watch, started: float, status: str, judge: Callable[[Memory], Verdict]) -> None:
+def settle_check(folder: Path, watch: Watch, started: float, status: str, judge: Judge) -> None:
     """Save what was seen and the alert for it together. A check that a later one has overtaken is dropped."""
     with transaction(folder) as database:
         row = database.execute(

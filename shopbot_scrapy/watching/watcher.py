@@ -4,21 +4,23 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 import msgspec
 from scrapy.crawler import AsyncCrawlerRunner
 
-from shopbot_scrapy.alerting.rules import Verdict, review
-from shopbot_scrapy.errors import ShopbotError, StorageError, WrongCallError
+from shopbot_scrapy.alerting.rules import Rule, Verdict, review
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.spiders.shop import ShopSpider
 from shopbot_scrapy.storage.history import listing_of
-from shopbot_scrapy.storage.watches import Plan, Watch, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.storage.watches import Judge, Plan, Watch, add_watch, claim_watch, load_watches, settle_check
 from shopbot_scrapy.text import counted
 from shopbot_scrapy.watching.notifying import check_address, send_alerts
 
-TICK_SECONDS = 20
+TICK_SECONDS = 5
 
 
 class Watcher:
@@ -28,53 +30,58 @@ class Watcher:
 
     def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
         """Takes the values as they were typed, and returns the watch's number."""
-        typed = {name: value.strip() for name, value in rule.items() if value.strip()}
-        typed["currency"] = typed.get("currency", "").upper()
-        try:
-            plan = msgspec.convert({"search": dict(search), "rule": typed, "minutes": minutes}, Plan)
-        except msgspec.ValidationError as error:
-            raise WrongCallError(f"cannot watch that: {error}") from None
+        plan = _plan(search, rule, minutes)
         check_address(notify.strip())
         ShopSpider.from_crawler(self._runner.create_crawler(ShopSpider), **_arguments(plan))  # refuses a wrong search
         return add_watch(self._folder, plan, notify.strip())
 
-    async def check(self, early: bool = False) -> None:
-        """Run the watches that are due, or all if `early`, and send what they found."""
+    async def check(self, early: bool = False) -> int:
+        """Run the watches that are due, or all if `early`, and send what they found. Returns how many sends failed."""
         for watch in await asyncio.to_thread(load_watches, self._folder):
             if await asyncio.to_thread(claim_watch, self._folder, watch, time.time(), early):
                 await self._check(watch)
-        await asyncio.to_thread(send_alerts, self._folder)
+        return await asyncio.to_thread(send_alerts, self._folder, early)
 
     async def keep_checking(self) -> None:
         while True:
-            await asyncio.sleep(TICK_SECONDS)
             try:
                 await self.check()
-            except StorageError as error:
-                logging.getLogger(__name__).error("Watches were not checked: %s", error)
+            except Exception as error:  # nobody is there to start the schedule again
+                logging.getLogger(__name__).error("Watches were not checked: %r", error)
+            await asyncio.sleep(TICK_SECONDS)
 
     async def _check(self, watch: Watch) -> None:
-        started, crawler = time.time(), self._runner.create_crawler(ShopSpider)
+        started = time.time()
+        status, judge = await self._search(watch.plan)
+        await asyncio.to_thread(settle_check, self._folder, watch, started, status, judge)
+
+    async def _search(self, plan: Plan) -> tuple[str, Judge]:
+        crawler = self._runner.create_crawler(ShopSpider)
         try:
-            await self._runner.crawl(crawler, **_arguments(watch.plan))
+            await self._runner.crawl(crawler, **_arguments(plan))
         except ShopbotError as error:
-            await asyncio.to_thread(
-                settle_check, self._folder, watch, started, str(error), lambda memory: Verdict(memory, [])
-            )
-            return
+            return str(error), lambda memory: Verdict(memory, [])
         search = cast(ShopSpider, crawler.spider)
         # Of offers that cannot be told apart, the best ranked stands for all.
         offers = {listing_of(offer): offer for offer in reversed(search.arrange(search.offers))}
-        reports = list(search.reports.values())
-        status = f"{sum(report.answered for report in reports)} of {counted(len(reports), 'shop')} answered"
-        await asyncio.to_thread(
-            settle_check,
-            self._folder,
-            watch,
-            started,
-            f"{status} on {time.strftime('%d %b at %H:%M')}",
-            lambda memory: review(watch.plan.rule, memory, offers, reports),
+        asked = [report for report in search.reports.values() if report.outcome != "skipped"]
+        answered = f"{sum(report.answered for report in asked)} of {counted(len(asked), 'shop')} answered"
+        return f"{answered} on {time.strftime('%d %b at %H:%M')}", partial(
+            review, plan.rule, offers=offers, reports=asked
         )
+
+
+def _plan(search: Mapping[str, str], rule: Mapping[str, str], minutes: int) -> Plan:
+    typed = rule.get("amount", "").strip().removesuffix("%") or "0"
+    try:
+        amount = Decimal(typed)
+    except InvalidOperation:
+        raise WrongCallError(f"write the amount as a plain number such as 19.50, not {typed!r}") from None
+    tidied = {**rule, "amount": amount, "currency": rule.get("currency", "").strip().upper()}
+    try:
+        return Plan(dict(search), msgspec.convert(tidied, Rule), minutes)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise WrongCallError(f"cannot watch that: {error}") from None
 
 
 def _arguments(plan: Plan) -> dict[str, str]:

@@ -1,26 +1,36 @@
 """The JSON API. Prices are strings, so that they stay exact."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.shopping.explanation import explain_shop, health_of
 from shopbot_scrapy.storage.descriptions import LearnedShops
-from shopbot_scrapy.storage.history import listing_of, load_history
+from shopbot_scrapy.storage.history import PricePoint, listing_of, load_history
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
-from shopbot_scrapy.storage.watches import DEFAULT_MINUTES, load_watches, remove_watch
+from shopbot_scrapy.storage.watches import DEFAULT_MINUTES, Watch, load_watches, remove_watch
 from shopbot_scrapy.web.desk import AtDesk, check_arguments
 
 router = APIRouter(prefix="/api")
+schemas: dict[str, Any] = {}
+"""Those that the routes' answers refer to, for the OpenAPI document."""
 
 
 class Shop(msgspec.Struct, frozen=True):
     name: str
     health: str
     facts: dict[str, str] = {}
+
+
+class Found(msgspec.Struct, frozen=True):
+    """Each offer also has `listing`, its key in the history."""
+
+    offers: list[Offer]
+    shops: list[ShopReport]
 
 
 def describe_shops(learned: LearnedShops) -> list[Shop]:
@@ -34,48 +44,57 @@ def describe_shops(learned: LearnedShops) -> list[Shop]:
     return shops
 
 
-def as_json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, media_type="application/json")
+def _as_json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
 
 
-@router.get("/offers")
+def _answers(kind: object) -> dict[int | str, dict[str, Any]]:
+    """FastAPI cannot describe msgspec's types by itself."""
+    (schema,), referred_to = msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}")
+    schemas.update(referred_to)
+    return {200: {"content": {"application/json": {"schema": schema}}}}
+
+
+@router.get("/offers", responses=_answers(Found))
 async def offers(desk: AtDesk, request: Request, q: str = "") -> Response:
-    """Ask the shops, with any of the shop spider's arguments. An offer's `listing` is its key in the history."""
+    """Ask the shops, with any of the shop spider's arguments."""
     errand = await desk.start("shop", {**request.query_params, "q": q})
     await asyncio.shield(errand.task)
     search = errand.spider
     ranked = [msgspec.to_builtins(offer) | {"listing": listing_of(offer)} for offer in search.arrange(search.offers)]
-    return as_json({"offers": ranked, "shops": list(search.reports.values())})
+    return _as_json({"offers": ranked, "shops": list(search.reports.values())})
 
 
-@router.get("/shops")
+@router.get("/shops", responses=_answers(list[Shop]))
 def shops(desk: AtDesk) -> Response:
     """The learned shops, with their health and how they are asked and read."""
-    return as_json(describe_shops(desk.learned))
+    return _as_json(describe_shops(desk.learned))
 
 
-@router.post("/shops")
+@router.post("/shops", responses=_answers(list[LearningReport]))
 async def learn_shop(desk: AtDesk, home: Annotated[str, Body()], domain: Annotated[str, Body()] = "") -> Response:
     """Learn a shop, and report how that went."""
     errand = await desk.start("learn", {"home": home, "domain": domain})
     await asyncio.shield(errand.task)
-    return as_json(list(errand.spider.reports.values()))
+    return _as_json(list(errand.spider.reports.values()))
 
 
 @router.delete("/shops/{name}", status_code=204)
 def forget_shop(desk: AtDesk, name: str) -> None:
+    """Forget how a shop is asked and read."""
     desk.learned.remove(name)
 
 
-@router.get("/history")
+@router.get("/history", responses=_answers(list[PricePoint]))
 def history(desk: AtDesk, listing: Annotated[list[str], Query()]) -> Response:
     """The prices seen for these listings, oldest first."""
-    return as_json(load_history(desk.learned.folder, listing))
+    return _as_json(load_history(desk.learned.folder, listing))
 
 
-@router.get("/watches")
+@router.get("/watches", responses=_answers(list[Watch]))
 def watches(desk: AtDesk) -> Response:
-    return as_json(load_watches(desk.learned.folder))
+    """Of a notification address, only the scheme is given, as `service`."""
+    return _as_json(load_watches(desk.learned.folder))
 
 
 @router.post("/watches", status_code=201)
@@ -99,4 +118,5 @@ async def check_watches(desk: AtDesk) -> None:
 
 @router.delete("/watches/{number}", status_code=204)
 def forget_watch(desk: AtDesk, number: int) -> None:
+    """Stop watching, and drop the alerts that are not yet sent."""
     remove_watch(desk.learned.folder, number)

@@ -56,15 +56,6 @@ class Errand:
             await asyncio.wait([self.task], timeout=pause)
         yield True
 
-    async def stop(self) -> None:
-        stopping = asyncio.create_task(self.crawler.stop_async())
-        while not stopping.done():
-            await asyncio.wait([stopping], timeout=FRAME_SECONDS)
-            # If an item was in the pipelines when the stop came, Scrapy does not notice that it has left them.
-            slot = self.crawler.engine.scraper.slot
-            if slot and slot.closing and not slot.closing.called and slot.is_idle():
-                slot.closing.callback(self.spider)
-
     def _on_opened(self) -> None:
         self.opened.set()
 

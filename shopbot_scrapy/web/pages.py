@@ -13,20 +13,20 @@ from jinja2 import Environment, PackageLoader
 from shopbot_scrapy.crawling.feeds import CsvExporter, JsonExporter
 from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shopping.roster import Roster
 from shopbot_scrapy.storage.history import listing_of, load_history
-from shopbot_scrapy.storage.watches import load_watches
-from shopbot_scrapy.text import counted, duration
+from shopbot_scrapy.storage.watches import DEFAULT_MINUTES, load_watches
+from shopbot_scrapy.text import counted
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
 from shopbot_scrapy.web.desk import AtDesk, Desk
 
 router = APIRouter(include_in_schema=False)
 _templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-_templates.globals["views"] = views
+_templates.globals.update(views=views, default_minutes=DEFAULT_MINUTES, fields=SELECTOR_FIELDS)
 _templates.filters.update(
     counted=counted,
-    duration=duration,
     listing=listing_of,
     day=lambda moment: time.strftime("%d %b %Y", time.localtime(moment)),
 )
@@ -68,7 +68,7 @@ async def start(desk: AtDesk, spider: Literal["shop", "learn", "teach", "scout"]
 
 @router.post("/errands/{key}/stop", status_code=204)
 async def stop(desk: AtDesk, key: str) -> None:
-    await desk.errand(key).stop()
+    await desk.errand(key).crawler.stop_async()
 
 
 @router.get("/errands/{key}/frames")

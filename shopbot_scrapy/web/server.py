@@ -1,6 +1,7 @@
 """Runs the app on Scrapy's own event loop, so that a search pays no start-up time."""
 
 import asyncio
+import logging
 import socket
 import sys
 from pathlib import Path
@@ -18,8 +19,30 @@ from shopbot_scrapy.web import api, pages
 from shopbot_scrapy.web.desk import BusyError, Desk
 from shopbot_scrapy.web.gate import Gate, is_loopback
 
-_SHUTDOWN_SECONDS = 1
+_SHUTDOWN_SECONDS = 3
 _STATUSES = {WrongCallError: 400, BusyError: 429}
+
+
+class _Server(uvicorn.Server):
+    """Checks the watches for as long as it serves."""
+
+    def __init__(self, runner: AsyncCrawlerRunner, token: str) -> None:
+        desk = Desk(runner)
+        app = create_app(desk, token)
+        super().__init__(
+            uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
+        )
+        self._runner = runner
+        self._watcher = desk.watcher
+
+    async def main_loop(self) -> None:
+        schedule = asyncio.create_task(self._watcher.keep_checking())
+        await super().main_loop()
+        # uvicorn would log a traceback for each request that it has to cut off.
+        logging.getLogger("uvicorn.error").disabled = True
+        # Open requests are waiting for spiders, and now answer with what has arrived.
+        await self._runner.stop()
+        schedule.cancel()
 
 
 def listen(host: str, port: int, token: str) -> socket.socket:
@@ -37,35 +60,36 @@ def create_app(desk: Desk, token: str) -> FastAPI:
     app.state.desk = desk
     app.include_router(api.router)
     app.include_router(pages.router)
+    app.openapi()["components"]["schemas"] |= api.schemas
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.middleware("http")(Gate(token))
     app.exception_handler(ShopbotError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
+    app.exception_handler(404)(_refuse_unknown)
     return app
 
 
 async def serve_pages(runner: AsyncCrawlerRunner, listener: socket.socket, token: str = "") -> None:
-    desk = Desk(runner)
-    config = uvicorn.Config(
-        create_app(desk, token), log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_SECONDS
-    )
     host, port = listener.getsockname()[:2]
     print(f"ShopBot is at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)", file=sys.stderr)
-    schedule = asyncio.create_task(desk.watcher.keep_checking())
-    try:
-        await uvicorn.Server(config).serve([listener])
-    finally:
-        schedule.cancel()
+    await _Server(runner, token).serve([listener])
+
+
+def _explain(request: Request, status: int, cause: str) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        return pages.page("error", status, cause=cause)
+    return JSONResponse({"detail": cause}, status)
 
 
 def _refuse(request: Request, error: ShopbotError) -> Response:
-    status = _STATUSES.get(type(error), 503)
-    if "text/html" in request.headers.get("accept", ""):
-        return pages.page("error", status, error=error)
-    return JSONResponse({"detail": str(error)}, status)
+    return _explain(request, _STATUSES.get(type(error), 503), str(error))
+
+
+def _refuse_unknown(request: Request, _: Exception) -> Response:
+    return _explain(request, 404, "there is no such page")
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:
     """FastAPI's own answer would repeat the request, and with it a notification address."""
     mistakes = "; ".join(f"{mistake['loc'][-1]}: {mistake['msg']}" for mistake in error.errors())
-    return _refuse(request, WrongCallError(mistakes))
+    return _explain(request, 400, mistakes)

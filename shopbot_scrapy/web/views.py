@@ -10,6 +10,7 @@ from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.storage.history import PricePoint
 
 CHART_WIDTH, CHART_HEIGHT = 600, 200
+INTERVALS = {15: "every 15 minutes", 60: "every hour", 360: "every 6 hours", 1440: "every day", 10080: "every week"}
 
 
 class Dot(NamedTuple):

@@ -5,7 +5,6 @@ const search = JSON.parse(byId("results")?.dataset.search ?? "null");
 
 function complain(error) {
   byId("problem").textContent = error instanceof TypeError ? "ShopBot does not answer. Is it running?" : error.message;
-  byId("problem").scrollIntoView({ block: "nearest" });
 }
 
 async function call(method, path, body) {
@@ -16,16 +15,35 @@ async function call(method, path, body) {
   return response.status === 204 ? null : response.json();
 }
 
-function redraw(target, html) {
-  const opened = [...target.querySelectorAll("details[open]")].map((details) => details.id);
-  const focused = document.activeElement.id;
-  target.innerHTML = html;
-  for (const id of opened) byId(id)?.setAttribute("open", "");
-  byId(focused)?.focus({ preventScroll: true });
+// Changes only what differs: a button that is replaced while it is being pressed loses the click.
+function patch(shown, fresh) {
+  const [olds, news] = [[...shown.childNodes], [...fresh.childNodes]];
+  for (const extra of olds.slice(news.length)) extra.remove();
+  news.forEach((node, place) => {
+    const old = olds[place];
+    if (!old) shown.append(node);
+    else if (old.cloneNode().isEqualNode(node.cloneNode())) patch(old, node);
+    else old.replaceWith(node);
+  });
+}
+
+function redraw(target, fresh) {
+  const focused = document.activeElement;
+  for (const details of fresh.querySelectorAll("details[id]")) details.open = byId(details.id)?.open;
+  patch(target, fresh);
+  if (!focused.isConnected) (byId(focused.id) ?? target).focus({ preventScroll: true });
+}
+
+const parse = (html) => new DOMParser().parseFromString(html, "text/html").body;
+
+async function refreshShops() {
+  const page = parse(await (await fetch("/shops")).text());
+  redraw(byId("shops"), page.querySelector("#shops"));
 }
 
 async function runErrand(spider, values, target) {
   const errand = `/errands/${await call("POST", `/errands/${spider}`, values)}`;
+  byId("status").textContent = "Working…";
   const frames = new EventSource(`${errand}/frames`);
   if (spider === "shop" || spider === "scout") addEventListener("pagehide", () => navigator.sendBeacon(`${errand}/stop`));
   frames.onerror = () => {
@@ -34,10 +52,11 @@ async function runErrand(spider, values, target) {
   };
   frames.onmessage = ({ data }) => {
     const { html, done } = JSON.parse(data);
-    redraw(target, html);
+    redraw(target, parse(html));
     if (!done) return;
     frames.close();
     byId("status").textContent = target.querySelector("h2").textContent;
+    if (byId("shops")) refreshShops().catch(complain);
   };
 }
 
@@ -47,8 +66,8 @@ async function submit(event) {
   event.preventDefault();
   const values = Object.fromEntries(new FormData(form, event.submitter));
   if (form.id === "watch") {
-    const { notify, ...rule } = values;
-    await call("POST", "/api/watches", { search, rule, notify });
+    const { notify, minutes, ...rule } = values;
+    await call("POST", "/api/watches", { search, rule, notify, minutes });
     location.assign("/watches");
   } else {
     await runErrand(form.dataset.errand, values, byId(form.dataset.into));
