@@ -20,6 +20,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from shopbot_scrapy.storage.batches import Batch
+from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.statistics import load_statistics
 from tests.plumbing import PATIENCE_SECONDS, Stalling, describe, misbehaving, refusing, running, wait_until
@@ -235,6 +236,11 @@ def test_interrupted_learning_loses_nothing_and_resumes(bot, serve, interruption
     assert not Batch(bot.learned, [quick.name, slow.name], "").learned()
 
 
+def price_history(bot):
+    with transaction(bot.learned) as database:
+        return sorted(price for (price,) in database.execute("SELECT DISTINCT price FROM prices"))
+
+
 def on_a_full_disk(bot, *command):
     """No file can grow, though pipes still work."""
     bot.environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -259,6 +265,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(bot, serve):
 
     assert bot.description(shop) == before
     assert load_statistics(bot.learned)[shop.name].attempts == 1
+    assert price_history(bot) == sorted(price for _, price in expected("kettle"))
     assert not list(bot.learned.glob("*.tmp"))
 
 
@@ -272,3 +279,4 @@ def test_concurrent_runs_share_one_folder(bot, serve):
             assert process.returncode == 0 and "cannot" not in stderr, stderr
     assert LearnedShops(bot.learned).load(shop.name).learned_at
     assert load_statistics(bot.learned)[shop.name].attempts == 2
+    assert price_history(bot) == sorted(price for _, price in expected("kettle"))

@@ -11,7 +11,7 @@ from scrapy.exceptions import UsageError
 from w3lib.url import file_uri_to_path
 
 from shopbot_scrapy.commands.lines import report_lines, say
-from shopbot_scrapy.commands.running import exit_on_error, run_spider
+from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
 from shopbot_scrapy.crawling.errand import shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, ShopReport
@@ -35,7 +35,7 @@ class Command(crawl.Command):
             for feed in map(str, self.settings.getdict("FEEDS")):
                 if (path := _local_file(feed)) and not is_writable(path):
                     raise WrongCallError(f"cannot write the feed to {feed}")
-            listeners = {shop_finished: _print_report, warned: _print_warning}
+            listeners: Listeners = {shop_finished: _print_report, warned: _print_warning}
             self.exitcode = run_spider(self.crawler_process, args[0], opts.spargs, listeners).exit_status
 
 
