@@ -67,11 +67,14 @@ class LearnSpider(ErrandSpider):
         for name in sorted(done):
             self.succeeded = True
             self.reports[name].outcome, self.reports[name].reason = "skipped", "learned before the run was interrupted"
-            await self._finish(self.reports[name])
-        await for_each([site for site in self.sites if site.name not in done], self._learn_shop, SHOPS_AT_ONCE)
+            await self.finish(self.reports[name])
+        await self.learn_all([site for site in self.sites if site.name not in done])
         if self.batch:
             with self.bookkeeping():
                 self.batch.finish()
+
+    async def learn_all(self, sites: list[Site]) -> None:
+        await for_each(sites, self._learn_shop, SHOPS_AT_ONCE)
 
     async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
         domain = self.learned.domain(self.domain_name or (previous.domain if previous else "general"))
@@ -99,7 +102,7 @@ class LearnSpider(ErrandSpider):
                 report.outcome, report.reason = "ok", f"asked through {lesson.description.ask.describe()}"
                 report.score, report.samples = lesson.description.score, _examples(lesson.samples, site.name)
         report.requests = visit.requests
-        await self._finish(report)
+        await self.finish(report)
 
     async def _lesson(self, visit: Visit, brief: Brief, report: LearningReport) -> Lesson:
         seconds = self.settings.getfloat("SHOPBOT_LEARNING_SECONDS")
@@ -116,7 +119,7 @@ class LearnSpider(ErrandSpider):
             if self.batch:
                 self.batch.add(name)
 
-    async def _finish(self, report: LearningReport) -> None:
+    async def finish(self, report: LearningReport) -> None:
         self.crawler.signals.send_catch_log(shop_finished, report=report)
         await self.emit(report)
 

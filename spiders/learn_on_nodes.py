@@ -1,6 +1,5 @@
 """`shopbot learn --node`: shops are learned on nodes, and their descriptions are kept here."""
 
-import asyncio
 from collections.abc import Mapping
 
 from scrapy import signals
@@ -32,21 +31,13 @@ class LearnOnNodesSpider(LearnSpider):
         )
         super().prepare(arguments)
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
-        self._turn = asyncio.Lock()
 
-    async def _learn_shop(self, site: Site) -> None:
-        async with self._turn:  # the first shop to have its turn takes all the others along
-            if self.reports[site.name].outcome is None:
-                await self._learn_on_nodes()
-
-    async def _learn_on_nodes(self) -> None:
-        await self.dispatcher.dispatch({report.shop: report.home for report in self._waiting()})
-        for report in self._waiting():
-            report.outcome, report.reason = "skipped", "no node was left to learn it"
-            await self._finish(report)
-
-    def _waiting(self) -> list[LearningReport]:
-        return [report for report in self.reports.values() if report.outcome is None]
+    async def learn_all(self, sites: list[Site]) -> None:
+        await self.dispatcher.dispatch({site.name: site.home for site in sites})
+        for report in self.reports.values():
+            if report.outcome is None:
+                report.outcome, report.reason = "skipped", "no node was left to learn it"
+                await self.finish(report)
 
     async def _accept(self, answer: Answer[LearningReport]) -> None:
         report = self.reports[answer.report.shop] = answer.report
@@ -59,4 +50,4 @@ class LearnOnNodesSpider(LearnSpider):
             if self.batch:
                 with self.bookkeeping():
                     self.batch.add(report.shop)
-        await self._finish(report)
+        await self.finish(report)

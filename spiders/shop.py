@@ -59,15 +59,17 @@ class ShopSpider(ErrandSpider):
     async def run(self) -> None:
         self.deadline = asyncio.get_running_loop().time() + self.seconds
         for name, reason in self.roster.damaged.items():
-            self._finish(self.reports[name], "broken", reason)
+            self.finish(self.reports[name], "broken", reason)
         for name, reason in self.roster.left_out(self.wish, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO")).items():
-            self._finish(self.reports[name], "skipped", reason)
-        waiting = [report for report in self.reports.values() if report.outcome is None]
+            self.finish(self.reports[name], "skipped", reason)
+        await self.ask_all([report for report in self.reports.values() if report.outcome is None])
+
+    async def ask_all(self, waiting: list[ShopReport]) -> None:
         await for_each(waiting, self._ask_shop, self.settings.getint("CONCURRENT_REQUESTS"))
 
     def closed(self, reason: str) -> None:
         for report in self.reports.values():
-            self._cut_short(report, "skipped", "the search was stopped")
+            self.cut_short(report, "skipped", "the search was stopped")
         with self.bookkeeping():
             record_searches(self.learned.folder, self.reports.values())
             titles = defaultdict(list)
@@ -79,7 +81,7 @@ class ShopSpider(ErrandSpider):
 
     async def _ask_shop(self, report: ShopReport) -> None:
         if asyncio.get_running_loop().time() >= self.deadline:
-            self._finish(report, "skipped", f"the deadline of {self.seconds:g} s came before its turn")
+            self.finish(report, "skipped", f"the deadline of {self.seconds:g} s came before its turn")
             return
         self.progress(report.shop, "asking")
         description, started = self.roster.descriptions[report.shop], time.monotonic()
@@ -91,11 +93,11 @@ class ShopSpider(ErrandSpider):
                 finally:
                     report.seconds = round(time.monotonic() - started, 3)
             except TimeoutError:
-                self._cut_short(report, "timeout", f"the deadline of {self.seconds:g} s passed")
+                self.cut_short(report, "timeout", f"the deadline of {self.seconds:g} s passed")
             except Exception as error:
-                self._cut_short(report, *self.diagnose(error))
+                self.cut_short(report, *self.diagnose(error))
             else:
-                self._finish(report, *_verdict(report))
+                self.finish(report, *_verdict(report))
 
     async def _shop_or_repair(self, visit: Visit, description: VendorDescription, report: ShopReport) -> None:
         shopper = partial(
@@ -120,16 +122,16 @@ class ShopSpider(ErrandSpider):
             report.notes.append("the shop had changed, and was learned again")
             await shopper(description=description).shop()
 
-    def _cut_short(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
+    def cut_short(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
         """Offers that have arrived are kept, and make the shop's answer a partial one."""
         if report.outcome is None and report.offers:
             report.partial = True
             report.notes.append(f"further results are missing: {reason}")
-            self._finish(report, *_verdict(report))
+            self.finish(report, *_verdict(report))
         elif report.outcome is None:
-            self._finish(report, outcome, reason)
+            self.finish(report, outcome, reason)
 
-    def _finish(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
+    def finish(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
         report.outcome, report.reason = outcome, reason
         self.succeeded |= report.answered
         self.crawler.signals.send_catch_log(shop_finished, report=report)

@@ -34,24 +34,18 @@ class ShopOnNodesSpider(ShopSpider):
             longest_silence=self.seconds + QUEUE_SECONDS,
         )
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
-        self._turn = asyncio.Lock()
 
-    async def _ask_shop(self, report: ShopReport) -> None:
-        async with self._turn:  # the first shop to have its turn takes all the others along
-            if self.reports[report.shop].outcome is None:
-                await self._ask_nodes()
-
-    async def _ask_nodes(self) -> None:
-        waiting = [shop for shop, report in self.reports.items() if report.outcome is None]
+    async def ask_all(self, waiting: list[ShopReport]) -> None:
+        homes = {report.shop: self.roster.descriptions[report.shop].home for report in waiting}
         self.dispatcher.last_start = self.deadline
         with suppress(TimeoutError):
             # A job counts its time from its own start, and must be able to hand in what it has by then.
             async with asyncio.timeout_at(self.deadline + QUEUE_SECONDS):
-                await self.dispatcher.dispatch({shop: self.roster.descriptions[shop].home for shop in waiting})
+                await self.dispatcher.dispatch(homes)
         is_late = asyncio.get_running_loop().time() >= self.deadline
         reason = f"no node answered for it within {self.seconds:g} s" if is_late else "no node was left to ask it"
-        for shop in waiting:
-            self._cut_short(self.reports[shop], "skipped", reason)
+        for shop in homes:
+            self.cut_short(self.reports[shop], "skipped", reason)
 
     def _shard_arguments(self, homes: Homes) -> dict[str, str]:
         seconds_left = max(self.deadline - asyncio.get_running_loop().time(), LEAST_SECONDS)
@@ -69,4 +63,4 @@ class ShopOnNodesSpider(ShopSpider):
         for offer in answer.offers:
             await self.emit(offer)
         self.reports[report.shop] = report
-        self._finish(report, report.outcome or "broken", report.reason)
+        self.finish(report, report.outcome or "broken", report.reason)
