@@ -77,7 +77,8 @@ class ShopSpider(ErrandSpider):
                 titles[offer.shop].append(offer.title)
             self.roster.remember(titles)
         if self.report_path:
-            self._write_report(self.report_path)
+            summary = msgspec.json.encode({"query": self.wish.words, "shops": list(self.reports.values())})
+            self.write_output(self.report_path, msgspec.json.format(summary) + b"\n")
 
     async def _ask_shop(self, report: ShopReport) -> None:
         if asyncio.get_running_loop().time() >= self.deadline:
@@ -135,15 +136,6 @@ class ShopSpider(ErrandSpider):
         report.outcome, report.reason = outcome, reason
         self.succeeded |= report.answered
         self.crawler.signals.send_catch_log(shop_finished, report=report)
-
-    def _write_report(self, path: Path) -> None:
-        report = msgspec.json.encode({"query": self.wish.words, "shops": list(self.reports.values())})
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(msgspec.json.format(report) + b"\n")
-        except OSError as error:
-            self.lost_output = True
-            self.warn(f"cannot write {path}: {error.strerror}")
 
 
 def _verdict(report: ShopReport) -> tuple[Outcome, str]:

@@ -258,7 +258,8 @@ def test_a_full_disk_is_reported_and_loses_nothing(bot, serve):
 
     learning = on_a_full_disk(bot, *CRAWL, "learn", "-a", f"home={shop.home}")
     assert learning.status == 1 and "cannot write" in learning.stderr
-    to_a_feed = on_a_full_disk(bot, *CRAWL, "shop", "-a", "q=kettle", "-O", bot.folder / "more.json")
+    to_a_feed = on_a_full_disk(bot, *CRAWL, "shop", "-a", "q=kettle", "-O", bot.folder / "offers.json")
+    assert titles_and_prices(json.loads((bot.folder / "offers.json").read_text()), shop) == expected("kettle")
     assert to_a_feed.status == 1 and "cannot write" in to_a_feed.stderr
     to_the_screen = on_a_full_disk(bot, "shopbot_scrapy", "shop", "kettle", "--json")
     assert to_the_screen.status == 0 and titles_and_prices(json.loads(to_the_screen.stdout), shop) == expected("kettle")

@@ -8,6 +8,7 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from scrapy import Spider
@@ -16,7 +17,7 @@ from scrapy.crawler import Crawler
 from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import Outcome
 from shopbot_scrapy.storage.descriptions import LearnedShops
-from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.storage.files import learned_dir, write_output
 
 T = TypeVar("T")
 
@@ -91,6 +92,14 @@ class ErrandSpider(Spider):
         if message not in self.warnings:
             self.warnings.append(message)
             self.crawler.signals.send_catch_log(warned, message=message)
+
+    def write_output(self, path: Path, content: bytes, append: bool = False) -> None:
+        """Results that cannot be written fail the run."""
+        try:
+            write_output(path, content, append)
+        except StorageError as error:
+            self.lost_output = True
+            self.warn(str(error))
 
     @contextmanager
     def bookkeeping(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 
 from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import spreadsheet_cell
 
 
@@ -90,11 +91,5 @@ class ReportingFileStorage(FileFeedStorage):
 
     def store(self, file: IO[bytes]) -> None:
         file.seek(0)
-        try:
-            with super().open(self._spider) as target:
-                target.write(file.read())
-        except OSError as error:
-            if not isinstance(self._spider, ErrandSpider):
-                raise
-            self._spider.lost_output = True
-            self._spider.warn(f"cannot write {Path(self.path)}: {error.strerror}")
+        write = self._spider.write_output if isinstance(self._spider, ErrandSpider) else write_output
+        write(Path(self.path), file.read(), append=self.write_mode == "ab")

@@ -33,6 +33,20 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
 
 
+def write_output(path: Path, content: bytes, append: bool = False) -> None:
+    """For a path that a person named. A plain file is replaced atomically; a link, pipe or device is written to."""
+    try:
+        is_replaceable = not path.is_symlink() and (path.is_file() or not path.exists())
+        if is_replaceable and not append:
+            write_atomically(path, content)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab" if append else "wb") as file:
+            file.write(content)
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror}") from None
+
+
 def is_writable(path: Path) -> bool:
     """Whether a file could be written there, making any missing folders, without touching what is there now."""
     path = path.absolute()
