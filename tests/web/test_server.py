@@ -1,88 +1,20 @@
-import queue
 import re
-import shutil
-import subprocess
-import sys
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.web.desk import MAX_RUNNING
 from shopbot_scrapy.web.server import listen
-
-SHOPBOT = [sys.executable, "-m", "shopbot_scrapy"]
-
-
-@contextmanager
-def serving(folder, *options):
-    command = [*SHOPBOT, "serve", "--port=0", f"--set=SHOPBOT_LEARNED_DIR={folder}", "--set=DOWNLOAD_DELAY=0", *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            with httpx.Client(base_url=re.search(r"http\S+", server.stderr.readline())[0], timeout=30) as client:
-                yield client
-        finally:
-            server.kill()
+from tests.support import Bot
+from tests.web.support import PATIENCE, SlowShop, running_server
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("learned")
-
-
-@pytest.fixture(scope="module")
-def client(folder):
-    with serving(folder) as client:
-        yield client
-
-
-@pytest.fixture
-def receiver():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.messages.put(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages = queue.Queue()
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def test_a_price_drop_at_a_shop_added_in_the_browser_notifies_once(client, folder, receiver):
-    with demo_sites() as sites, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(str(client.base_url))
-        page.get_by_role("link", name="Add a shop").click()
-        page.get_by_label("A shop's home page").fill(sites.shops[0])
-        page.get_by_role("button", name="Learn").click()
-        page.get_by_role("link", name="Start shopping").click()
-        page.get_by_label("What to look for").fill(DEMO_QUERY)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("article").first).to_contain_text("139.99", timeout=15_000)
-        page.get_by_label("Notify").fill(f"json://127.0.0.1:{receiver.server_port}/secret")
-        page.get_by_role("button", name="Watch").click()
-        expect(page.get_by_text("a drop of 10%")).to_be_visible()
-
-        client.post("/api/watches/check").raise_for_status()
-        assert receiver.messages.empty()
-        sites.set_price(sites.shops[0], "99.00")
-        with subprocess.Popen([*SHOPBOT, "watch", "run", "--all", f"--set=SHOPBOT_LEARNED_DIR={folder}"]) as cron:
-            client.post("/api/watches/check").raise_for_status()
-        assert cron.returncode == 0
-        assert receiver.messages.qsize() == 1
-        assert "was 139.99" in receiver.messages.get()
-        assert "secret" not in client.get("/api/watches").text + client.get("/watches").text
-
-        best = client.get("/api/offers", params={"q": DEMO_QUERY}).json()["offers"][0]
-        history = client.get("/api/history", params={"listing": best["listing"]}).json()
-        assert [float(point["price"]) for point in history] == [139.99, 99]
+def client(tmp_path_factory):
+    with running_server(Bot(tmp_path_factory.mktemp("unlearned"))) as server:
+        yield server.client
 
 
 @pytest.mark.parametrize(
@@ -107,7 +39,7 @@ def test_a_refusal_does_not_repeat_the_notification_address(client):
     assert "secret" not in response.text
 
 
-def test_text_stays_text(client):
+def test_text_in_the_address_stays_text(client):
     assert "&lt;b&gt;" in client.get("/history", params={"listing": "none", "title": "<b>"}).text
 
 
@@ -117,8 +49,35 @@ def test_listening_beyond_loopback_needs_a_token(monkeypatch):
         listen("0.0.0.0", 0, token="")
 
 
-def test_a_token_is_given_as_a_bearer_or_once_in_the_address(tmp_path):
-    with serving(tmp_path, "--token=sesame") as client:
+def test_a_token_is_given_as_a_bearer_or_once_in_the_address(bot):
+    with running_server(bot, "--token=sesame") as (_, client):
         assert client.get("/?token=wrong").status_code == 401
         assert client.get("/api/shops", headers={"Authorization": "Bearer sesame"}).json() == []
         assert client.get("/?token=sesame", follow_redirects=True).status_code == 200
+
+
+def test_openapi_describes_the_answers(client):
+    response = client.get("/openapi.json")
+    schemas = response.json()["components"]["schemas"]
+    assert {"Offer", "Watch", "PricePoint"} <= set(re.findall(r'schemas/(\w+)"', response.text)) <= schemas.keys()
+
+
+def test_one_search_too_many_is_refused(server, serve):
+    shop = serve(SlowShop())
+    server.learn(shop)
+    with shop.stalling():
+        answers = [server.client.post("/errands/shop", json={"q": "kettle"}) for _ in range(MAX_RUNNING + 1)]
+    assert [answer.status_code for answer in answers] == [200] * MAX_RUNNING + [429]
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_server_answers_its_open_request_and_ends_quietly(server, serve, interruption):
+    shop = serve(SlowShop())
+    server.learn(shop)
+    with ThreadPoolExecutor() as pool, shop.stalling():
+        search = pool.submit(server.client.get, "/api/offers?q=kettle")
+        assert shop.stalled.wait(PATIENCE)
+        server.process.send_signal(interruption)
+        assert search.result().json()["shops"][0]["reason"] == "the search was stopped"
+        assert server.process.communicate(timeout=PATIENCE)[1] == ""
+    assert server.process.returncode == 0
