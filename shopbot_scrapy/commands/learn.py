@@ -78,8 +78,9 @@ def teach(
 
 
 def _run(spider: str, arguments: dict[str, str], changes: list[str] | None, verbose: bool) -> None:
+    process = crawler_process(changes, verbose)
     with showing_progress() as listeners:
-        finished = run_spider(crawler_process(changes, verbose), spider, arguments, listeners)
+        finished = run_spider(process, spider, arguments, listeners)
     raise typer.Exit(finished.exit_status)
 
 

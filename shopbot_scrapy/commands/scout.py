@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
-from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 from scrapy import signals
@@ -15,9 +14,9 @@ from shopbot_scrapy.commands.terminal import (
     SetOption,
     VerboseOption,
     crawler_process,
-    err,
     given,
     out,
+    showing_live,
     showing_progress,
 )
 from shopbot_scrapy.crawling.errand import warned
@@ -48,7 +47,7 @@ def scout(
 async def _scout_and_learn(process: AsyncCrawlerProcess, arguments: dict[str, str], learn: bool) -> int:
     running: list[ScoutSpider] = []
     listeners: Listeners = {signals.spider_opened: lambda spider: running.append(spider), warned: Progress().warned}
-    with Live(get_renderable=lambda: _ranking(running[0]) if running else "", console=err, transient=True):
+    with showing_live(lambda: _ranking(running[0]) if running else ""):
         spider = cast("ScoutSpider", await crawl(process, "scout", arguments, listeners))
     homes = spider.new_shops()
     out.print(_ranking(spider))

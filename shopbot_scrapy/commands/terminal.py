@@ -1,6 +1,7 @@
 """What the commands share: the terminal, Scrapy's process, and a live view of each shop's progress."""
 
-from collections.abc import Iterator, Mapping
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
@@ -23,6 +24,7 @@ from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.text import one_line
 
 MAX_LIVE_ROWS = 10
+REDRAW_SECONDS = 0.1
 OUTCOME_STYLES = {"ok": "green", "no_results": "dim", "skipped": "dim"}
 
 # Markup is off: a shop's text that looks like [bold] is only text.
@@ -93,7 +95,7 @@ class Progress:
     def warned(self, message: str) -> None:
         err.print(one_line(message), style="yellow")
 
-    def __rich__(self) -> RenderableType:
+    def render(self) -> RenderableType:
         busy = list(self._busy.values())
         more = [Text(f"  and {len(busy) - MAX_LIVE_ROWS} more")] if len(busy) > MAX_LIVE_ROWS else []
         return Group(*busy[:MAX_LIVE_ROWS], *more)
@@ -102,8 +104,23 @@ class Progress:
 @contextmanager
 def showing_progress() -> Iterator[Listeners]:
     progress = Progress()
+    with showing_live(progress.render):
+        yield progress.listeners
+
+
+@contextmanager
+def showing_live(render: Callable[[], RenderableType]) -> Iterator[None]:
+    """Redraws from the event loop. Rich's own thread would race with printed lines, and leave stale ones behind."""
     if not err.is_terminal:
-        yield progress.listeners
+        yield
         return
-    with Live(progress, console=err, transient=True, refresh_per_second=10, redirect_stdout=False):
-        yield progress.listeners
+    loop = asyncio.get_event_loop()
+
+    def redraw() -> None:
+        if live.is_started:
+            live.refresh()
+            loop.call_later(REDRAW_SECONDS, redraw)
+
+    with Live(get_renderable=render, console=err, transient=True, auto_refresh=False, redirect_stdout=False) as live:
+        redraw()
+        yield
