@@ -13,8 +13,10 @@ from shopbot_scrapy.storage.database import transaction
 
 DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
 RETRY_SECONDS = 60
-SENDING_SECONDS = 600
-"""After this long, a sender is taken to have died."""
+CLAIM_SECONDS = 600
+"""After this long, the process that claimed a check or an alert is taken to have died."""
+LEEWAY_SECONDS = 30
+"""A watch is due a little early, or an hourly cron job would often find an hourly watch not quite due."""
 
 Judge = Callable[[Memory], Verdict]
 
@@ -82,15 +84,16 @@ def remove_watch(folder: Path, number: int) -> None:
 def claim_watch(folder: Path, watch: Watch, now: float, early: bool) -> bool:
     with transaction(folder) as database:
         claim = "UPDATE watches SET due_at = ? WHERE id = ? AND (due_at <= ? OR ?)"
-        return bool(database.execute(claim, [now + watch.plan.minutes * 60, watch.id, now, early]).rowcount)
+        return bool(database.execute(claim, [now + CLAIM_SECONDS, watch.id, now, early]).rowcount)
 
 
 def settle_check(folder: Path, watch: Watch, started: float, status: str, judge: Judge) -> None:
     """Save what was seen and the alert for it together. A check that a later one has overtaken is dropped."""
+    due_at = started + watch.plan.minutes * 60 - LEEWAY_SECONDS
     with transaction(folder) as database:
         row = database.execute(
-            "UPDATE watches SET checked_at = ?, status = ? WHERE id = ? AND checked_at <= ? RETURNING memory",
-            [started, status, watch.id, started],
+            "UPDATE watches SET checked_at = ?, due_at = ?, status = ? WHERE id = ? AND checked_at <= ? RETURNING memory",
+            [started, due_at, status, watch.id, started],
         ).fetchone()
         if row is None:
             return
@@ -108,7 +111,7 @@ def claim_alert(folder: Path, now: float) -> Alert | None:
             UPDATE alerts SET due_at = ? WHERE id = (SELECT min(id) FROM alerts WHERE sent_at IS NULL AND due_at <= ?)
             RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
             """,
-            [now + SENDING_SECONDS, now],
+            [now + CLAIM_SECONDS, now],
         ).fetchone()
         return Alert(*row) if row else None
 

@@ -6,7 +6,7 @@ import sys
 
 from shopbot_scrapy.alerting.rules import Memory, Rule, Verdict
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.storage.watches import Plan, add_watch, load_watches, settle_check
+from shopbot_scrapy.storage.watches import CLAIM_SECONDS, Plan, add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT
 
 PRELUDE = """
@@ -33,7 +33,7 @@ def killed_at(fatal_text, script, folder):
     assert process.returncode == -signal.SIGKILL
 
 
-def test_a_kill_amid_a_searchs_prices_keeps_the_earlier_searches_whole(tmp_path):
+def test_a_kill_amid_prices_keeps_the_earlier_searches_whole(tmp_path):
     script = """
 for shops in (["saved", "also saved"], ["half written", "fatal"]):
     history.record_prices(folder, [Offer(shop=shop, title="T", price=Decimal(1)) for shop in shops], now=1)
@@ -47,10 +47,13 @@ def test_a_kill_between_seeing_a_change_and_queuing_its_alert_leaves_it_to_be_se
     add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), "json://127.0.0.1/")
     script = """
 verdict = Verdict(Memory(shops=frozenset("s")), ["news"])
-watches.settle_check(folder, watches.load_watches(folder)[0], 1, "checked", lambda _: verdict)
+[watch] = watches.load_watches(folder)
+watches.claim_watch(folder, watch, 1, early=False)
+watches.settle_check(folder, watch, 1, "checked", lambda _: verdict)
 """
     killed_at("INSERT INTO alerts", script, tmp_path)
     [watch] = load_watches(tmp_path)
     assert (watch.status, watch.unsent) == ("not checked yet", 0)
+    assert claim_watch(tmp_path, watch, 1 + CLAIM_SECONDS, early=False)
     settle_check(tmp_path, watch, 2, "checked", lambda memory: Verdict(memory, ["news"] if memory == Memory() else []))
     assert load_watches(tmp_path)[0].unsent == 1

@@ -1,6 +1,7 @@
 import pytest
 
-from shopbot_scrapy.storage.watches import load_watches
+from shopbot_scrapy.alerting.rules import Rule, Verdict
+from shopbot_scrapy.storage.watches import Plan, add_watch, claim_watch, load_watches, settle_check
 from tests.web.support import PATIENCE, Receiver, SaleShop, running_server
 
 BARGAIN = ("alder", "kettle", "--below=11", "--currency=usd")
@@ -36,6 +37,13 @@ def test_a_wrong_watch_is_refused_with_its_cause(bot, options, cause):
     refused = bot.shopbot("watch", "add", "kettle", "--notify=secret", *options)
     assert refused.returncode == 2
     assert cause in refused.stderr and "secret" not in refused.stderr
+
+
+def test_an_hourly_watch_is_due_for_an_hourly_job_that_starts_a_little_sooner(tmp_path):
+    add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new"), minutes=60), "json://127.0.0.1/")
+    [watch] = load_watches(tmp_path)
+    settle_check(tmp_path, watch, 0, "checked", lambda memory: Verdict(memory, []))
+    assert [claim_watch(tmp_path, watch, now, early=False) for now in (3000, 3595)] == [False, True]
 
 
 def test_the_server_checks_a_watch_unasked(bot, receiver):
