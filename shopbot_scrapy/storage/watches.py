@@ -92,7 +92,10 @@ def settle_check(folder: Path, watch: Watch, started: float, status: str, judge:
     due_at = started + watch.plan.minutes * 60 - LEEWAY_SECONDS
     with transaction(folder) as database:
         row = database.execute(
-            "UPDATE watches SET checked_at = ?, due_at = ?, status = ? WHERE id = ? AND checked_at <= ? RETURNING memory",
+            """
+            UPDATE watches SET checked_at = ?, due_at = ?, status = ? WHERE id = ? AND checked_at <= ?
+            RETURNING memory
+            """,
             [started, due_at, status, watch.id, started],
         ).fetchone()
         if row is None:
