@@ -16,6 +16,7 @@ from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer
 from shopbot_scrapy.learning.learner import Lesson, learn
 from shopbot_scrapy.learning.study import Brief
+from shopbot_scrapy.learning.thinking import thinking_for
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
@@ -23,7 +24,7 @@ from shopbot_scrapy.storage.files import is_writable
 from shopbot_scrapy.storage.homes import read_homes
 from shopbot_scrapy.text import duration
 
-SHOPS_AT_ONCE = 64
+SHOPS_AT_ONCE = 128
 SAMPLE_OFFERS = 3
 
 
@@ -74,7 +75,8 @@ class LearnSpider(ErrandSpider):
                 self.batch.finish()
 
     async def learn_all(self, sites: list[Site]) -> None:
-        await for_each(sites, self._learn_shop, SHOPS_AT_ONCE)
+        with thinking_for(len(sites)):
+            await for_each(sites, self._learn_shop, SHOPS_AT_ONCE)
 
     async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
         domain = self.learned.domain(self.domain_name or (previous.domain if previous else "general"))

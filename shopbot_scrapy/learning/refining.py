@@ -29,7 +29,7 @@ async def simplest(visit: Visit, way: PlainWay, read: Reader, samples: list[Samp
     check = samples[-1]
     for variant in _cheapest_first(way, samples, visit.site.home):
         visit.forget_cookies()
-        if _titles(await _offers(visit, variant, read, check.words)) & _titles(check.offers):
+        if _titles(await _offers(visit, variant, read, check)) & _titles(check.offers):
             return variant
     return way
 
@@ -49,7 +49,7 @@ async def with_paging(visit: Visit, way: PlainWay, read: Reader, samples: list[S
     if any(map(_links_onward, samples)) or not (_looks_full(samples) or len(fullest.offers) >= _LEAST_FULL_PAGE):
         return way
     for variant in way.paged_variants(len(fullest.offers)):
-        second = _titles(await _offers(visit, variant, read, fullest.words, page=2))
+        second = _titles(await _offers(visit, variant, read, fullest, page=2))
         if len(second - _titles(fullest.offers)) > len(second) / 2:
             return variant
     return way
@@ -86,9 +86,11 @@ def _looks_full(samples: list[Sample]) -> bool:
     return max(sizes) >= _LEAST_REPEATED_SIZE and sizes.count(max(sizes)) > 1 + (max(sizes) < _LEAST_FULL_PAGE)
 
 
-async def _offers(visit: Visit, way: PlainWay, read: Reader, words: str, page: int = 1) -> list[Offer]:
+async def _offers(visit: Visit, way: PlainWay, read: Reader, sample: Sample, page: int = 1) -> list[Offer]:
+    """What the way finds for the sample's words. Most variants change nothing, and their pages need no reading."""
     try:
-        return read_offers(read, await ask(visit, way, Question(words), page), words)
+        response = await ask(visit, way, Question(sample.words), page)
+        return sample.offers if response.body == sample.response.body else read_offers(read, response, sample.words)
     except (ShopError, UnreadablePageError):
         return []
 

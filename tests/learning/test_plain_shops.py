@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import pytest
 
+from shopbot_scrapy.learning.thinking import SHOPS_WORTH_A_PROCESS
 from tests.support import PRODUCTS, Answer, Bot, Shop, expected, matching, serving
 
 
@@ -378,3 +379,10 @@ def test_a_shop_that_cannot_be_learned_says_what_was_tried(bot, serve):
     assert "no test query found anything" in done.stderr
     assert "no Chromium was found" in done.stderr
     assert not list(bot.learned.glob("*.json"))
+
+
+def test_many_shops_are_induced_in_other_processes(bot, serve):
+    shops = [serve(Shop()) for _ in range(2 * SHOPS_WORTH_A_PROCESS)]
+    done = bot.learn(*shops)
+    assert (done.stderr.count(": learned"), "Traceback" in done.stderr) == (len(shops), False)
+    assert bot.shop("kettle", shops=shops[-1].name).found(shops[-1]) == expected("kettle")
