@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from lxml import etree
+from price_parser import parser as price_parser
 
 from shopbot_scrapy.reading.page import strings_at, tree_of, word_lists
 
@@ -178,11 +179,10 @@ def parse_number(number: str, decimal_mark: DecimalMark | None = None) -> Decima
     mark = _evident_mark(number) or decimal_mark
     whole, _, fraction = number.rpartition(mark) if mark and mark in number else (number, "", "")
     groups = _MARK.split(whole)
-    digits = "".join(groups)
     is_grouped_well = len(groups) == 1 or len(groups[-1]) == _GROUP_DIGITS
-    if not is_grouped_well or not 0 < len(digits + fraction) <= _MAX_DIGITS:
+    if not is_grouped_well or not 0 < len("".join(groups) + fraction) <= _MAX_DIGITS:
         return None
-    return Decimal(f"{digits}.{fraction}" if fraction else digits)
+    return price_parser.parse_number(number, decimal_separator=mark)
 
 
 def _evident_mark(number: str) -> DecimalMark | None:
