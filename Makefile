@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/shopbot demo
 
 test: install
-	$(BIN)/pytest --numprocesses=auto
+	$(BIN)/pytest --numprocesses=auto --dist=loadfile
 
 lint: install
 	$(BIN)/ruff check .

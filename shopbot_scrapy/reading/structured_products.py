@@ -63,11 +63,11 @@ class DeclaredProduct:
     offers: tuple[DeclaredOffer, ...] = ()
 
 
-def declared_products(root: Element) -> list[DeclaredProduct]:
-    """JSON-LD first, then microdata. Products given as members of a list, or as related to another, are left out."""
+def declared_products(root: Element, *, listed: bool = False) -> list[DeclaredProduct]:
+    """JSON-LD first, then microdata. Those related to another are left out, and unless `listed`, a list's members."""
     blocks = [*json_ld_blocks(root), *microdata(root)]
     by_id = {node["@id"]: node for node in nodes_in(blocks) if isinstance(node.get("@id"), str)}
-    nodes = nodes_in(blocks, skipping=_OTHER_PRODUCTS)
+    nodes = nodes_in(blocks, skipping=_OTHER_PRODUCTS - {"itemListElement"} if listed else _OTHER_PRODUCTS)
     return [_product(_resolved(node, by_id)) for node in nodes if types_of(node) & _PRODUCT_TYPES or "offers" in node]
 
 

@@ -91,6 +91,7 @@ class Wrapper(
                     seen |= {offer.price, None}  # a second copy of a card may leave the price out
                     offer.search_url = response.url
                     offers.append(offer)
+        _note_stale_stock(offers, response)
         return offers
 
     def is_failure_page(self, response: "TextResponse") -> bool:
@@ -156,6 +157,20 @@ class Wrapper(
     def _rules(self) -> Iterator[tuple[str, Selectors]]:
         yield from ((name, getattr(self, name)) for name in SELECTOR_FIELDS)
         yield from self.attributes.items()
+
+
+def _note_stale_stock(offers: list[Offer], response: "TextResponse") -> None:
+    """What a card shows stands. Where it is sold out and the page's markup says otherwise, the person is told."""
+    sold_out = [offer for offer in offers if offer.availability == "out_of_stock"]
+    if not sold_out or b"InStock" not in response.body:
+        return
+    from shopbot_scrapy.reading.structured_products import declared_products
+
+    declared = declared_products(tree_of(response), listed=True)
+    in_stock = {product.name for product in declared if any(one.availability == "in_stock" for one in product.offers)}
+    for offer in sold_out:
+        if offer.title in in_stock:
+            offer.notes.append("the page shows out of stock, but its markup says in stock")
 
 
 def _describe(selector: str) -> str:

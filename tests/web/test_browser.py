@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites
 from tests.support import PRODUCTS, Shop, expected
 from tests.web.support import PATIENCE, Receiver, SaleShop, SlowShop
 
@@ -141,3 +142,15 @@ def test_a_shops_text_stays_text_in_the_page_and_in_a_spreadsheet(page, server, 
     download = server.client.get(page.get_by_role("link", name="Download CSV").get_attribute("href"))
     assert next(csv.DictReader(download.iter_lines()))["title"].startswith("'=Alder")
     expect(heading(page, "=Alder kettle <em>new</em>")).to_be_visible()
+
+
+def test_find_more_shops_offers_one_to_learn(page, server):
+    with demo_sites() as sites:
+        for home in sites.shops:
+            assert server.client.post("/api/shops", json={"home": home}).json()[0]["outcome"] == "ok"
+        page.goto(f"/?q={DEMO_QUERY}")
+        expect(heading(page, "6 offers")).to_be_visible()
+        page.get_by_role("button", name="Find more shops").click()
+        page.locator(f'button[value="{sites.hidden_shop}"]').click()
+        expect(page.locator("#learning")).to_contain_text("Aurio")
+        assert sites.hidden_shop in server.client.get("/api/shops").text
