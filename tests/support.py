@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from html import escape
@@ -136,6 +136,10 @@ def serving(shop):
     """Serves the shop on a free loopback port, sets its `home`, and notes every request in its `asked`."""
 
     class Handler(BaseHTTPRequestHandler):
+        def handle(self):
+            with suppress(ConnectionError):  # a search that is stopped hangs up
+                super().handle()
+
         def do_GET(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = Asked(self.command, self.path, dict(self.headers), body)
