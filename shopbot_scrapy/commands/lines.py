@@ -2,6 +2,7 @@
 
 import sys
 from decimal import Decimal
+from typing import NamedTuple
 
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.text import one_line
@@ -19,15 +20,22 @@ def money(amount: Decimal | None, currency: str | None) -> str:
     return f"{amount:,.{digits}f} {currency or ''}".rstrip()
 
 
-def report_lines(report: ShopReport | LearningReport) -> list[str]:
+class Summary(NamedTuple):
+    verdict: str
+    reason: str
+    details: list[str]
+
+
+def summary_of(report: ShopReport | LearningReport) -> Summary:
     if isinstance(report, ShopReport):
-        return [f"{report.shop}: {report.outcome}: {'; '.join([report.reason, *report.notes])}"]
-    verdict = "learned" if report.outcome == "ok" else report.outcome
-    return [f"{report.shop}: {verdict}: {report.reason}", *(f"  {line}" for line in learning_details(report))]
+        return Summary(str(report.outcome), "; ".join([report.reason, *report.notes]), [])
+    details = [*(f"tried {attempt}" for attempt in report.tried), *map(_sample_line, report.samples)]
+    return Summary("learned" if report.outcome == "ok" else str(report.outcome), report.reason, details)
 
 
-def learning_details(report: LearningReport) -> list[str]:
-    return [*(f"tried {attempt}" for attempt in report.tried), *map(_sample_line, report.samples)]
+def report_lines(report: ShopReport | LearningReport) -> list[str]:
+    verdict, reason, details = summary_of(report)
+    return [f"{report.shop}: {verdict}: {reason}", *(f"  {line}" for line in details)]
 
 
 def _sample_line(offer: Offer) -> str:

@@ -14,7 +14,7 @@ from rich.text import Text
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from shopbot_scrapy.commands.lines import learning_details
+from shopbot_scrapy.commands.lines import summary_of
 from shopbot_scrapy.commands.running import Listeners
 from shopbot_scrapy.crawling.errand import shop_finished, shop_progressed, warned
 from shopbot_scrapy.errors import WrongCallError
@@ -84,12 +84,10 @@ class Progress:
 
     def finished(self, report: ShopReport | LearningReport) -> None:
         self._busy.pop(report.shop, None)
-        is_learning = isinstance(report, LearningReport)
-        verdict = "learned" if is_learning and report.outcome == "ok" else str(report.outcome)
-        reason = "; ".join([report.reason, *report.notes]) if isinstance(report, ShopReport) else report.reason
+        verdict, reason, details = summary_of(report)
         style = OUTCOME_STYLES.get(str(report.outcome), "red")
         err.print(Text.assemble((one_line(report.shop), "bold"), ": ", (verdict, style), ": ", one_line(reason)))
-        for line in learning_details(report) if isinstance(report, LearningReport) else ():
+        for line in details:
             err.print(f"  {one_line(line)}", style="dim")
 
     def warned(self, message: str) -> None:

@@ -17,7 +17,7 @@ from shopbot_scrapy.searching.probes import telling_words
 from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import PlainWay
-from shopbot_scrapy.shopping.asking import ask, read_offers
+from shopbot_scrapy.shopping.asking import ask, read_offers, was_redirected
 from shopbot_scrapy.storage.descriptions import Reader
 
 _LEAST_FULL_PAGE = 8
@@ -57,9 +57,8 @@ async def with_paging(visit: Visit, way: PlainWay, read: Reader, samples: list[S
 
 def _cheapest_first(way: PlainWay, samples: list[Sample], home: str) -> Iterator[PlainWay]:
     first = samples[0]
-    was_redirected = first.response.request is not None and "redirect_urls" in first.response.request.meta
     # With one sample there is nothing to check the address against: it could be one product's.
-    if isinstance(way, FormSearch) and not way.attribute_fields and was_redirected and len(samples) > 1:
+    if isinstance(way, FormSearch) and not way.attribute_fields and was_redirected(first.response) and len(samples) > 1:
         yield from filter(None, [UrlTemplate.from_example(first.response.url, first.words, way.encoding)])
     yield replace(way, session_page=None)
     yield replace(way, session_page=way.session_page or home)

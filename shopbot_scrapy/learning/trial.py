@@ -15,10 +15,10 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.thinking import think
 from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.reading.walls import refuse_wall
-from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles, telling_words
+from shopbot_scrapy.searching.probes import NONSENSE, count_hits, shown_titles, telling_words
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import LiveWay, Way
-from shopbot_scrapy.shopping.asking import EMPTY_STATUSES, ask, read_offers
+from shopbot_scrapy.shopping.asking import EMPTY_STATUSES, ask, count_mentioning, read_offers, was_redirected
 from shopbot_scrapy.shopping.product_pages import completed
 from shopbot_scrapy.storage.descriptions import Reader
 
@@ -95,7 +95,7 @@ async def _successful_pages(
     waiting = list(probes)
     asked: list[str] = []
     pages: list[tuple[str, TextResponse]] = []
-    page = failure
+    page, lists = failure, 0
     while waiting and len(asked) < (MAX_PROBES if pages else patience):
         asked.append(words := waiting.pop(0))
         page = await ask(visit, way, Question(words))
@@ -106,7 +106,8 @@ async def _successful_pages(
             waiting[1:1] = [word for word in telling_words(titles) if word not in asked + waiting[:1]][:2]
             waiting = list(dict.fromkeys(waiting))
         pages.append((words, page))
-        if sum(not _is_sole_hit(page) for _, page in pages) == WANTED_SAMPLES:
+        lists += not _is_sole_hit(page)
+        if lists == WANTED_SAMPLES:
             break
     if not pages:
         if page.status in EMPTY_STATUSES:
@@ -123,11 +124,11 @@ def _is_success(page: TextResponse, words: str, read: Reader | None, failure: Te
 
 
 def _is_sole_hit(page: TextResponse) -> bool:
-    return page.request is not None and "redirect_urls" in page.request.meta and is_product_page(page)
+    return was_redirected(page) and is_product_page(page)
 
 
 def _answers(offers: list[Offer], words: str) -> bool:
-    return any(mentions(f"{offer.title} {offer.text}", words) for offer in offers)
+    return count_mentioning(offers, words) > 0
 
 
 async def _has_prices_behind_links(visit: Visit, samples: list[Sample]) -> bool:

@@ -10,7 +10,7 @@ from scrapy import Selector
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.page import absolute_url, base_url_of, strings_at, tree_of
-from shopbot_scrapy.reading.structured import json_ld
+from shopbot_scrapy.reading.structured import json_ld, values_of
 from shopbot_scrapy.searching.template import SLOT, UrlTemplate
 
 _MICRODATA_TARGETS = etree.XPath("//*[contains(@itemtype, 'SearchAction')]//*[@itemprop='target']/@content")
@@ -49,16 +49,12 @@ def _opensearch_value(parameter: str, encoding: str) -> str:
 
 
 def _targets(node: dict[str, Any]) -> Iterator[str]:
-    for action in (node, *_several(node.get("potentialAction"))):
+    for action in (node, *values_of(node, "potentialAction")):
         if isinstance(action, dict) and "SearchAction" in str(action.get("@type")):
-            for target in _several(action.get("target")):
+            for target in values_of(action, "target"):
                 url = target.get("urlTemplate") if isinstance(target, dict) else target
                 if isinstance(url, str):
                     yield url
-
-
-def _several(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _template(response: TextResponse, reference: str, encoding: str = "utf-8") -> Iterator[UrlTemplate]:

@@ -10,6 +10,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.searching.links import is_safe_link
+from shopbot_scrapy.searching.probes import mentions
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import BrowserSearch, LiveWay, PlainWay
 from shopbot_scrapy.storage.descriptions import Reader
@@ -64,10 +65,18 @@ def read_offers(read: Reader, response: TextResponse, words: str) -> list[Offer]
     if isinstance(read, JsonWrapper):
         return read.extract(response, words) if response.text.lstrip().startswith(("{", "[")) else []
     offers = read.extract(response, words)
-    was_redirected = response.request is None or "redirect_urls" in response.request.meta
-    if (was_redirected or not offers) and not read.is_failure_page(response):
+    may_have_moved = response.request is None or was_redirected(response)  # a drawn page does not say
+    if (may_have_moved or not offers) and not read.is_failure_page(response):
         return _sole_product(response) or offers
     return offers
+
+
+def was_redirected(response: TextResponse) -> bool:
+    return response.request is not None and "redirect_urls" in response.request.meta
+
+
+def count_mentioning(offers: list[Offer], words: str) -> int:
+    return sum(mentions(f"{offer.title} {offer.text}", words) for offer in offers)
 
 
 def identity(offer: Offer) -> tuple[object, ...]:

@@ -8,10 +8,9 @@ from shopbot_scrapy.errors import MisfitError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.page import strings_at, tree_of
 from shopbot_scrapy.reading.walls import refuse_wall
-from shopbot_scrapy.searching.probes import mentions
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import LiveWay
-from shopbot_scrapy.shopping.asking import ResultPage, ask, identity, read_offers
+from shopbot_scrapy.shopping.asking import ResultPage, ask, count_mentioning, identity, read_offers
 from shopbot_scrapy.storage.descriptions import Reader
 
 _USUAL_SHARE = 0.34
@@ -44,8 +43,7 @@ async def check_fit(
 def _is_sound(offers: list[Offer], words: str, priced: bool, least_share: float = 0) -> bool:
     """Whether there are prices, and more than that share of the offers mention the words."""
     has_prices = not priced or any(offer.price is not None for offer in offers)
-    mentioning = sum(mentions(f"{offer.title} {offer.text}", words) for offer in offers)
-    return has_prices and mentioning > least_share * len(offers)
+    return has_prices and count_mentioning(offers, words) > least_share * len(offers)
 
 
 def _says_nothing_was_found(read: Reader, page: ResultPage, words: str) -> bool:
