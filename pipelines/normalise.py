@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from itemadapter import ItemAdapter
+
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.text import one_line
 
@@ -11,12 +13,13 @@ _LINKS = ("url", "image")
 
 class NormalisePipeline:
     def process_item(self, item: Offer) -> Offer:
+        offer = ItemAdapter(item)
         for name in _TEXTS:
-            if (text := getattr(item, name)) and not text.isprintable():
-                setattr(item, name, one_line(text))
+            if (text := offer[name]) and not text.isprintable():
+                offer[name] = one_line(text)
         for name in _LINKS:
-            if (link := getattr(item, name)) and not link.lower().startswith(("http://", "https://")):
-                setattr(item, name, None)
+            if (link := offer[name]) and not link.lower().startswith(("http://", "https://")):
+                offer[name] = None
         item.attributes = {name: one_line(value) for name, value in item.attributes.items()}
         item.seen_at = item.seen_at or datetime.now(UTC).isoformat(timespec="seconds")
         return item
