@@ -14,9 +14,9 @@ from pathlib import Path
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.matching.wish import Wish
 
 PAIRS = 1000
 OFFERS_PER_QUERY = 20
@@ -29,11 +29,11 @@ def microseconds_to_judge(offers: list[Offer]) -> int:
     seconds = 0.0
     for start in range(0, len(offers), OFFERS_PER_QUERY):
         page = offers[start : start + OFFERS_PER_QUERY]
-        wish = Wish(text=" ".join(page[0].title.split()[:QUERY_WORDS]), domain=load_domain())
-        judge(wish, page[0])  # prepares the query, which a search does once
+        criteria = SearchCriteria(text=" ".join(page[0].title.split()[:QUERY_WORDS]), domain=load_domain())
+        judge(criteria, page[0])  # prepares the query, which a search does once
         started = time.process_time()
         for offer in page:
-            judge(wish, offer)
+            judge(criteria, offer)
         seconds += time.process_time() - started
     return round(seconds / len(offers) * 1e6)
 

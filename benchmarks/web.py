@@ -26,8 +26,8 @@ def milliseconds(work: Callable[[], object]) -> str:
 
 def first_offer(client: httpx.Client) -> float:
     started = time.perf_counter()
-    errand = client.post("/errands/shop", json={"q": DEMO_QUERY, "match": "all"}).json()
-    with client.stream("GET", f"/errands/{errand}/frames") as frames:
+    job = client.post("/errands/shop", json={"q": DEMO_QUERY, "match": "all"}).json()
+    with client.stream("GET", f"/errands/{job}/frames") as frames:
         arrivals = [time.perf_counter() for frame in frames.iter_lines() if "<article" in frame]
     return arrivals[0] - started
 

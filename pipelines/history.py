@@ -6,7 +6,7 @@ from typing import Self, cast
 
 from scrapy.crawler import Crawler
 
-from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.history import record_prices
 
@@ -25,6 +25,6 @@ class HistoryPipeline:
         return item
 
     async def close_spider(self) -> None:
-        spider = cast(ErrandSpider, self._crawler.spider)
+        spider = cast(BaseSpider, self._crawler.spider)
         with spider.bookkeeping():
             await asyncio.to_thread(record_prices, spider.learned.folder, self._offers, time.time())

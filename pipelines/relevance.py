@@ -22,9 +22,9 @@ class RelevancePipeline:
 
     def process_item(self, item: Offer) -> Offer:
         search, report = self._search, self._search.reports[item.shop]
-        item.relevance, item.set_aside = judge(search.wish, item, search.rates)
+        item.relevance, item.set_aside = judge(search.criteria, item, search.rates)
         report.set_aside += item.set_aside is not None
-        if item.set_aside and not search.wish.keep_all:
+        if item.set_aside and not search.criteria.keep_all:
             raise DropItem(item.set_aside, log_level="DEBUG")
         report.offers += 1
         search.offers.append(item)

@@ -61,7 +61,7 @@ DOWNLOAD_HANDLERS = {
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "shopbot_scrapy.crawling.manners.MannersMiddleware": 100,
+    "shopbot_scrapy.crawling.politeness.PolitenessMiddleware": 100,
     "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
 }
 # Scrapy imports an extension even to switch it off in EXTENSIONS, and these two bring servers of their own.

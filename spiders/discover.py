@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.items import SearchCandidate
-from shopbot_scrapy.learning.discovery import Candidate, Survey
+from shopbot_scrapy.learning.discovery import Candidate, Discovery
 from shopbot_scrapy.searching.form import FormSearch
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.text import counted
 
 
-class DiscoverSpider(ErrandSpider):
+class DiscoverSpider(BaseSpider):
     name = "discover"
     parameters = ("home", "domain")
 
@@ -24,18 +24,18 @@ class DiscoverSpider(ErrandSpider):
 
     async def run(self) -> None:
         with Visit(self.crawler, self.site) as visit:
-            survey = Survey(visit, self.domain)
+            discovery = Discovery(visit, self.domain)
             try:
-                await survey.discover()
-                await survey.read_opensearch()
+                await discovery.discover()
+                await discovery.read_opensearch()
             except ShopbotError as error:
                 self.warn("{}: {}: {}".format(self.site.name, *self.diagnose(error)))
                 return
-        for candidate in survey.candidates:
+        for candidate in discovery.candidates:
             self.warn(f"{candidate.score:.2f} {candidate.way.describe()}")
             await self.emit(_item(candidate))
-        self.succeeded = bool(survey.candidates)
-        self.warn(f"{counted(len(survey.candidates), 'candidate')} on {counted(len(survey.pages), 'page')}")
+        self.succeeded = bool(discovery.candidates)
+        self.warn(f"{counted(len(discovery.candidates), 'candidate')} on {counted(len(discovery.pages), 'page')}")
 
 
 def _item(candidate: Candidate) -> SearchCandidate:

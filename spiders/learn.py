@@ -10,13 +10,13 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from shopbot_scrapy.crawling.errand import ErrandSpider, for_each, shop_finished
+from shopbot_scrapy.crawling.spider import BaseSpider, for_each, shop_finished
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer
-from shopbot_scrapy.learning.learner import Lesson, learn
-from shopbot_scrapy.learning.study import Brief
-from shopbot_scrapy.learning.thinking import thinking_for
+from shopbot_scrapy.learning.context import LearningOptions
+from shopbot_scrapy.learning.executor import process_pool_for
+from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
@@ -28,7 +28,7 @@ SHOPS_AT_ONCE = 128
 SAMPLE_OFFERS = 3
 
 
-class LearnSpider(ErrandSpider):
+class LearnSpider(BaseSpider):
     name = "learn"
     parameters: ClassVar[tuple[str, ...]] = ("home", "homes", "domain", "probes", "robots")
 
@@ -75,12 +75,12 @@ class LearnSpider(ErrandSpider):
                 self.batch.finish()
 
     async def learn_all(self, sites: list[Site]) -> None:
-        with thinking_for(len(sites)):
+        with process_pool_for(len(sites)):
             await for_each(sites, self._learn_shop, SHOPS_AT_ONCE)
 
-    async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
+    async def options(self, visit: Visit, previous: VendorDescription | None) -> LearningOptions:
         domain = self.learned.domain(self.domain_name or (previous.domain if previous else "general"))
-        return Brief(
+        return LearningOptions(
             domain=domain, probes=self.probes, previous=previous, progress=partial(self.progress, visit.site.name)
         )
 
@@ -95,29 +95,29 @@ class LearnSpider(ErrandSpider):
         network = previous.network if previous else None
         with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
             try:
-                lesson = await self._lesson(visit, await self.brief(visit, previous), report)
-                await asyncio.to_thread(self._keep, site.name, lesson)
+                result = await self._learn_in_time(visit, await self.options(visit, previous), report)
+                await asyncio.to_thread(self._keep, site.name, result)
             except Exception as error:
                 report.outcome, report.reason = self.diagnose(error)
             else:
                 self.succeeded = True
-                report.outcome, report.reason = "ok", f"asked through {lesson.description.ask.describe()}"
-                report.score, report.samples = lesson.description.score, _examples(lesson.samples, site.name)
+                report.outcome, report.reason = "ok", f"asked through {result.description.ask.describe()}"
+                report.score, report.samples = result.description.score, _examples(result.samples, site.name)
         report.requests = visit.requests
         await self.finish(report)
 
-    async def _lesson(self, visit: Visit, brief: Brief, report: LearningReport) -> Lesson:
+    async def _learn_in_time(self, visit: Visit, options: LearningOptions, report: LearningReport) -> LearningResult:
         seconds = self.settings.getfloat("SHOPBOT_LEARNING_SECONDS")
         try:
             async with asyncio.timeout(seconds):
-                return await learn(visit, brief, report.tried)
+                return await learn(visit, options, report.tried)
         except TimeoutError:
             raise ShopError("timeout", f"it was not learned within {duration(seconds)}") from None
 
-    def _keep(self, name: str, lesson: Lesson) -> None:
-        lesson.save(self.learned, name)
+    def _keep(self, name: str, result: LearningResult) -> None:
+        result.save(self.learned, name)
         with suppress(StorageError):  # the next search reports a database that cannot be used
-            lesson.save_vocabulary(self.learned, name)
+            result.save_vocabulary(self.learned, name)
             if self.batch:
                 self.batch.add(name)
 

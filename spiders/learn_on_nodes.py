@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from scrapy import signals
 
 from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
-from shopbot_scrapy.cluster.dossier import save_dossier
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
+from shopbot_scrapy.cluster.shop_state import save_shop_state
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.searching.site import Site
@@ -42,7 +42,7 @@ class LearnOnNodesSpider(LearnSpider):
     async def _accept(self, answer: Answer[LearningReport]) -> None:
         report = self.reports[answer.report.shop] = answer.report
         try:
-            save_dossier(self.learned, report.shop, answer.changes)
+            save_shop_state(self.learned, report.shop, answer.changes)
         except StorageError as error:
             report.outcome, report.reason = self.diagnose(error)
         if report.outcome == "ok":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from shopbot_scrapy.cluster.outpost import Outpost
+from shopbot_scrapy.cluster.worker import ShardWorker
 from shopbot_scrapy.spiders.learn import LearnSpider
 
 
@@ -10,5 +10,5 @@ class LearnShardSpider(LearnSpider):
     name = "learn_shard"
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.outpost = Outpost(self)
-        super().prepare(self.outpost.shard.arguments)
+        self.worker = ShardWorker(self)
+        super().prepare(self.worker.shard.arguments)

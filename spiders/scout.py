@@ -9,22 +9,22 @@ from typing import Any, cast, get_args
 
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.errand import ErrandSpider, for_each, number_argument
+from shopbot_scrapy.crawling.spider import BaseSpider, for_each, number_argument
 from shopbot_scrapy.crawling.visit import Visit, refuse_failure
 from shopbot_scrapy.errors import ShopError, WrongCallError
 from shopbot_scrapy.items import Offer, Outcome, ShopReport
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.matching.wish import Wish
 from shopbot_scrapy.reading.page import absolute_url
 from shopbot_scrapy.scouting import searxng
-from shopbot_scrapy.scouting.expedition import Expedition, Plan, StrategyName
+from shopbot_scrapy.scouting.crawl import FocusedCrawl, Plan, StrategyName
 from shopbot_scrapy.scouting.findings import Finding, ranked, shops_among
 from shopbot_scrapy.scouting.page import Page, read_page, words_in
 from shopbot_scrapy.scouting.population import MAX_POPULATION, CostModel
 from shopbot_scrapy.scouting.strategy import Move
 from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.searching.site import Site, web_address
-from shopbot_scrapy.shopping.roster import Roster
+from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.shopping.shopper import Shopper
 
 DEFAULT_PAGES, MAX_PAGES = 100, 100_000
@@ -44,7 +44,7 @@ _HOST_FAILURES: tuple[Outcome, ...] = ("unreachable", "timeout", "blocked")
 _ONE_REQUEST = {"dont_redirect": True, "dont_retry": True, "dont_merge_cookies": True}
 
 
-class ScoutSpider(ErrandSpider):
+class ScoutSpider(BaseSpider):
     """While it runs, and afterwards, `ranking()`, `new_shops()` and `pages_fetched` have what it has found."""
 
     name = "scout"
@@ -67,8 +67,8 @@ class ScoutSpider(ErrandSpider):
         self._given_seeds = _addresses(arguments.get("seeds", ""))
         instance = arguments.get("searxng") or self.settings.get("SHOPBOT_SEARXNG") or os.getenv("SHOPBOT_SEARXNG")
         self._searxng = instance and web_address(instance)
-        self._roster = Roster(self.learned, "")
-        if not (self._given_seeds or self._searxng or self._roster.names):
+        self._selection = ShopSelection(self.learned, "")
+        if not (self._given_seeds or self._searxng or self._selection.names):
             raise WrongCallError(f"the scout has nowhere to start: {_HOW_TO_SEED}, or learn a shop first")
 
     def ranking(self) -> list[Finding]:
@@ -76,7 +76,7 @@ class ScoutSpider(ErrandSpider):
 
     def new_shops(self) -> list[str]:
         """The home pages of the shops found that have not been learned, best first."""
-        return shops_among(self._findings, [Site(shop.home) for shop in self._roster.descriptions.values()])
+        return shops_among(self._findings, [Site(shop.home) for shop in self._selection.descriptions.values()])
 
     def arrange(self, items: list[Any]) -> list[Any]:
         return ranked(items)
@@ -85,12 +85,12 @@ class ScoutSpider(ErrandSpider):
         seeds = await self._seeds()
         if not seeds:
             self.warn(f"the search gave the scout nowhere to start: {_HOW_TO_SEED}")
-        self._expedition = Expedition(self.plan, seeds)
+        self._crawl = FocusedCrawl(self.plan, seeds)
         at_once = max(1, self.settings.getint("SHOPBOT_SCOUT_AT_ONCE", DEFAULT_AT_ONCE))
         under_way: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as moves:
             while True:
-                while len(under_way) < at_once and (move := self._expedition.next_move()):
+                while len(under_way) < at_once and (move := self._crawl.next_move()):
                     under_way.add(moves.create_task(self._explore(move)))
                 if not under_way:
                     break
@@ -113,11 +113,11 @@ class ScoutSpider(ErrandSpider):
             self.crawler.stats.inc_value(f"scout/failed/{outcome}")
             if move.url in self._given_seeds:
                 self.warn(f"{move.url}: {outcome}: {reason}")
-            self._expedition.arrive(move, None, time.monotonic() - started, host_failed=outcome in _HOST_FAILURES)
+            self._crawl.arrive(move, None, time.monotonic() - started, host_failed=outcome in _HOST_FAILURES)
             return
         self.succeeded = True
         self.pages_fetched += 1
-        if score := self._expedition.arrive(move, page, time.monotonic() - started):
+        if score := self._crawl.arrive(move, page, time.monotonic() - started):
             finding = self.describe(page, response, score, move.agent)
             self._findings.append(finding)
             await self.emit(finding)
@@ -132,7 +132,7 @@ class ScoutSpider(ErrandSpider):
                 if not isinstance(response, HtmlResponse):
                     raise ShopError("broken", "it answered with a file, not a page")
                 return response
-            if not (is_safe_link(target) and self._expedition.territory.claim(target)):
+            if not (is_safe_link(target) and self._crawl.scope.claim(target)):
                 break
             url, source = target, url
         raise ShopError("skipped", f"its redirect to {target} was not followed")
@@ -164,34 +164,34 @@ class ScoutSpider(ErrandSpider):
                 return []
 
     async def _seeds_from_shops(self) -> list[Move]:
-        wish = Wish.from_arguments(self.learned.domain(self._roster.usual_domain()), {"q": self.query})
-        left_out = self._roster.left_out(wish, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO"))
+        criteria = SearchCriteria.from_arguments(self.learned.domain(self._selection.usual_domain()), {"q": self.query})
+        left_out = self._selection.left_out(criteria, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO"))
         seeds: list[Move] = []
 
         async def ask(name: str) -> None:
             try:
-                offers = await asyncio.wait_for(self._offers_at(name, wish), MAX_WAIT_SECONDS)
+                offers = await asyncio.wait_for(self._offers_at(name, criteria), MAX_WAIT_SECONDS)
             except TimeoutError:
                 self.warn(f"{name}: timeout: it did not answer within {MAX_WAIT_SECONDS} s")
             except Exception as error:
                 self.warn(": ".join([name, *self.diagnose(error)]))
             else:
-                home = self._roster.descriptions[name].home
+                home = self._selection.descriptions[name].home
                 urls = [offer.url for offer in offers if offer.url and not offer.set_aside and is_safe_link(offer.url)]
                 seeds.extend(Move(url, source=home) for url in urls[:SEEDS_PER_SHOP])
 
-        for reason in self._roster.damaged.values():
+        for reason in self._selection.damaged.values():
             self.warn(reason)
-        asked = [name for name in self._roster.descriptions if name not in left_out]
+        asked = [name for name in self._selection.descriptions if name not in left_out]
         await for_each(asked, ask, self.settings.getint("CONCURRENT_REQUESTS"))
         return seeds
 
-    async def _offers_at(self, name: str, wish: Wish) -> list[Offer]:
-        shop = self._roster.descriptions[name]
+    async def _offers_at(self, name: str, criteria: SearchCriteria) -> list[Offer]:
+        shop = self._selection.descriptions[name]
         offers = []
 
         async def keep(offer: Offer) -> None:
-            verdict = judge(wish, offer)
+            verdict = judge(criteria, offer)
             offer.relevance, offer.set_aside = verdict.score, verdict.set_aside
             offers.append(offer)
 
@@ -199,13 +199,13 @@ class ScoutSpider(ErrandSpider):
             await Shopper(
                 visit=visit,
                 description=shop,
-                wish=wish,
+                criteria=criteria,
                 report=ShopReport(shop=name),
                 deliver=keep,
                 folder=self.learned.folder,
                 pages=1,
                 deadline=asyncio.get_running_loop().time() + MAX_WAIT_SECONDS,
-                priced=self._roster.is_priced(shop),
+                priced=self._selection.is_priced(shop),
             ).shop()
         return offers
 

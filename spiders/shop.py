@@ -10,15 +10,15 @@ from typing import Any
 
 import msgspec
 
-from shopbot_scrapy.crawling.errand import ErrandSpider, for_each, number_argument, shop_finished
+from shopbot_scrapy.crawling.spider import BaseSpider, for_each, number_argument, shop_finished
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, StorageError, WrongCallError
 from shopbot_scrapy.items import Offer, Outcome, ShopReport
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import rank
-from shopbot_scrapy.matching.wish import Wish
 from shopbot_scrapy.pipelines import OFFER_PIPELINES
 from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.shopping.roster import Roster
+from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.shopping.shopper import Shopper
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
@@ -31,7 +31,7 @@ DEFAULT_DEADLINE, MAX_DEADLINE = 30, 3600
 _OWN_ARGUMENTS = ("domain", "pages", "shops", "report", "deadline")
 
 
-class ShopSpider(ErrandSpider):
+class ShopSpider(BaseSpider):
     """While it runs, and afterwards, `reports` has each shop's state and `offers` what has been kept."""
 
     name = "shop"
@@ -44,23 +44,27 @@ class ShopSpider(ErrandSpider):
         self.report_path = Path(arguments["report"]).expanduser() if arguments.get("report") else None
         if self.report_path and not is_writable(self.report_path):
             raise WrongCallError(f"cannot write the report to {self.report_path}")
-        self.roster = Roster(self.learned, arguments.get("shops", ""))
-        domain = self.learned.domain(arguments.get("domain") or self.roster.usual_domain())
-        self.wish = Wish.from_arguments(domain, {k: v for k, v in arguments.items() if k not in _OWN_ARGUMENTS})
-        if not self.roster.names:
+        self.selection = ShopSelection(self.learned, arguments.get("shops", ""))
+        domain = self.learned.domain(arguments.get("domain") or self.selection.usual_domain())
+        self.criteria = SearchCriteria.from_arguments(
+            domain, {k: v for k, v in arguments.items() if k not in _OWN_ARGUMENTS}
+        )
+        if not self.selection.names:
             raise StorageError(f"no shop has been learned in {self.learned.folder}; start with `shopbot learn URL`")
         self.rates = load_rates(self.learned.folder)
-        self.reports = {name: ShopReport(shop=name, home=self.roster.home_of(name)) for name in self.roster.names}
+        self.reports = {name: ShopReport(shop=name, home=self.selection.home_of(name)) for name in self.selection.names}
         self.offers: list[Offer] = []
 
     def arrange(self, items: list[Any]) -> list[Any]:
-        return rank(items, self.wish, self.rates)
+        return rank(items, self.criteria, self.rates)
 
     async def run(self) -> None:
         self.deadline = asyncio.get_running_loop().time() + self.seconds
-        for name, reason in self.roster.damaged.items():
+        for name, reason in self.selection.damaged.items():
             self.finish(self.reports[name], "broken", reason)
-        for name, reason in self.roster.left_out(self.wish, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO")).items():
+        for name, reason in self.selection.left_out(
+            self.criteria, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO")
+        ).items():
             self.finish(self.reports[name], "skipped", reason)
         await self.ask_all([report for report in self.reports.values() if report.outcome is None])
 
@@ -75,9 +79,9 @@ class ShopSpider(ErrandSpider):
             titles = defaultdict(list)
             for offer in self.offers:
                 titles[offer.shop].append(offer.title)
-            self.roster.remember(titles)
+            self.selection.remember(titles)
         if self.report_path:
-            summary = msgspec.json.encode({"query": self.wish.words, "shops": list(self.reports.values())})
+            summary = msgspec.json.encode({"query": self.criteria.words, "shops": list(self.reports.values())})
             self.write_output(self.report_path, msgspec.json.format(summary) + b"\n")
 
     async def _ask_shop(self, report: ShopReport) -> None:
@@ -85,7 +89,7 @@ class ShopSpider(ErrandSpider):
             self.finish(report, "skipped", f"the deadline of {self.seconds:g} s came before its turn")
             return
         self.progress(report.shop, "asking")
-        description, started = self.roster.descriptions[report.shop], time.monotonic()
+        description, started = self.selection.descriptions[report.shop], time.monotonic()
         with Visit(self.crawler, Site(description.home), description.network, description.obey_robots) as visit:
             try:
                 try:
@@ -104,13 +108,13 @@ class ShopSpider(ErrandSpider):
         shopper = partial(
             Shopper,
             visit=visit,
-            wish=self.wish,
+            criteria=self.criteria,
             report=report,
             deliver=self.emit,
             folder=self.learned.folder,
             pages=self.pages,
             deadline=self.deadline,
-            priced=self.roster.is_priced(description),
+            priced=self.selection.is_priced(description),
         )
         try:
             await shopper(description=description).shop()

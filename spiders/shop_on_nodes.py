@@ -7,10 +7,10 @@ from contextlib import suppress
 from scrapy import signals
 
 from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
-from shopbot_scrapy.cluster.dossier import save_dossier
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
 from shopbot_scrapy.cluster.shards import Homes
+from shopbot_scrapy.cluster.shop_state import save_shop_state
 from shopbot_scrapy.items import ShopReport
 from shopbot_scrapy.spiders.shop import ShopSpider
 
@@ -36,7 +36,7 @@ class ShopOnNodesSpider(ShopSpider):
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
 
     async def ask_all(self, waiting: list[ShopReport]) -> None:
-        homes = {report.shop: self.roster.descriptions[report.shop].home for report in waiting}
+        homes = {report.shop: self.selection.descriptions[report.shop].home for report in waiting}
         self.dispatcher.last_start = self.deadline
         with suppress(TimeoutError):
             # A job counts its time from its own start, and must be able to hand in what it has by then.
@@ -50,7 +50,7 @@ class ShopOnNodesSpider(ShopSpider):
     def _shard_arguments(self, homes: Homes) -> dict[str, str]:
         seconds_left = max(self.deadline - asyncio.get_running_loop().time(), LEAST_SECONDS)
         return self.arguments | {
-            "domain": self.arguments.get("domain") or self.roster.usual_domain(),
+            "domain": self.arguments.get("domain") or self.selection.usual_domain(),
             "shops": ",".join(homes),
             "deadline": f"{seconds_left:.1f}",
             "report": "",
@@ -59,7 +59,7 @@ class ShopOnNodesSpider(ShopSpider):
     async def _accept(self, answer: Answer[ShopReport]) -> None:
         report = answer.report
         with self.bookkeeping():
-            save_dossier(self.learned, report.shop, answer.changes)
+            save_shop_state(self.learned, report.shop, answer.changes)
         for offer in answer.offers:
             await self.emit(offer)
         self.reports[report.shop] = report

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from shopbot_scrapy.cluster.outpost import Outpost
+from shopbot_scrapy.cluster.worker import ShardWorker
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.spiders.shop import ShopSpider
 
@@ -11,10 +11,10 @@ class ShopShardSpider(ShopSpider):
     name = "shop_shard"
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.outpost = Outpost(self)
-        super().prepare(self.outpost.shard.arguments)
+        self.worker = ShardWorker(self)
+        super().prepare(self.worker.shard.arguments)
 
     async def emit(self, item: Offer) -> None:
         """Offers that are dropped here go back too: the caller's price history wants them."""
-        self.outpost.offers[item.shop].append(item)
+        self.worker.offers[item.shop].append(item)
         await super().emit(item)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.learning.study import Brief
+from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.searching.site import Site, web_address
 from shopbot_scrapy.searching.template import UrlTemplate
@@ -47,15 +47,15 @@ class TeachSpider(LearnSpider):
         if field not in fields:
             raise WrongCallError(f"there is no field named {field!r}; choose from {', '.join(fields)}")
 
-    async def brief(self, visit: Visit, previous: VendorDescription | None) -> Brief:
-        brief = await super().brief(visit, previous)
+    async def options(self, visit: Visit, previous: VendorDescription | None) -> LearningOptions:
+        options = await super().options(visit, previous)
         if self.example or self.correction:
-            return replace(brief, probes=(self.words,), example=self.example, correction=self.correction)
+            return replace(options, probes=(self.words,), example=self.example, correction=self.correction)
         from shopbot_scrapy.crawling.observer import observe_search
 
-        brief.progress("waiting for you to search once in the browser")
+        options.progress("waiting for you to search once in the browser")
         demonstration = await observe_search(visit)
-        return replace(brief, probes=(demonstration.words,), demonstration=demonstration)
+        return replace(options, probes=(demonstration.words,), demonstration=demonstration)
 
 
 def _example(address: str, words: str) -> UrlTemplate:

@@ -8,19 +8,19 @@ from typing import get_args
 import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.alerting.rules import Rule, Seen, Verdict
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import Way
 from shopbot_scrapy.storage.batches import Batch
-from shopbot_scrapy.storage.catalogue import load_stocktake, search_catalogue
+from shopbot_scrapy.storage.catalogue import load_snapshot, search_catalogue
 from shopbot_scrapy.storage.database import FILE_NAME
 from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, decode_description, encode_description
 from shopbot_scrapy.storage.history import listing_of, load_history
 from shopbot_scrapy.storage.hosts import Host, load_hosts
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.storage.vocabularies import load_vocabularies
-from shopbot_scrapy.storage.watches import Plan, claim_alert, load_watches, settle_check
+from shopbot_scrapy.watching.rules import Rule, Seen, Verdict
+from shopbot_scrapy.watching.store import Plan, claim_alert, load_watches, settle_check
 from tests.support import ROOT
 
 FORMATS = ROOT / "tests" / "formats"
@@ -95,7 +95,7 @@ def test_what_is_known_of_shops(folder):
 
 
 def test_a_catalogue(folder):
-    assert load_stocktake(folder, SHOP).oldest == STORED_AT
+    assert load_snapshot(folder, SHOP).oldest == STORED_AT
     assert search_catalogue(folder, SHOP, "kettle") == [KETTLE]
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Generic
 from uuid import uuid4
 
-from shopbot_scrapy.cluster.messages import Answer, Farewell, LogReader, Report
+from shopbot_scrapy.cluster.messages import Answer, JobSummary, LogReader, Report
 from shopbot_scrapy.cluster.node import Node, NodeError
 from shopbot_scrapy.cluster.shards import Homes, changed_settings, pack, split_by_host
-from shopbot_scrapy.crawling.errand import ErrandSpider, for_each
+from shopbot_scrapy.crawling.spider import BaseSpider, for_each
 from shopbot_scrapy.storage.hosts import save_hosts
 from shopbot_scrapy.text import counted, duration
 
@@ -26,7 +26,7 @@ WITHDRAWAL_SECONDS = 3
 class Dispatcher(Generic[Report]):
     """Each shop is with one node at a time, and `accept` gets at most one answer for it."""
 
-    caller: ErrandSpider
+    caller: BaseSpider
     nodes: list[Node]
     spider: str
     """The one that the nodes run."""
@@ -84,7 +84,7 @@ class Dispatcher(Generic[Report]):
             state = await node.state(job)  # asked first, so that a finished job's log is read to its end
             for message in log.read(await node.log(job, self.spider, log.offset)):
                 heard_at = time.monotonic()
-                if isinstance(message, Farewell):
+                if isinstance(message, JobSummary):
                     self._take_leave(node, message)
                     state = "finished"
                 elif unanswered.pop(message.report.shop, None):
@@ -97,11 +97,11 @@ class Dispatcher(Generic[Report]):
             if time.monotonic() - heard_at > patience:
                 raise NodeError(f"its job was {state} for {duration(patience)} with no word")
 
-    def _take_leave(self, node: Node, farewell: Farewell) -> None:
-        for warning in farewell.warnings:
+    def _take_leave(self, node: Node, summary: JobSummary) -> None:
+        for warning in summary.warnings:
             self.caller.warn(f"node {node.url}: {warning}")
         with self.caller.bookkeeping():
-            save_hosts(self.caller.learned.folder, farewell.hosts, forget_before=0)
+            save_hosts(self.caller.learned.folder, summary.hosts, forget_before=0)
 
     async def _withdraw(self, job: str) -> None:
         with suppress(NodeError, TimeoutError):

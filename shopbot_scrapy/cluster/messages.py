@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from shopbot_scrapy.cluster.dossier import Dossier
+from shopbot_scrapy.cluster.shop_state import ShopState
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.storage.hosts import Host
 
@@ -26,7 +26,7 @@ class Shard(Struct, frozen=True):
 
     job: str
     arguments: dict[str, str]
-    dossiers: dict[str, Dossier]
+    states: dict[str, ShopState]
     hosts: list[Host]
 
 
@@ -35,10 +35,10 @@ class Answer(Struct, Generic[Report], frozen=True, tag=True):
 
     report: Report
     offers: list[Offer]
-    changes: Dossier
+    changes: ShopState
 
 
-class Farewell(Struct, frozen=True, tag=True):
+class JobSummary(Struct, frozen=True, tag=True):
     """A job's last message."""
 
     hosts: list[Host]
@@ -46,7 +46,7 @@ class Farewell(Struct, frozen=True, tag=True):
     warnings: list[str]
 
 
-def log_line(job: str, message: Answer[Report] | Farewell) -> bytes:
+def log_line(job: str, message: Answer[Report] | JobSummary) -> bytes:
     return b"\n" + _mark(job) + b64encode(zlib.compress(msgspec.msgpack.encode(message))) + b"\n"
 
 
@@ -57,9 +57,9 @@ class LogReader(Generic[Report]):
         self.offset = 0
         self._mark = _mark(job)
         self._unfinished = b""
-        self._decoder = msgspec.msgpack.Decoder(Answer[report_type] | Farewell)  # type: ignore[valid-type]
+        self._decoder = msgspec.msgpack.Decoder(Answer[report_type] | JobSummary)  # type: ignore[valid-type]
 
-    def read(self, piece: bytes) -> Iterator[Answer[Report] | Farewell]:
+    def read(self, piece: bytes) -> Iterator[Answer[Report] | JobSummary]:
         self.offset += len(piece)
         *lines, self._unfinished = (self._unfinished + piece).split(b"\n")
         for line in lines:

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import msgspec
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from shopbot_scrapy.cluster.dossier import load_dossier
 from shopbot_scrapy.cluster.egg import build_egg
 from shopbot_scrapy.cluster.messages import SHARD_FILE, Shard
+from shopbot_scrapy.cluster.shop_state import load_shop_state
 from shopbot_scrapy.domains.loader import SUFFIX
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.descriptions import LearnedShops
@@ -43,8 +43,8 @@ def pack(learned: LearnedShops, job: str, homes: Homes, arguments: Mapping[str, 
         domain = Path(arguments["domain"]).expanduser()
         files[f"domains/{domain.stem}{SUFFIX}"] = domain
         arguments = {**arguments, "domain": domain.stem}
-    dossiers = {shop: load_dossier(learned, shop) for shop in homes}
-    shard = Shard(job, dict(arguments), dossiers, _known_hosts(learned, homes))
+    states = {shop: load_shop_state(learned, shop) for shop in homes}
+    shard = Shard(job, dict(arguments), states, _known_hosts(learned, homes))
     return build_egg({name: _read(path) for name, path in files.items()} | {SHARD_FILE: msgspec.msgpack.encode(shard)})
 
 

@@ -74,5 +74,5 @@ async def _search(process: AsyncCrawlerProcess, query: str, domain: str, homes: 
             "ShopSpider", await crawl(process, "shop", {"q": query, "domain": domain, "shops": shops}, listeners)
         )
     out.print()
-    print_offers(search.arrange(search.offers), search.reports.values(), search.wish, search.rates, _ROWS)
+    print_offers(search.arrange(search.offers), search.reports.values(), search.criteria, search.rates, _ROWS)
     return search.succeeded

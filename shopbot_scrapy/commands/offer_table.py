@@ -10,36 +10,38 @@ from rich.text import Text
 from shopbot_scrapy.commands.lines import money
 from shopbot_scrapy.commands.terminal import out
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.rates import Rates
-from shopbot_scrapy.matching.wish import Wish
 from shopbot_scrapy.text import counted
 
 _STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
 
 
-def print_offers(offers: Sequence[Offer], reports: Iterable[ShopReport], wish: Wish, rates: Rates, rows: int) -> None:
+def print_offers(
+    offers: Sequence[Offer], reports: Iterable[ShopReport], criteria: SearchCriteria, rates: Rates, rows: int
+) -> None:
     if offers:
-        out.print(_table(offers[:rows], wish))
+        out.print(_table(offers[:rows], criteria))
     else:
-        out.print(f"Nothing fits {wish.words!r}.")
+        out.print(f"Nothing fits {criteria.words!r}.")
     if len(offers) > rows:
         out.print(f"{len(offers) - rows} more; --rows {len(offers)} shows them.", style="dim")
-    if not wish.keep_all and (set_aside := sum(report.set_aside for report in reports)):
+    if not criteria.keep_all and (set_aside := sum(report.set_aside for report in reports)):
         out.print(f"{counted(set_aside, 'offer')} set aside; --all shows why.", style="dim")
     if any(offer.total is not None and offer.total_currency != offer.currency for offer in offers):
         out.print(f"Converted at the European Central Bank's rates of {rates.date}.", style="dim")
 
 
-def _table(offers: Sequence[Offer], wish: Wish) -> Table:
+def _table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    if wish.domain.priced:
+    if criteria.domain.priced:
         table.add_column("Total", justify="right", no_wrap=True)
     table.add_column("Offer", overflow="fold")
     table.add_column("Shop", overflow="fold")
     for offer in offers:
         lines = [Text(offer.title, Style(link=offer.url)), Text(" · ".join(_remarks(offer)), "yellow")]
         description = Text("\n").join(filter(None, [*lines, Text(offer.url or "", "dim")]))
-        price = [_total(offer)] if wish.domain.priced else []
+        price = [_total(offer)] if criteria.domain.priced else []
         table.add_row(*price, description, offer.shop, style="dim" if offer.set_aside else None)
     return table
 

@@ -12,7 +12,7 @@ from twisted.internet.error import ReactorNotRunning
 from twisted.logger import globalLogBeginner
 
 from shopbot_scrapy.commands.lines import say
-from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 
 _WINDING_UP_SECONDS = 0.5
@@ -24,13 +24,13 @@ Listeners = Mapping[object, Callable[..., object]]
 
 async def crawl(
     runner: AsyncCrawlerRunner, name: str, arguments: Mapping[str, str], listeners: Listeners
-) -> ErrandSpider:
+) -> BaseSpider:
     """The spider, once it has finished or been stopped."""
     crawler = runner.create_crawler(name)
     for signal, listener in listeners.items():
         crawler.signals.connect(listener, signal)
     await runner.crawl(crawler, **arguments)
-    return cast(ErrandSpider, crawler.spider)
+    return cast(BaseSpider, crawler.spider)
 
 
 def run_to_end(process: AsyncCrawlerProcess, work: Coroutine[Any, Any, T]) -> T:
@@ -61,7 +61,7 @@ def _quieten_twisted() -> None:
 
 def run_spider(
     process: AsyncCrawlerProcess, name: str, arguments: Mapping[str, str], listeners: Listeners
-) -> ErrandSpider:
+) -> BaseSpider:
     return run_to_end(process, crawl(process, name, arguments, listeners))
 
 

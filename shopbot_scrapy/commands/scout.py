@@ -19,7 +19,7 @@ from shopbot_scrapy.commands.terminal import (
     showing_live,
     showing_progress,
 )
-from shopbot_scrapy.crawling.errand import warned
+from shopbot_scrapy.crawling.spider import warned
 from shopbot_scrapy.text import counted, one_line
 
 if TYPE_CHECKING:

@@ -70,5 +70,5 @@ def shop(
     if as_json:
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(offers)) + b"\n")
     elif search.succeeded:
-        print_offers(offers, search.reports.values(), search.wish, search.rates, rows)
+        print_offers(offers, search.reports.values(), search.criteria, search.rates, rows)
     raise typer.Exit(search.exit_status)

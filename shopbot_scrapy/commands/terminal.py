@@ -16,7 +16,7 @@ from scrapy.settings import Settings
 
 from shopbot_scrapy.commands.lines import summary_of
 from shopbot_scrapy.commands.running import Listeners
-from shopbot_scrapy.crawling.errand import shop_finished, shop_progressed, warned
+from shopbot_scrapy.crawling.spider import shop_finished, shop_progressed, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, ShopReport
 from shopbot_scrapy.storage.descriptions import LearnedShops

@@ -17,8 +17,8 @@ from shopbot_scrapy.commands.terminal import (
     out,
 )
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.storage.watches import DEFAULT_MINUTES, load_watches, remove_watch
 from shopbot_scrapy.text import counted, one_line
+from shopbot_scrapy.watching.store import DEFAULT_MINUTES, load_watches, remove_watch
 
 if TYPE_CHECKING:
     from shopbot_scrapy.watching.watcher import Watcher

@@ -1,1 +1,1 @@
-"""Scrapy plumbing: manners, guards, the browser, feeds and exit codes."""
+"""Scrapy plumbing: politeness, guards, the browser, feeds and exit codes."""

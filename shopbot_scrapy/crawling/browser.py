@@ -10,15 +10,15 @@ from playwright.async_api import Locator, Page
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.manners import UNPACED
+from shopbot_scrapy.crawling.politeness import UNPACED
 from shopbot_scrapy.crawling.relay import Relay
 from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.searching.buttons import more_buttons, search_openers, search_submitter
+from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.detection import find_search_forms
-from shopbot_scrapy.searching.sighting import Sighting
 
 MAX_TABS = 3
 _ACTION_MILLISECONDS = 3000
@@ -40,7 +40,7 @@ class Tab:
             refuse_failure(self.relay.page_outcome)
         return HtmlResponse(self.page.url, body=(await self.page.content()).encode(errors="replace"), encoding="utf-8")
 
-    async def search(self, words: str) -> Sighting:
+    async def search(self, words: str) -> SearchCapture:
         field = await self._search_box()
         box = self._locate(field)
         await box.evaluate("box => { box.disabled = box.readOnly = false; box.focus() }")
@@ -51,14 +51,14 @@ class Tab:
         await self.page.keyboard.press("End")
         await self.page.keyboard.type(words[-1])
         await self.page.keyboard.press("Enter")
-        sighting = await self.sighting(words)
-        if not sighting.was_sent and (button := search_submitter(field)) is not None and await self._click(button):
-            sighting = await self.sighting(words)
+        capture = await self.capture(words)
+        if not capture.was_sent and (button := search_submitter(field)) is not None and await self._click(button):
+            capture = await self.capture(words)
         self.relay.may_post_forms = False
-        return sighting
+        return capture
 
-    async def sighting(self, words: str) -> Sighting:
-        return Sighting(words, await self.look(), tuple(self.relay.exchanges))
+    async def capture(self, words: str) -> SearchCapture:
+        return SearchCapture(words, await self.look(), tuple(self.relay.exchanges))
 
     async def show_more(self, shown: TextResponse) -> HtmlResponse:
         """The page after "load more", the next link, or else a scroll to the end."""

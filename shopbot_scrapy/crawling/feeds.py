@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 
-from shopbot_scrapy.crawling.errand import ErrandSpider
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import spreadsheet_cell
 
@@ -42,7 +42,7 @@ class _Arranged(BaseItemExporter):
         super().finish_exporting()
 
     def _in_order(self) -> list[Any]:
-        return self._spider.arrange(self._held) if isinstance(self._spider, ErrandSpider) else self._held
+        return self._spider.arrange(self._held) if isinstance(self._spider, BaseSpider) else self._held
 
 
 class JsonExporter(_Arranged):
@@ -91,5 +91,5 @@ class ReportingFileStorage(FileFeedStorage):
 
     def store(self, file: IO[bytes]) -> None:
         file.seek(0)
-        write = self._spider.write_output if isinstance(self._spider, ErrandSpider) else write_output
+        write = self._spider.write_output if isinstance(self._spider, BaseSpider) else write_output
         write(Path(self.path), file.read(), append=self.write_mode == "ab")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from shopbot_scrapy.crawling.browser import open_tab
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.searching.sighting import Sighting
+from shopbot_scrapy.searching.capture import SearchCapture
 
 PATIENCE_SECONDS = 300
 IDLE_SECONDS = 3
@@ -23,7 +23,7 @@ for (const kind of ["input", "keydown"]) addEventListener(kind, event => {
 """
 
 
-async def observe_search(visit: Visit) -> Sighting:
+async def observe_search(visit: Visit) -> SearchCapture:
     words, entered, stirred = "", False, asyncio.Event()
 
     def heard(text: object, pressed_enter: object) -> None:
@@ -41,11 +41,11 @@ async def observe_search(visit: Visit) -> Sighting:
         while not tab.page.is_closed() and asyncio.get_running_loop().time() < give_up_at:
             stirred.clear()
             if words and entered:
-                return await tab.sighting(words)
+                return await tab.capture(words)
             with suppress(TimeoutError):
                 await asyncio.wait_for(stirred.wait(), IDLE_SECONDS)
             if words and not stirred.is_set():
-                sighting = await tab.sighting(words)
-                if sighting.was_sent and not stirred.is_set():
-                    return sighting
+                capture = await tab.capture(words)
+                if capture.was_sent and not stirred.is_set():
+                    return capture
     raise ShopError("skipped", "no search was made in the browser")

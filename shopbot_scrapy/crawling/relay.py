@@ -10,7 +10,7 @@ from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Route
 from scrapy.http import Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.manners import UNPACED
+from shopbot_scrapy.crawling.politeness import UNPACED
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.reading.page import absolute_url

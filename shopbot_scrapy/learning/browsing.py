@@ -4,89 +4,89 @@ from collections.abc import Sequence
 
 from shopbot_scrapy.errors import InductionError, ShopError, UnreadablePageError
 from shopbot_scrapy.induction.json_learner import induce_json
-from shopbot_scrapy.learning.study import Study
-from shopbot_scrapy.learning.thinking import think
+from shopbot_scrapy.learning.context import LearningContext
+from shopbot_scrapy.learning.executor import run_off_loop
+from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, seen_routes
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles
-from shopbot_scrapy.searching.sighting import SeenRoute, Sighting, seen_routes
 from shopbot_scrapy.searching.template import SLOT
 from shopbot_scrapy.searching.ways import BrowserSearch
 
 MAX_SEARCHES = 4
-WANTED_SIGHTINGS = 2
+WANTED_CAPTURES = 2
 MAX_ROUTES = 3
 
 
-async def by_demonstration(study: Study) -> None:
-    if sighting := study.brief.demonstration:
-        study.note_titles(sighting.page)
-        await _stand_ins(study, BrowserSearch(study.visit.site.home), [sighting])
+async def by_demonstration(context: LearningContext) -> None:
+    if capture := context.options.demonstration:
+        context.note_titles(capture.page)
+        await _stand_ins(context, BrowserSearch(context.visit.site.home), [capture])
 
 
-async def by_browser(study: Study) -> None:
-    example = study.brief.example
-    if not example and not study.survey.box_pages and not study.survey.home.xpath("//script | //*[@onclick]"):
+async def by_browser(context: LearningContext) -> None:
+    example = context.options.example
+    if not example and not context.discovery.box_pages and not context.discovery.home.xpath("//script | //*[@onclick]"):
         return
-    study.brief.progress("searching in a browser")
-    way = BrowserSearch(next(iter(study.survey.box_pages), study.survey.home.url), example)
+    context.options.progress("searching in a browser")
+    way = BrowserSearch(next(iter(context.discovery.box_pages), context.discovery.home.url), example)
     try:
-        sightings = await _watch_searches(study, way)
+        captures = await _watch_searches(context, way)
     except (InductionError, ShopError, UnreadablePageError) as error:
-        study.give_up("a browser", error)
+        context.give_up("a browser", error)
     else:
-        await _stand_ins(study, way, sightings)
+        await _stand_ins(context, way, captures)
 
 
-async def _watch_searches(study: Study, way: BrowserSearch) -> list[Sighting]:
+async def _watch_searches(context: LearningContext, way: BrowserSearch) -> list[SearchCapture]:
     """Each in a tab of its own, which shows what in the requests belongs to a session."""
     # Playwright takes a while to import, and most shops are learned without it.
     from shopbot_scrapy.crawling.browser import open_tab
 
-    sightings: list[Sighting] = []
+    captures: list[SearchCapture] = []
     asked: list[str] = []
-    while len(sightings) < WANTED_SIGHTINGS and len(asked) < MAX_SEARCHES:
-        async with open_tab(study.visit, way.page) as tab:
+    while len(captures) < WANTED_CAPTURES and len(asked) < MAX_SEARCHES:
+        async with open_tab(context.visit, way.page) as tab:
             before = await tab.look()
-            study.note_titles(before)
-            if (words := next((probe for probe in study.probes if probe not in asked), None)) is None:
+            context.note_titles(before)
+            if (words := next((probe for probe in context.probes if probe not in asked), None)) is None:
                 break
             asked.append(words)
             if way.address:
                 await tab.page.goto(way.address.address(words), wait_until="commit")
-            sighting = await (tab.sighting(words) if way.address else tab.search(words))
-            if not sighting.was_sent and tab.relay.refusals:
+            capture = await (tab.capture(words) if way.address else tab.search(words))
+            if not capture.was_sent and tab.relay.refusals:
                 raise tab.relay.refusals[-1]
-        if count_hits(sighting.page, words, before, NONSENSE[0]) or _shows_the_words(sighting):
-            sightings.append(sighting)
-            study.note_titles(sighting.page)
-    if not sightings:
+        if count_hits(capture.page, words, before, NONSENSE[0]) or _shows_the_words(capture):
+            captures.append(capture)
+            context.note_titles(capture.page)
+    if not captures:
         raise InductionError(f"typing into its search box showed no results ({', '.join(asked)})")
-    return sightings
+    return captures
 
 
-def _shows_the_words(sighting: Sighting) -> bool:
+def _shows_the_words(capture: SearchCapture) -> bool:
     """For a page that listed these products before the search as well."""
-    return sighting.was_sent and any(mentions(title, sighting.words) for title in shown_titles(sighting.page))
+    return capture.was_sent and any(mentions(title, capture.words) for title in shown_titles(capture.page))
 
 
-async def _stand_ins(study: Study, way: BrowserSearch, sightings: Sequence[Sighting]) -> None:
+async def _stand_ins(context: LearningContext, way: BrowserSearch, captures: Sequence[SearchCapture]) -> None:
     """Cheapest first: the address that the browser went to, the requests of the page's script, the browser itself."""
-    address = next(filter(None, (sighting.address for sighting in sightings)), None)
+    address = next(filter(None, (capture.address for capture in captures)), None)
     if address and SLOT in address.url.partition("#")[0]:  # what follows a "#" never reaches the shop
-        await study.attempt(address)
-    for seen in seen_routes(sightings)[:MAX_ROUTES]:
-        await _attempt_route(study, seen)
-    if study.best is None:
-        await study.attempt(BrowserSearch(way.page, address), patience=MAX_SEARCHES)
+        await context.attempt(address)
+    for seen in seen_routes(captures)[:MAX_ROUTES]:
+        await _attempt_route(context, seen)
+    if context.best is None:
+        await context.attempt(BrowserSearch(way.page, address), patience=MAX_SEARCHES)
 
 
-async def _attempt_route(study: Study, seen: SeenRoute) -> None:
-    if study.is_satisfied:
+async def _attempt_route(context: LearningContext, seen: SeenRoute) -> None:
+    if context.is_satisfied:
         return
     read = None
     if seen.samples[0][1].text.lstrip().startswith(("{", "[")):
         try:
-            read = await think(induce_json, seen.samples, study.brief.domain)
+            read = await run_off_loop(induce_json, seen.samples, context.options.domain)
         except (InductionError, UnreadablePageError) as error:
-            study.give_up(seen.route.describe(), error)
+            context.give_up(seen.route.describe(), error)
             return
-    await study.attempt(seen.route, read, is_a_guess=True)
+    await context.attempt(seen.route, read, is_a_guess=True)

@@ -2,7 +2,7 @@
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
-from shopbot_scrapy.learning.study import Study
+from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.reading.wrapper import Wrapper
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import Catalogue, Way
@@ -10,16 +10,16 @@ from shopbot_scrapy.shopping.asking import ask
 from shopbot_scrapy.storage.descriptions import Correction, Reader
 
 
-async def corrected(study: Study, way: Way, read: Reader | None, correction: Correction) -> Wrapper:
+async def corrected(context: LearningContext, way: Way, read: Reader | None, correction: Correction) -> Wrapper:
     """Raises InductionError if the page bears it out neither by its value nor by the rule that it once gave."""
     if isinstance(way, Catalogue) or not isinstance(read, Wrapper):
         raise InductionError("only a shop with HTML search results can be corrected by example; edit its file instead")
-    page = await ask(study.visit, way, Question(correction.query))
-    old = study.brief.previous.read if study.brief.previous else None
+    page = await ask(context.visit, way, Question(correction.query))
+    old = context.options.previous.read if context.options.previous else None
     try:
         return correct(read, page, correction.query, correction.field, correction.value)
     except InductionError:
         # The example's price may have moved since, while the place that it pointed to is still right.
-        if correction is study.brief.correction or not isinstance(old, Wrapper):
+        if correction is context.options.correction or not isinstance(old, Wrapper):
             raise
         return keep_field(old, read, correction.field, page, correction.query)

@@ -40,7 +40,7 @@ class Candidate:
 
 
 @dataclass
-class Survey:
+class Discovery:
     """The pages seen so far at a shop, the links not yet followed, and the ways to search found on the way."""
 
     visit: Visit

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError, StorageError
+from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.learner import learn
-from shopbot_scrapy.learning.study import Brief
 from shopbot_scrapy.searching.ways import Catalogue
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.statistics import load_statistics, record_failed_repair
@@ -24,17 +24,19 @@ async def repair(
     if _failed_lately(shops, name):
         raise ShopError("broken", advice)
     # A first walk through a whole catalogue takes longer than a person will wait for a search.
-    brief = Brief(domain=shops.domain(old.domain), previous=old, may_take_stock=isinstance(old.ask, Catalogue))
+    options = LearningOptions(
+        domain=shops.domain(old.domain), previous=old, may_crawl_catalogue=isinstance(old.ask, Catalogue)
+    )
     try:
-        lesson = await learn(visit, brief, tried=[])
+        result = await learn(visit, options, tried=[])
     except ShopError as error:
         if error.outcome != "broken":
             raise
         with suppress(StorageError):
             record_failed_repair(shops.folder, name)
         raise ShopError("broken", advice) from error
-    await asyncio.to_thread(lesson.save, shops, name)
-    return lesson.description
+    await asyncio.to_thread(result.save, shops, name)
+    return result.description
 
 
 def _failed_lately(shops: LearnedShops, name: str) -> bool:

@@ -12,7 +12,7 @@ from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopError
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.learning.thinking import think
+from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, shown_titles, telling_words
@@ -60,7 +60,7 @@ async def try_way(
     if read is None:
         failures.append((NONSENSE[1], await _nonsense_page(visit, way, NONSENSE[1])))
         lists = [(words, page) for words, page in pages if not _is_sole_hit(page)] or pages
-        read = await think(induce, lists, empty=failures, domain=domain)
+        read = await run_off_loop(induce, lists, empty=failures, domain=domain)
     samples = [Sample(words, page, read_offers(read, page, words)) for words, page in pages]
     offers = [offer for sample in samples for offer in sample.offers]
     relevance = fmean(_answers(sample.offers, sample.words) for sample in samples)

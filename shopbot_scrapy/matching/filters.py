@@ -3,43 +3,43 @@
 import re
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.query import CONDITIONS
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.totals import total_in
-from shopbot_scrapy.matching.wish import Wish
 
 ISBN_BODY = slice(-10, -1)  # the nine digits that a book's ISBN-10 and ISBN-13 share
 _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
 
 
-def unmet_filter(wish: Wish, listing: Listing, rates: Rates) -> str | None:
+def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates) -> str | None:
     """Why the offer fails a filter, if it does."""
-    for name, value in wish.attributes.items():
-        if not _has_attribute(wish, listing, name):
+    for name, value in criteria.attributes.items():
+        if not _has_attribute(criteria, listing, name):
             return f"{name} is not {value}"
     offer = listing.offer
-    if wish.in_stock and offer.availability in ("out_of_stock", "preorder"):
+    if criteria.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
-    return _condition(wish, listing) or _price(wish, offer, rates)
+    return _condition(criteria, listing) or _price(criteria, offer, rates)
 
 
-def _has_attribute(wish: Wish, listing: Listing, name: str) -> bool:
-    attribute, offer = wish.domain.attributes[name], listing.offer
+def _has_attribute(criteria: SearchCriteria, listing: Listing, name: str) -> bool:
+    attribute, offer = criteria.domain.attributes[name], listing.offer
     stated = offer.attributes.get(name, "")
     if not attribute.pattern:
         source = Listing(Offer(title=f"{stated} | {offer.title}")) if stated else listing
-        return all(source.find(term).quality for term in wish.attribute_terms[name])
+        return all(source.find(term).quality for term in criteria.attribute_terms[name])
     pattern = re.compile(attribute.pattern, re.IGNORECASE)
     if attribute.flag:
-        return bool(pattern.search(f"{offer.title} | {stated}")) == (wish.attributes[name] == "yes")
+        return bool(pattern.search(f"{offer.title} | {stated}")) == (criteria.attributes[name] == "yes")
     record = f"{offer.title} | {offer.gtin or ''} | {stated or offer.text}"
     shown = fold(" | ".join(filter(None, [stated, *(value[0] for value in pattern.finditer(record))])))
     # A record that shows no such value may still have been found by it, as books are by their ISBN.
-    if not shown or _is_same_book(wish.attributes[name], shown):
+    if not shown or _is_same_book(criteria.attributes[name], shown):
         return True
-    return all(term.exact.search(shown) for term in wish.attribute_terms[name])
+    return all(term.exact.search(shown) for term in criteria.attribute_terms[name])
 
 
 def _is_same_book(asked: str, shown: str) -> bool:
@@ -47,24 +47,24 @@ def _is_same_book(asked: str, shown: str) -> bool:
     return bool(_ISBN.fullmatch(asked)) and asked[ISBN_BODY] in shown
 
 
-def _condition(wish: Wish, listing: Listing) -> str | None:
-    if not wish.domain.priced:
+def _condition(criteria: SearchCriteria, listing: Listing) -> str | None:
+    if not criteria.domain.priced:
         return None
     named = CONDITIONS.found_in(listing.title, listing.words)
     condition = listing.offer.condition or (named[0] if named else "new")
-    if wish.condition:
-        return None if condition == wish.condition else f"{condition}, not {wish.condition}"
-    return None if condition == "new" or wish.query.conditions else condition
+    if criteria.condition:
+        return None if condition == criteria.condition else f"{condition}, not {criteria.condition}"
+    return None if condition == "new" or criteria.query.conditions else condition
 
 
-def _price(wish: Wish, offer: Offer, rates: Rates) -> str | None:
-    if wish.min_price is None and wish.max_price is None:
+def _price(criteria: SearchCriteria, offer: Offer, rates: Rates) -> str | None:
+    if criteria.min_price is None and criteria.max_price is None:
         return None
-    total = total_in(wish.currency or offer.currency, offer, rates)
+    total = total_in(criteria.currency or offer.currency, offer, rates)
     if total is None:
         return "no price to hold against the price range"
-    if wish.min_price is not None and total < wish.min_price:
-        return f"cheaper than {wish.min_price}"
-    if wish.max_price is not None and total > wish.max_price:
-        return f"dearer than {wish.max_price}"
+    if criteria.min_price is not None and total < criteria.min_price:
+        return f"cheaper than {criteria.min_price}"
+    if criteria.max_price is not None and total > criteria.max_price:
+        return f"dearer than {criteria.max_price}"
     return None

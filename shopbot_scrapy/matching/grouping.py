@@ -55,13 +55,13 @@ def group_offers(offers: Iterable[Offer]) -> list[list[Offer]]:
         by_listing[_listing(offer)].append(offer)
     if len(by_listing) < 2:
         return list(by_listing.values())
-    shelf = _Shelf(map(_profile, by_listing))
+    shelf = _ProductIndex(map(_profile, by_listing))
     for listing in sorted(by_listing, reverse=True):  # those with identifiers come first, and so lead
         shelf.place(listing, by_listing[listing])
     return [product.offers for product in shelf.products]
 
 
-class _Shelf:
+class _ProductIndex:
     """The products found so far."""
 
     def __init__(self, profiles: Iterable[Profile]) -> None:

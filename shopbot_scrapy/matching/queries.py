@@ -3,23 +3,23 @@
 import re
 
 from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.spellings import RUN
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular
-from shopbot_scrapy.matching.wish import Wish
 
 MAX_FALLBACKS = 4
 NAME_LENGTH = 3  # words
 SHORTEST_WORD = 2
 
 
-def fallback_queries(wish: Wish, language: str | None) -> list[str]:
+def fallback_queries(criteria: SearchCriteria, language: str | None) -> list[str]:
     """At most MAX_FALLBACKS queries, to be tried in order until one finds something."""
-    terms = terms_of(wish.words, wish.domain)
-    candidates = [translate(wish.words, wish.domain, language), *_shortened(terms)]
+    terms = terms_of(criteria.words, criteria.domain)
+    candidates = [translate(criteria.words, criteria.domain, language), *_shortened(terms)]
     distinct = {fold(candidate): candidate for candidate in candidates if candidate}
-    distinct.pop(fold(wish.words), None)
-    return [_as_typed(candidate, wish.words) for candidate in distinct.values()][:MAX_FALLBACKS]
+    distinct.pop(fold(criteria.words), None)
+    return [_as_typed(candidate, criteria.words) for candidate in distinct.values()][:MAX_FALLBACKS]
 
 
 def translate(text: str, domain: Domain, language: str | None) -> str | None:

@@ -15,7 +15,7 @@ _BARCODE = re.compile(r"(?:\d-?){11,13}\d")
 _NOT_DENIED = r"(?<!\bno )(?<!\bnot )(?<!\bnever )(?<!\bbe )"  # "never used", "can be used"
 
 
-class Telltales:
+class PhraseMatcher:
     """Phrases that give away what an offer is, by what they give away."""
 
     def __init__(self, phrases: Mapping[str, tuple[str, ...]]) -> None:
@@ -29,7 +29,7 @@ class Telltales:
         return [name for name, pattern in self._patterns.items() if pattern.search(folded)]
 
 
-CONDITIONS = Telltales(LEXICON.conditions)
+CONDITIONS = PhraseMatcher(LEXICON.conditions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Query:
     names_model: bool
     is_barcode: bool
     shuns_accessories: bool
-    unwanted: Telltales
+    unwanted: PhraseMatcher
     """The kinds of offer, such as upgrades, that were not asked for."""
     conditions: tuple[str, ...]
     """Those named in the query: "used", "refurbished"."""
@@ -53,7 +53,7 @@ class Query:
         words = words_of(folded)
         kinds = (LEXICON.set_aside if domain.priced else {}) | domain.set_aside
         misspelt = [phrase for phrase in chain(*kinds.values()) if any(is_slip(word, phrase) for word in words)]
-        wanted = Telltales(kinds).found_in(" | ".join([folded, *misspelt]), words + misspelt)
+        wanted = PhraseMatcher(kinds).found_in(" | ".join([folded, *misspelt]), words + misspelt)
         return cls(
             terms=terms,
             asked=frozenset(words).union(term.text for term in terms),
@@ -61,6 +61,6 @@ class Query:
             names_model=any(term.kind is Kind.MODEL for term in terms),
             is_barcode=bool(_BARCODE.fullmatch(text)),
             shuns_accessories=domain.priced and domain.accessories and ACCESSORY_NOUNS.isdisjoint(map(singular, words)),
-            unwanted=Telltales({kind: phrases for kind, phrases in kinds.items() if kind not in wanted}),
+            unwanted=PhraseMatcher({kind: phrases for kind, phrases in kinds.items() if kind not in wanted}),
             conditions=tuple(CONDITIONS.found_in(folded, words)),
         )

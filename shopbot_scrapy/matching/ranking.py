@@ -7,12 +7,12 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.plausibility import flag_outliers, flag_within_products, unexpected
 from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.matching.relevance import judge
 from shopbot_scrapy.matching.totals import PACK_UNIT, price_per_item, total_in
-from shopbot_scrapy.matching.wish import Wish
 
 AS_RELEVANT = 0.08  # a score this near to the best is as good
 LIKE_PRICE = Decimal("0.4")  # a looser match that costs less than this share is likely something else
@@ -39,7 +39,7 @@ class _Place(NamedTuple):
     tiebreak: tuple[str, ...]
 
 
-def rank(offers: Iterable[Offer], wish: Wish, rates: Rates | None = None) -> list[Offer]:
+def rank(offers: Iterable[Offer], criteria: SearchCriteria, rates: Rates | None = None) -> list[Offer]:
     """The offers in their final order, with totals, unit prices, product numbers and suspicions filled in.
 
     The outcome depends neither on the order of arrival nor on earlier calls. Offers not yet judged are judged here.
@@ -47,21 +47,21 @@ def rank(offers: Iterable[Offer], wish: Wish, rates: Rates | None = None) -> lis
     offers, rates = list(offers), rates or BUNDLED_RATES
     for offer in offers:
         if offer.relevance is None and offer.set_aside is None:
-            offer.relevance, offer.set_aside = judge(wish, offer, rates)
+            offer.relevance, offer.set_aside = judge(criteria, offer, rates)
     kept = [offer for offer in offers if not offer.set_aside]
-    currency = wish.currency or _commonest_currency(kept) or _commonest_currency(offers)
+    currency = criteria.currency or _commonest_currency(kept) or _commonest_currency(offers)
     for offer in offers:
-        _price(offer, currency, wish, rates)
-    if wish.domain.priced:
+        _price(offer, currency, criteria, rates)
+    if criteria.domain.priced:
         for number, group in enumerate(group_offers(kept)):
             for offer in group:
                 offer.product = number
         flag_within_products(kept)
-    if wish.domain.rank_by == "relevance":
+    if criteria.domain.rank_by == "relevance":
         offers.sort(key=lambda offer: (bool(offer.set_aside), -(offer.relevance or 0), _place(offer)))
     else:
         closest = _note_looser_matches(kept)
-        if wish.query.names_model:
+        if criteria.query.names_model:
             flag_outliers(closest, peers="the other offers")
         offers.sort(key=_place)
     _number_products_from_the_top(offers)
@@ -73,10 +73,10 @@ def _commonest_currency(offers: list[Offer]) -> str | None:
     return max(sorted(counts), key=counts.__getitem__, default=None)
 
 
-def _price(offer: Offer, currency: str | None, wish: Wish, rates: Rates) -> None:
+def _price(offer: Offer, currency: str | None, criteria: SearchCriteria, rates: Rates) -> None:
     offer.total = total_in(currency, offer, rates)
     offer.total_currency = None if offer.total is None else currency
-    offer.suspect = unexpected(offer, wish.domain.prices, rates)
+    offer.suspect = unexpected(offer, criteria.domain.prices, rates)
     offer.product = None
     if offer.unit_price is None and (each := price_per_item(offer)):
         offer.unit_price, offer.unit = each, PACK_UNIT

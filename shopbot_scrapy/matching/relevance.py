@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import Evidence, Listing
 from shopbot_scrapy.matching.filters import unmet_filter
 from shopbot_scrapy.matching.lookalikes import lookalike
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.matching.shortfall import shortfall
-from shopbot_scrapy.matching.wish import Wish
 
 DOUBT = 0.6  # the score's factor for what may be an accessory, an upgrade or the like
 
@@ -21,15 +21,15 @@ class Verdict(NamedTuple):
     """Why the offer is not what was asked for."""
 
 
-def judge(wish: Wish, offer: Offer, rates: Rates | None = None) -> Verdict:
+def judge(criteria: SearchCriteria, offer: Offer, rates: Rates | None = None) -> Verdict:
     """Holds an offer against the query and the filters. `rates` serve a price range in another currency."""
     listing = Listing(offer)
-    score, reason = _against_query(wish.query, listing) if wish.query.terms else (1.0, None)
-    if wish.profile_terms:
-        fit = Evidence(wish.profile_terms, listing).score
-        score = (score + fit) / 2 if wish.query.terms else fit
+    score, reason = _against_query(criteria.query, listing) if criteria.query.terms else (1.0, None)
+    if criteria.profile_terms:
+        fit = Evidence(criteria.profile_terms, listing).score
+        score = (score + fit) / 2 if criteria.query.terms else fit
         reason = reason or (None if score else "nothing of the profile")
-    return Verdict(round(score, 3), reason or unmet_filter(wish, listing, rates or BUNDLED_RATES))
+    return Verdict(round(score, 3), reason or unmet_filter(criteria, listing, rates or BUNDLED_RATES))
 
 
 def _against_query(query: Query, listing: Listing) -> Verdict:

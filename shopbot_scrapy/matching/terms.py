@@ -38,7 +38,7 @@ class Kind(Enum):
 
 
 WEIGHTS = {Kind.FILLER: 0.15, Kind.TRAIT: 0.5, Kind.MODEL: 1.5}  # the other kinds weigh 1
-_TELLTALES = {
+_SIGNATURES = {
     phrase for table in (LEXICON.set_aside, LEXICON.conditions) for phrases in table.values() for phrase in phrases
 }
 _FAMILIES = {word: name for name, words in LEXICON.families.items() for word in words}
@@ -154,7 +154,7 @@ def _kind(token: _Token, before: str, after: str) -> Kind:
         return Kind.STANDARD if is_standard else Kind.MODEL
     if {f"{before} {text}", f"{text} {after}"}.intersection(LEXICON.packaging):
         return Kind.FILLER
-    if text in _TELLTALES or (before and text in LEXICON.variants):
+    if text in _SIGNATURES or (before and text in LEXICON.variants):
         return Kind.VARIANT
     if text in _FAMILIES:
         return Kind.TRAIT

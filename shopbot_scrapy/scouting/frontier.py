@@ -7,8 +7,8 @@ from itertools import count
 from statistics import fmean
 from typing import NamedTuple
 
+from shopbot_scrapy.scouting.scope import CrawlScope
 from shopbot_scrapy.scouting.strategy import Arrival, Move
-from shopbot_scrapy.scouting.territory import Territory
 
 KEPT_LINKS = 20_000
 PAGE_WEIGHT = 1.0
@@ -24,8 +24,8 @@ class _Entry(NamedTuple):
 class _Frontier:
     """Every seed is fetched first. A move's agent is the number of the seed that it descends from."""
 
-    def __init__(self, territory: Territory, seeds: Iterable[Move]) -> None:
-        self._territory = territory
+    def __init__(self, scope: CrawlScope, seeds: Iterable[Move]) -> None:
+        self._scope = scope
         self._queue: list[_Entry] = []
         self._priorities: dict[str, float] = {}
         self._turns = count()
@@ -35,15 +35,15 @@ class _Frontier:
     def propose(self) -> Move | None:
         while self._queue:
             move = heapq.heappop(self._queue).move
-            if self._territory.is_open(move.url):
+            if self._scope.is_open(move.url):
                 return move
         return None
 
     def arrive(self, move: Move, arrival: Arrival) -> None:
         if arrival.page is None:
             return
-        for url, cue in arrival.page.cues(self._territory.keywords).items():
-            if self._territory.is_open(url):
+        for url, cue in arrival.page.cues(self._scope.keywords).items():
+            if self._scope.is_open(url):
                 onward = Move(url, arrival.page.url, move.agent, move.depth + 1)
                 self._offer(onward, self._priority(onward, fmean(cue), arrival.relevance))
         if len(self._queue) > 2 * KEPT_LINKS:
@@ -68,5 +68,5 @@ class BestFirst(_Frontier):
     """Prefers links near the keywords and on relevant pages, above all those that may lead to another shop."""
 
     def _priority(self, move: Move, nearness: float, page_relevance: float) -> float:
-        weight = PAGE_WEIGHT + NEW_HOST_WEIGHT * self._territory.is_on_new_host(move.url)
+        weight = PAGE_WEIGHT + NEW_HOST_WEIGHT * self._scope.is_on_new_host(move.url)
         return nearness + weight * page_relevance

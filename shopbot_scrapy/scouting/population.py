@@ -16,8 +16,8 @@ from typing import Literal
 
 from shopbot_scrapy.scouting.agent import Agent, Memory
 from shopbot_scrapy.scouting.net import Net
+from shopbot_scrapy.scouting.scope import CrawlScope
 from shopbot_scrapy.scouting.strategy import Arrival, Move
-from shopbot_scrapy.scouting.territory import Territory
 
 CostModel = Literal["latency", "constant"]
 
@@ -31,12 +31,12 @@ MAX_IDLE_STEPS = 20
 
 class Population:
     def __init__(
-        self, territory: Territory, seeds: Sequence[Move], *, size: int, cost: CostModel, timeout: float, random: Random
+        self, scope: CrawlScope, seeds: Sequence[Move], *, size: int, cost: CostModel, timeout: float, random: Random
     ) -> None:
         self.agents: dict[int, Agent] = {}
-        self._territory = territory
+        self._scope = scope
         self._cost_model = cost
-        self._constant_cost = size * THETA / (2 * territory.budget)
+        self._constant_cost = size * THETA / (2 * scope.budget)
         self._timeout = timeout
         self._random = random
         self._numbers = count(1)
@@ -50,7 +50,7 @@ class Population:
     def propose(self) -> Move | None:
         while self._seeds:
             seed = self._seeds.popleft()
-            if self._territory.is_open(seed.url):
+            if self._scope.is_open(seed.url):
                 self._seeds_under_way += 1
                 return seed
         if not self._seeds_under_way:
@@ -86,7 +86,7 @@ class Population:
     def _place_founders(self) -> None:
         """Share the first agents out among the seed pages, the most relevant first."""
         pages = sorted(self._seed_pages, key=lambda memory: -memory.relevance)
-        keywords = self._territory.keywords
+        keywords = self._scope.keywords
         for index in range(self._founders if pages else 0):
             agent = Agent(next(self._numbers), THETA / 2, list(keywords), Net.naive(len(keywords), self._random))
             agent.move_to(pages[index % len(pages)])
@@ -96,7 +96,7 @@ class Population:
     def _next_address(self, agent: Agent) -> str | None:
         """An unvisited address, reached through cached pages if need be; None if the agent starves on the way."""
         for _ in range(MAX_IDLE_STEPS):
-            if url := agent.choose(self._territory.is_open, self._random):
+            if url := agent.choose(self._scope.is_open, self._random):
                 return url
             agent.energy -= self._constant_cost
             if agent.energy <= 0:
@@ -114,7 +114,7 @@ class Population:
             return
         self._ready.append(agent)
         if agent.energy > THETA and len(self.agents) < MAX_POPULATION:
-            most_keywords = len(self._territory.keywords) + SPARE_KEYWORDS
+            most_keywords = len(self._scope.keywords) + SPARE_KEYWORDS
             self._enlist(agent.reproduce(next(self._numbers), most_keywords, self._random))
 
     def _enlist(self, agent: Agent) -> None:

@@ -55,11 +55,11 @@ def find_search_forms(response: TextResponse) -> list[SearchBox]:
     root = tree_of(response)
     positions = {form: index for index, form in enumerate(root.iter("form"))}
     forms_by_id = {form.get("id"): form for form in positions if form.get("id")}
-    survey = cache(_survey)
+    discovery = cache(_discovery)
     boxes = defaultdict(list)
     for box in filter(_may_take_a_query, root.iter("input")):
         form = forms_by_id.get(box.get("form"), next(box.iterancestors("form"), None))
-        group = survey(_neighbourhood(box) if form is None or _wraps_the_page(form) else form)
+        group = discovery(_neighbourhood(box) if form is None or _wraps_the_page(form) else form)
         if (score := _score(box, group)) >= _EVEN_ODDS:
             found = SearchBox(None if form is None else positions[form], box.get("name") or None, score, box)
             boxes[box if form is None else form].append(found)
@@ -134,7 +134,7 @@ def _field_evidence(box: Element) -> float:
     )
 
 
-def _survey(group: Element) -> _Group:
+def _discovery(group: Element) -> _Group:
     controls = list(group.iter("input", "button", "textarea"))
     buttons = plain_words(*map(_button_words, filter(_is_button, controls)))
     fields = [control for control in controls if control.tag == "input" and _type(control) not in _NOT_TYPED_IN]

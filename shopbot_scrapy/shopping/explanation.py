@@ -2,8 +2,8 @@
 
 from shopbot_scrapy.searching.way import RequestWay
 from shopbot_scrapy.searching.ways import Catalogue
-from shopbot_scrapy.shopping.catalogue import describe_stocktake
-from shopbot_scrapy.storage.catalogue import load_stocktake
+from shopbot_scrapy.shopping.catalogue import describe_snapshot
+from shopbot_scrapy.storage.catalogue import load_snapshot
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.statistics import ShopStatistics
 
@@ -23,7 +23,7 @@ def explain_shop(learned: LearnedShops, name: str, description: VendorDescriptio
             f"by counting in {way.paging.parameter or 'the request'}, {way.paging.page_size} a page"
         )
     if isinstance(way, Catalogue):
-        facts["offers come"] = describe_stocktake(load_stocktake(learned.folder, name))
+        facts["offers come"] = describe_snapshot(load_snapshot(learned.folder, name))
     if not description.obey_robots:
         facts["robots.txt"] = "ignored, on its owner's word"
     if description.prices_on_product_pages:

@@ -6,13 +6,13 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from shopbot_scrapy.crawling.errand import for_each
+from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.matching.wish import Wish
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import Catalogue, LiveWay
 from shopbot_scrapy.shopping.asking import result_pages
@@ -28,7 +28,7 @@ _SHARE_OF_TIME_FOR_A_REFRESH = 0.6
 class Shopper:
     visit: Visit
     description: VendorDescription
-    wish: Wish
+    criteria: SearchCriteria
     report: ShopReport
     deliver: Callable[[Offer], Awaitable[None]]
     """Judges the offer on its way, and fills in its `set_aside`."""
@@ -53,11 +53,13 @@ class Shopper:
 
     def _questions(self) -> Iterator[Question]:
         """The person's own, and then broader ones for as long as nothing has fitted."""
-        wish = self.wish
-        values = {name: value for name, value in wish.attributes.items() if not wish.domain.attributes[name].flag}
-        yield Question(wish.text if values and not wish.profile else wish.words, values)
+        criteria = self.criteria
+        values = {
+            name: value for name, value in criteria.attributes.items() if not criteria.domain.attributes[name].flag
+        }
+        yield Question(criteria.text if values and not criteria.profile else criteria.words, values)
         if not self.found_a_fit:
-            for words in fallback_queries(wish, self.description.language):
+            for words in fallback_queries(criteria, self.description.language):
                 yield Question(words)
                 if self.found_a_fit:
                     self.report.notes.append(f"asked for {words!r} instead")
@@ -99,10 +101,10 @@ class Shopper:
                 await self._hand_over(product)
 
         # Price, stock and condition are not known yet, so they cannot rule an offer out.
-        wish = replace(self.wish, min_price=None, max_price=None, in_stock=False, condition=None)
-        verdicts = {id(offer): judge(wish, offer) for offer in offers}
+        criteria = replace(self.criteria, min_price=None, max_price=None, in_stock=False, condition=None)
+        verdicts = {id(offer): judge(criteria, offer) for offer in offers}
         offers.sort(key=lambda offer: (verdicts[id(offer)].set_aside is not None, -verdicts[id(offer)].score))
-        wanted = len(offers) if wish.keep_all else sum(verdict.set_aside is None for verdict in verdicts.values())
+        wanted = len(offers) if criteria.keep_all else sum(verdict.set_aside is None for verdict in verdicts.values())
         opened = min(wanted, budget)
         if wanted > opened:
             self._falls_short(f"{counted(wanted - opened, 'offer')} past the budget of product pages have no price")
@@ -112,13 +114,13 @@ class Shopper:
         return opened
 
     async def _search_catalogue(self, catalogue: Catalogue) -> None:
-        from shopbot_scrapy.shopping.catalogue import current_stocktake, describe_stocktake
+        from shopbot_scrapy.shopping.catalogue import current_snapshot, describe_snapshot
 
         seconds = (self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH
         shop, read = self.report.shop, self.description.read
-        stocktake = await current_stocktake(self.visit, catalogue, read, self.folder, shop, self.priced, seconds)
-        self.report.notes.append(describe_stocktake(stocktake))
-        self.report.partial = stocktake.is_partial
+        snapshot = await current_snapshot(self.visit, catalogue, read, self.folder, shop, self.priced, seconds)
+        self.report.notes.append(describe_snapshot(snapshot))
+        self.report.partial = snapshot.is_partial
         for question in self._questions():
             for offer in await asyncio.to_thread(search_catalogue, self.folder, shop, question.words):
                 await self._hand_over(offer)

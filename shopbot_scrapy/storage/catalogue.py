@@ -27,7 +27,7 @@ class CataloguePage:
 
 
 @dataclass(slots=True)
-class Stocktake:
+class CatalogueSnapshot:
     """The pages known at a shop, and the offers on those that have been fetched since it was loaded."""
 
     pages: dict[str, CataloguePage] = field(default_factory=dict)
@@ -42,28 +42,28 @@ class Stocktake:
         return any(page.missed or page.fetched_at is None for page in self.pages.values())
 
 
-def load_stocktake(folder: Path, shop: str) -> Stocktake:
+def load_snapshot(folder: Path, shop: str) -> CatalogueSnapshot:
     with transaction(folder) as database:
         rows = database.execute(
             "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = ?", [shop]
         )
-        return Stocktake({row["url"]: CataloguePage(*row) for row in rows})
+        return CatalogueSnapshot({row["url"]: CataloguePage(*row) for row in rows})
 
 
-def save_stocktake(folder: Path, shop: str, stocktake: Stocktake) -> None:
+def save_snapshot(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
     """Replace the offers of the pages fetched anew, and drop those of pages that are no longer known."""
-    unchanged = msgspec.json.encode(list(stocktake.pages.keys() - stocktake.fresh.keys())).decode()
+    unchanged = msgspec.json.encode(list(snapshot.pages.keys() - snapshot.fresh.keys())).decode()
     with transaction(folder) as database:
         database.execute("DELETE FROM catalogue_pages WHERE shop = ?", [shop])
         database.executemany(
             "INSERT INTO catalogue_pages VALUES (?, ?, ?, ?, ?, ?)",
-            [(shop, *astuple(page)) for page in stocktake.pages.values()],
+            [(shop, *astuple(page)) for page in snapshot.pages.values()],
         )
         database.execute(
             "DELETE FROM catalogue_offers WHERE shop = ? AND page NOT IN (SELECT value FROM json_each(?))",
             [shop, unchanged],
         )
-        database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, stocktake.fresh))
+        database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, snapshot.fresh))
 
 
 def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:

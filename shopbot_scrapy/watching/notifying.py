@@ -7,7 +7,7 @@ from pathlib import Path
 from apprise import Apprise, NotifyFormat
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.storage.watches import RETRY_SECONDS, claim_alert, settle_alert
+from shopbot_scrapy.watching.store import RETRY_SECONDS, claim_alert, settle_alert
 
 # Their messages quote the address, which holds the secret.
 for _library in ("apprise", "urllib3"):

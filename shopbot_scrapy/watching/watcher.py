@@ -12,13 +12,13 @@ from typing import cast
 import msgspec
 from scrapy.crawler import AsyncCrawlerRunner
 
-from shopbot_scrapy.alerting.rules import Rule, Verdict, review
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.spiders.shop import ShopSpider
 from shopbot_scrapy.storage.history import listing_of
-from shopbot_scrapy.storage.watches import Judge, Plan, Watch, add_watch, claim_watch, load_watches, settle_check
 from shopbot_scrapy.text import counted
 from shopbot_scrapy.watching.notifying import check_address, send_alerts
+from shopbot_scrapy.watching.rules import Rule, Verdict, review
+from shopbot_scrapy.watching.store import Judge, Plan, Watch, add_watch, claim_watch, load_watches, settle_check
 
 TICK_SECONDS = 5
 

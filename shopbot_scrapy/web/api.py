@@ -12,8 +12,8 @@ from shopbot_scrapy.shopping.explanation import explain_shop, health_of
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.history import PricePoint, listing_of, load_history
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
-from shopbot_scrapy.storage.watches import DEFAULT_MINUTES, Watch, load_watches, remove_watch
-from shopbot_scrapy.web.desk import AtDesk, check_arguments
+from shopbot_scrapy.watching.store import DEFAULT_MINUTES, Watch, load_watches, remove_watch
+from shopbot_scrapy.web.service import Service, check_arguments
 
 router = APIRouter(prefix="/api")
 schemas: dict[str, Any] = {}
@@ -56,50 +56,50 @@ def _answers(kind: object) -> dict[int | str, dict[str, Any]]:
 
 
 @router.get("/offers", responses=_answers(Found))
-async def offers(desk: AtDesk, request: Request, q: str = "") -> Response:
+async def offers(service: Service, request: Request, q: str = "") -> Response:
     """Ask the shops, with any of the shop spider's arguments."""
-    errand = await desk.start("shop", {**request.query_params, "q": q})
-    await asyncio.shield(errand.task)
-    search = errand.spider
+    job = await service.start("shop", {**request.query_params, "q": q})
+    await asyncio.shield(job.task)
+    search = job.spider
     ranked = [msgspec.to_builtins(offer) | {"listing": listing_of(offer)} for offer in search.arrange(search.offers)]
     return _as_json({"offers": ranked, "shops": list(search.reports.values())})
 
 
 @router.get("/shops", responses=_answers(list[Shop]))
-def shops(desk: AtDesk) -> Response:
+def shops(service: Service) -> Response:
     """The learned shops, with their health and how they are asked and read."""
-    return _as_json(describe_shops(desk.learned))
+    return _as_json(describe_shops(service.learned))
 
 
 @router.post("/shops", responses=_answers(list[LearningReport]))
-async def learn_shop(desk: AtDesk, home: Annotated[str, Body()], domain: Annotated[str, Body()] = "") -> Response:
+async def learn_shop(service: Service, home: Annotated[str, Body()], domain: Annotated[str, Body()] = "") -> Response:
     """Learn a shop, and report how that went."""
-    errand = await desk.start("learn", {"home": home, "domain": domain})
-    await asyncio.shield(errand.task)
-    return _as_json(list(errand.spider.reports.values()))
+    job = await service.start("learn", {"home": home, "domain": domain})
+    await asyncio.shield(job.task)
+    return _as_json(list(job.spider.reports.values()))
 
 
 @router.delete("/shops/{name}", status_code=204)
-def forget_shop(desk: AtDesk, name: str) -> None:
+def forget_shop(service: Service, name: str) -> None:
     """Forget how a shop is asked and read."""
-    desk.learned.remove(name)
+    service.learned.remove(name)
 
 
 @router.get("/history", responses=_answers(list[PricePoint]))
-def history(desk: AtDesk, listing: Annotated[list[str], Query()]) -> Response:
+def history(service: Service, listing: Annotated[list[str], Query()]) -> Response:
     """The prices seen for these listings, oldest first."""
-    return _as_json(load_history(desk.learned.folder, listing))
+    return _as_json(load_history(service.learned.folder, listing))
 
 
 @router.get("/watches", responses=_answers(list[Watch]))
-def watches(desk: AtDesk) -> Response:
+def watches(service: Service) -> Response:
     """Of a notification address, only the scheme is given, as `service`."""
-    return _as_json(load_watches(desk.learned.folder))
+    return _as_json(load_watches(service.learned.folder))
 
 
 @router.post("/watches", status_code=201)
 async def add_watch(
-    desk: AtDesk,
+    service: Service,
     search: dict[str, str],
     rule: dict[str, str],
     notify: Annotated[str, Body()],
@@ -107,16 +107,16 @@ async def add_watch(
 ) -> dict[str, int]:
     """`rule` has `kind` (below, drop, rise, back_in_stock or new), and for some `amount` and `currency`."""
     check_arguments(search)
-    return {"id": desk.watcher.add(search, rule, minutes, notify)}
+    return {"id": service.watcher.add(search, rule, minutes, notify)}
 
 
 @router.post("/watches/check", status_code=204)
-async def check_watches(desk: AtDesk) -> None:
+async def check_watches(service: Service) -> None:
     """Check every watch now."""
-    await desk.watcher.check(early=True)
+    await service.watcher.check(early=True)
 
 
 @router.delete("/watches/{number}", status_code=204)
-def forget_watch(desk: AtDesk, number: int) -> None:
+def forget_watch(service: Service, number: int) -> None:
     """Stop watching, and drop the alerts that are not yet sent."""
-    remove_watch(desk.learned.folder, number)
+    remove_watch(service.learned.folder, number)

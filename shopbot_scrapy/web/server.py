@@ -16,8 +16,8 @@ from scrapy.crawler import AsyncCrawlerRunner
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.web import api, pages
-from shopbot_scrapy.web.desk import BusyError, Desk
-from shopbot_scrapy.web.gate import Gate, is_loopback
+from shopbot_scrapy.web.access import AccessControl, is_loopback
+from shopbot_scrapy.web.service import BusyError, CrawlService
 
 _SHUTDOWN_SECONDS = 3
 _STATUSES = {WrongCallError: 400, BusyError: 429}
@@ -27,13 +27,13 @@ class _Server(uvicorn.Server):
     """Checks the watches for as long as it serves."""
 
     def __init__(self, runner: AsyncCrawlerRunner, token: str) -> None:
-        desk = Desk(runner)
-        app = create_app(desk, token)
+        service = CrawlService(runner)
+        app = create_app(service, token)
         super().__init__(
             uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
         )
         self._runner = runner
-        self._watcher = desk.watcher
+        self._watcher = service.watcher
 
     async def main_loop(self) -> None:
         schedule = asyncio.create_task(self._watcher.keep_checking())
@@ -54,15 +54,15 @@ def listen(host: str, port: int, token: str) -> socket.socket:
         raise ShopbotError(f"cannot listen on port {port}: {error.strerror}; choose another with --port") from None
 
 
-def create_app(desk: Desk, token: str) -> FastAPI:
+def create_app(service: CrawlService, token: str) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
-    app.state.desk = desk
+    app.state.service = service
     app.include_router(api.router)
     app.include_router(pages.router)
     app.openapi()["components"]["schemas"] |= api.schemas
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.middleware("http")(Gate(token))
+    app.middleware("http")(AccessControl(token))
     app.exception_handler(ShopbotError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(404)(_refuse_unknown)

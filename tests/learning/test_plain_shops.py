@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import pytest
 
-from shopbot_scrapy.learning.thinking import SHOPS_WORTH_A_PROCESS
+from shopbot_scrapy.learning.executor import SHOPS_WORTH_A_PROCESS
 from tests.support import PRODUCTS, Answer, Bot, Shop, expected, matching, serving
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import LOOSER_MATCH, rank
 from shopbot_scrapy.matching.rates import Rates, RateTable
-from shopbot_scrapy.matching.wish import Wish
 
 RATES = Rates(lambda: RateTable(datetime.date(2026, 1, 2), {"EUR": Decimal(1), "USD": Decimal(2)}))
 
@@ -20,7 +20,7 @@ def offer(title, price, currency="USD", **fields):
 
 
 def ranked(query, offers, domain="general", rates=RATES, **arguments):
-    return rank(offers, Wish.from_arguments(load_domain(domain), {"q": query} | arguments), rates)
+    return rank(offers, SearchCriteria.from_arguments(load_domain(domain), {"q": query} | arguments), rates)
 
 
 def test_one_product_in_two_spellings_leads_its_smaller_size_and_its_case():

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.matching.wish import Wish
 
 
 def verdict(query, title, domain="general", arguments=None, **fields):
-    wish = Wish.from_arguments(load_domain(domain), {"q": query} | (arguments or {}))
-    return judge(wish, Offer(title=title, **fields))
+    criteria = SearchCriteria.from_arguments(load_domain(domain), {"q": query} | (arguments or {}))
+    return judge(criteria, Offer(title=title, **fields))
 
 
 FULL_MATCHES = [

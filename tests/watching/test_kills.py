@@ -4,16 +4,16 @@ import signal
 import subprocess
 import sys
 
-from shopbot_scrapy.alerting.rules import Memory, Rule, Verdict
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.storage.watches import CLAIM_SECONDS, Plan, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.watching.rules import Memory, Rule, Verdict
+from shopbot_scrapy.watching.store import CLAIM_SECONDS, Plan, add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT
 
 PRELUDE = """
 import os, signal, sqlite3, sys
 from decimal import Decimal
 from pathlib import Path
-from shopbot_scrapy.alerting.rules import Memory, Verdict
+from shopbot_scrapy.watching.rules import Memory, Verdict
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage import history, watches
 

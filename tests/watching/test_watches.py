@@ -1,7 +1,7 @@
 import pytest
 
-from shopbot_scrapy.alerting.rules import Rule, Verdict
-from shopbot_scrapy.storage.watches import Plan, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.watching.rules import Rule, Verdict
+from shopbot_scrapy.watching.store import Plan, add_watch, claim_watch, load_watches, settle_check
 from tests.web.support import PATIENCE, Receiver, SaleShop, running_server
 
 BARGAIN = ("alder", "kettle", "--below=11", "--currency=usd")

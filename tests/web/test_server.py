@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.web.desk import MAX_RUNNING
 from shopbot_scrapy.web.server import listen
+from shopbot_scrapy.web.service import MAX_RUNNING
 from tests.support import Bot
 from tests.web.support import PATIENCE, SlowShop, running_server
 

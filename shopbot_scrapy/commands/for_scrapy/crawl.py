@@ -12,7 +12,7 @@ from w3lib.url import file_uri_to_path
 
 from shopbot_scrapy.commands.lines import report_lines, say
 from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
-from shopbot_scrapy.crawling.errand import shop_finished, warned
+from shopbot_scrapy.crawling.spider import shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, ShopReport
 from shopbot_scrapy.storage.files import is_writable

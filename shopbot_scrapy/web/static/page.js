@@ -1,4 +1,4 @@
-// The server renders all markup. This file starts errands, and swaps in what they stream.
+// The server renders all markup. This file starts jobs, and swaps in what they stream.
 
 const byId = (id) => document.getElementById(id);
 const search = JSON.parse(byId("results")?.dataset.search ?? "null");
@@ -41,11 +41,11 @@ async function refreshShops() {
   redraw(byId("shops"), page.querySelector("#shops"));
 }
 
-async function runErrand(spider, values, target) {
-  const errand = `/errands/${await call("POST", `/errands/${spider}`, values)}`;
+async function runJob(spider, values, target) {
+  const job = `/errands/${await call("POST", `/errands/${spider}`, values)}`;
   byId("status").textContent = "Working…";
-  const frames = new EventSource(`${errand}/frames`);
-  if (spider === "shop" || spider === "scout") addEventListener("pagehide", () => navigator.sendBeacon(`${errand}/stop`));
+  const frames = new EventSource(`${job}/frames`);
+  if (spider === "shop" || spider === "scout") addEventListener("pagehide", () => navigator.sendBeacon(`${job}/stop`));
   frames.onerror = () => {
     frames.close();
     complain(new Error("The connection to ShopBot was lost."));
@@ -70,7 +70,7 @@ async function submit(event) {
     await call("POST", "/api/watches", { search, rule, notify, minutes });
     location.assign("/watches");
   } else {
-    await runErrand(form.dataset.errand, values, byId(form.dataset.into));
+    await runJob(form.dataset.spider, values, byId(form.dataset.into));
     byId(form.dataset.into).scrollIntoView({ block: "nearest" });
   }
 }
@@ -105,4 +105,4 @@ addEventListener("change", ({ target }) => {
   }
 });
 showRuleFields();
-if (search) runErrand("shop", { ...search, match: "all" }, byId("results")).catch(complain);
+if (search) runJob("shop", { ...search, match: "all" }, byId("results")).catch(complain);

@@ -24,7 +24,7 @@ class _Place(NamedTuple):
     steps: int
 
 
-class Territory:
+class CrawlScope:
     """A host or a pattern of addresses is closed once it has given nothing so many times in a row."""
 
     def __init__(self, keywords: Sequence[str], budget: int) -> None:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from scrapy.http import Response
 
-from shopbot_scrapy.crawling.manners import retry_after
+from shopbot_scrapy.crawling.politeness import retry_after
 from shopbot_scrapy.crawling.robots import FRESH_SECONDS
 from shopbot_scrapy.storage.hosts import Host, save_hosts
 from tests.plumbing import PATIENCE_SECONDS, describe, paths
@@ -64,7 +64,7 @@ def two_searches(tmp_path_factory):
         "long pause": Particular(refusals=[pause(429, 3600)]),
         "pauses without end": Particular(refusals=[pause(429, 0)] * 99),
     }
-    bot = Bot(tmp_path_factory.mktemp("manners"))
+    bot = Bot(tmp_path_factory.mktemp("politeness"))
     with ExitStack() as stack:
         describe(bot, *(stack.enter_context(serving(shop)) for shop in shops.values()))
         yesterday = time.time() - FRESH_SECONDS - 1

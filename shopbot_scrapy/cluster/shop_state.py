@@ -15,20 +15,20 @@ _EVERY_SHOPS_TABLES: tuple[Table, ...] = ("shop_statistics", "shop_vocabularies"
 _CATALOGUE_TABLES: tuple[Table, ...] = ("catalogue_pages", "catalogue_offers")
 
 
-class Dossier(Struct, frozen=True):
+class ShopState(Struct, frozen=True):
     """Rows travel as they are: both ends run the same code, and so have the same schema."""
 
     description: VendorDescription | None = None
     rows: dict[Table, list[tuple[Any, ...]]] = {}
 
-    def changes_since(self, earlier: "Dossier") -> "Dossier":
-        return Dossier(
+    def changes_since(self, earlier: "ShopState") -> "ShopState":
+        return ShopState(
             None if self.description == earlier.description else self.description,
             {table: rows for table, rows in self.rows.items() if rows != earlier.rows.get(table, [])},
         )
 
 
-def load_dossier(learned: LearnedShops, shop: str) -> Dossier:
+def load_shop_state(learned: LearnedShops, shop: str) -> ShopState:
     """As much as can be read. The shop may not be learned yet, and the spiders report what is damaged."""
     description, rows = None, {}
     with suppress(StorageError):
@@ -37,16 +37,16 @@ def load_dossier(learned: LearnedShops, shop: str) -> Dossier:
         with transaction(learned.folder) as database:
             for table in tables:
                 rows[table] = [tuple(row) for row in database.execute(f"SELECT * FROM {table} WHERE shop = ?", [shop])]
-    return Dossier(description, rows)
+    return ShopState(description, rows)
 
 
-def save_dossier(learned: LearnedShops, shop: str, dossier: Dossier) -> None:
-    """Replace the parts that the dossier has, and leave the others."""
-    if dossier.description:
-        learned.save(shop, dossier.description)
-    if dossier.rows:
+def save_shop_state(learned: LearnedShops, shop: str, state: ShopState) -> None:
+    """Replace the parts that the state has, and leave the others."""
+    if state.description:
+        learned.save(shop, state.description)
+    if state.rows:
         with transaction(learned.folder) as database:
-            for table, rows in dossier.rows.items():
+            for table, rows in state.rows.items():
                 database.execute(f"DELETE FROM {table} WHERE shop = ?", [shop])
                 if rows:
                     database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

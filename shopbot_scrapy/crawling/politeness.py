@@ -29,7 +29,7 @@ LONGEST_PAUSE_SECONDS = 24 * 3600
 RETRIES_AFTER_A_PAUSE = 2
 
 
-class MannersMiddleware:
+class PolitenessMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")

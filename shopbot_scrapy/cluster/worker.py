@@ -6,16 +6,16 @@ from pathlib import Path
 import msgspec
 from scrapy import signals
 
-from shopbot_scrapy.cluster.dossier import load_dossier, save_dossier
-from shopbot_scrapy.cluster.messages import SHARD_FILE, Answer, Farewell, Report, Shard, log_line
-from shopbot_scrapy.crawling.errand import ErrandSpider, shop_finished
+from shopbot_scrapy.cluster.messages import SHARD_FILE, Answer, JobSummary, Report, Shard, log_line
+from shopbot_scrapy.cluster.shop_state import load_shop_state, save_shop_state
+from shopbot_scrapy.crawling.spider import BaseSpider, shop_finished
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.hosts import load_hosts, save_hosts
 
 
-class Outpost:
-    def __init__(self, spider: ErrandSpider) -> None:
+class ShardWorker:
+    def __init__(self, spider: BaseSpider) -> None:
         self._spider, self._learned = spider, spider.learned
         shard_file, log_file = self._learned.folder / SHARD_FILE, spider.settings.get("LOG_FILE")
         if not (log_file and shard_file.is_file()):
@@ -23,23 +23,23 @@ class Outpost:
         self._log = Path(log_file)
         self.offers: defaultdict[str, list[Offer]] = defaultdict(list)
         self.shard = msgspec.msgpack.decode(shard_file.read_bytes(), type=Shard)
-        for shop, dossier in self.shard.dossiers.items():
-            save_dossier(self._learned, shop, dossier)
+        for shop, state in self.shard.states.items():
+            save_shop_state(self._learned, shop, state)
         save_hosts(self._learned.folder, self.shard.hosts, forget_before=0)
         spider.crawler.signals.connect(self._send_answer, shop_finished)
-        spider.crawler.signals.connect(self._send_farewell, signals.engine_stopped)
+        spider.crawler.signals.connect(self._send_summary, signals.engine_stopped)
 
     def _send_answer(self, report: Report) -> None:
         if not self._spider.crawler.crawling:  # cut short by a stop, and so left to another node
             return
-        changes = load_dossier(self._learned, report.shop).changes_since(self.shard.dossiers[report.shop])
+        changes = load_shop_state(self._learned, report.shop).changes_since(self.shard.states[report.shop])
         self._send(Answer(report, self.offers.pop(report.shop, []), changes))
 
-    def _send_farewell(self) -> None:
+    def _send_summary(self) -> None:
         before = {host.origin: host for host in self.shard.hosts}
         hosts = [host for origin, host in load_hosts(self._learned.folder).items() if host != before.get(origin)]
-        self._send(Farewell(hosts, self._spider.warnings))
+        self._send(JobSummary(hosts, self._spider.warnings))
 
-    def _send(self, message: Answer[Report] | Farewell) -> None:
+    def _send(self, message: Answer[Report] | JobSummary) -> None:
         with self._log.open("ab") as log:
             log.write(log_line(self.shard.job, message))

@@ -27,26 +27,26 @@ MAX_PROCESSES = 8
 _THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="induction")
 # The loop gives that lock up at every read, write and XPath, and would wait 5 ms each time to get it back.
 sys.setswitchinterval(0.0005)
-_thinker: ContextVar[Executor] = ContextVar("thinker", default=_THREAD)
+_executor: ContextVar[Executor] = ContextVar("executor", default=_THREAD)
 
 
-async def think(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_thinker.get(), partial(work, *args, **kwargs))
+async def run_off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_executor.get(), partial(work, *args, **kwargs))
 
 
 @contextmanager
-def thinking_for(shops: int) -> Iterator[None]:
-    """Within the block, `think` uses other processes if there are enough shops to pay for them."""
+def process_pool_for(shops: int) -> Iterator[None]:
+    """Within the block, `run_off_loop` uses other processes if there are enough shops to pay for them."""
     processes = min(shops // SHOPS_WORTH_A_PROCESS, os.cpu_count() or 1, MAX_PROCESSES)
     if processes < 2:
         yield
         return
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_serve_the_parent)
-    token = _thinker.set(pool)
+    token = _executor.set(pool)
     try:
         yield
     finally:
-        _thinker.reset(token)
+        _executor.reset(token)
         pool.shutdown(wait=False, cancel_futures=True)
 
 

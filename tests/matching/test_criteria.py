@@ -4,17 +4,19 @@ import pytest
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.queries import MAX_FALLBACKS, fallback_queries
-from shopbot_scrapy.matching.wish import Wish
 
 
-def wish(domain="general", **arguments):
-    return Wish.from_arguments(load_domain(domain), arguments)
+def criteria(domain="general", **arguments):
+    return SearchCriteria.from_arguments(load_domain(domain), arguments)
 
 
 def test_arguments_are_read_as_people_type_them():
-    typed = wish(q=" steel \n kettle ", match="ALL", currency="eur", max_price="19,90", in_stock="True", min_price="")
-    assert typed == Wish(
+    typed = criteria(
+        q=" steel \n kettle ", match="ALL", currency="eur", max_price="19,90", in_stock="True", min_price=""
+    )
+    assert typed == SearchCriteria(
         text="steel kettle",
         domain=load_domain(),
         keep_all=True,
@@ -25,8 +27,8 @@ def test_arguments_are_read_as_people_type_them():
 
 
 def test_without_a_query_the_words_come_from_the_attributes_or_the_profile():
-    assert wish("music", album="Blue", artist="Joni Mitchell").words == "Joni Mitchell Blue"
-    assert wish("jobs", profile="I am a retired teacher who likes maths").words == "teacher"
+    assert criteria("music", album="Blue", artist="Joni Mitchell").words == "Joni Mitchell Blue"
+    assert criteria("jobs", profile="I am a retired teacher who likes maths").words == "teacher"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def test_without_a_query_the_words_come_from_the_attributes_or_the_profile():
 )
 def test_a_wrong_call_says_what_is_wrong(arguments, message):
     with pytest.raises(WrongCallError, match=message):
-        wish(**arguments)
+        criteria(**arguments)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +65,14 @@ def test_a_wrong_call_says_what_is_wrong(arguments, message):
     ],
 )
 def test_retries_keep_the_telling_words(query, retries):
-    assert fallback_queries(wish(q=query), None) == retries
+    assert fallback_queries(criteria(q=query), None) == retries
 
 
 def test_retries_are_bounded():
-    assert len(fallback_queries(wish(q="one two three four five six seven kettle"), "de")) == MAX_FALLBACKS
+    assert len(fallback_queries(criteria(q="one two three four five six seven kettle"), "de")) == MAX_FALLBACKS
 
 
 def test_the_glossary_is_applied_longest_phrase_first():
-    asked = wish("jobs", q="Python software developer")
+    asked = criteria("jobs", q="Python software developer")
     assert fallback_queries(asked, "de-AT")[0] == "Python Softwareentwickler"
-    assert fallback_queries(wish("jobs", q="računovodja"), "en") == ["accountant"]
+    assert fallback_queries(criteria("jobs", q="računovodja"), "en") == ["accountant"]

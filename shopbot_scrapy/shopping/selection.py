@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from shopbot_scrapy.errors import StorageError, WrongCallError
+from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.shop_choice import Vocabulary, choose_shops, vocabulary_of
-from shopbot_scrapy.matching.wish import Wish
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.vocabularies import load_vocabularies, save_vocabularies
 
 
-class Roster:
+class ShopSelection:
     def __init__(self, learned: LearnedShops, wanted: str) -> None:
         """`wanted` is names apart by commas, or "all", or empty to leave the choice to ShopBot."""
         self._learned = learned
@@ -43,18 +43,18 @@ class Roster:
                 self._priced[description.domain] = self._learned.domain(description.domain).priced
         return self._priced[description.domain]
 
-    def left_out(self, wish: Wish, ask_all_up_to: int) -> dict[str, str]:
+    def left_out(self, criteria: SearchCriteria, ask_all_up_to: int) -> dict[str, str]:
         """The shops not to ask, each with the reason."""
         reasons = {
             name: f"it was learned in the domain {description.domain!r}"
             for name, description in self.descriptions.items()
-            if not self._by_name and self.is_priced(description) != wish.domain.priced
+            if not self._by_name and self.is_priced(description) != criteria.domain.priced
         }
         eligible = self.descriptions.keys() - reasons.keys()
         if self._may_choose and len(eligible) > ask_all_up_to:
             with suppress(StorageError):
                 known = self._vocabularies = load_vocabularies(self._learned.folder)
-                chosen = choose_shops(wish.words, {name: known.get(name, {}) for name in eligible}, ask_all_up_to)
+                chosen = choose_shops(criteria.words, {name: known.get(name, {}) for name in eligible}, ask_all_up_to)
                 reasons |= dict.fromkeys(sorted(eligible - {*chosen}), "it is unlikely to sell this; shops=all asks it")
         return reasons
 

@@ -29,7 +29,7 @@ warned = object()
 """A signal with `message`."""
 
 
-class ErrandSpider(Spider):
+class BaseSpider(Spider):
     """Subclasses check their arguments in `prepare`, work in `run`, and set `succeeded`."""
 
     parameters: ClassVar[tuple[str, ...] | None] = ()

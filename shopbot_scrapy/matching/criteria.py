@@ -25,7 +25,7 @@ _Choice = TypeVar("_Choice", bound=str)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wish:
+class SearchCriteria:
     text: str
     domain: Domain
     attributes: dict[str, str] = field(default_factory=dict)
@@ -39,10 +39,10 @@ class Wish:
     profile: str | None = None
 
     @classmethod
-    def from_arguments(cls, domain: Domain, arguments: Mapping[str, str]) -> "Wish":
+    def from_arguments(cls, domain: Domain, arguments: Mapping[str, str]) -> "SearchCriteria":
         """Reads a spider's arguments. An empty one counts as not given, as a web form sends them."""
         given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *domain.attributes))
-        wish = cls(
+        criteria = cls(
             text=given.get("q", ""),
             domain=domain,
             attributes={
@@ -58,11 +58,15 @@ class Wish:
             condition=_choice(given, "condition", get_args(Condition)),
             profile=given.get("profile"),
         )
-        if not words_of(fold(wish.words)):
+        if not words_of(fold(criteria.words)):
             raise WrongCallError("the query is empty: say what to look for, as in q=kettle")
-        if wish.min_price is not None and wish.max_price is not None and wish.min_price > wish.max_price:
-            raise WrongCallError(f"min_price ({wish.min_price}) is above max_price ({wish.max_price})")
-        return wish
+        if (
+            criteria.min_price is not None
+            and criteria.max_price is not None
+            and criteria.min_price > criteria.max_price
+        ):
+            raise WrongCallError(f"min_price ({criteria.min_price}) is above max_price ({criteria.max_price})")
+        return criteria
 
     @cached_property
     def words(self) -> str:

@@ -9,13 +9,13 @@ from scrapy.http import TextResponse
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopbotError, ShopError, UnreadablePageError
-from shopbot_scrapy.learning.discovery import Survey
+from shopbot_scrapy.learning.discovery import Discovery
 from shopbot_scrapy.learning.trial import GOOD_SCORE, PATIENCE, Trial, try_way
+from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.probes import shown_titles, telling_words
-from shopbot_scrapy.searching.sighting import Sighting
 from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.searching.ways import LiveWay
-from shopbot_scrapy.storage.catalogue import Stocktake
+from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
 from shopbot_scrapy.storage.descriptions import Correction, Reader, VendorDescription
 
 _ENOUGH_TITLES = 4
@@ -23,7 +23,7 @@ _PAGES_FOR_TITLES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Brief:
+class LearningOptions:
     """What the learner is told besides the shop's address."""
 
     domain: Domain
@@ -31,23 +31,23 @@ class Brief:
     previous: VendorDescription | None = None
     example: UrlTemplate | None = None
     """From a result page's address that a person pasted."""
-    demonstration: Sighting | None = None
+    demonstration: SearchCapture | None = None
     """A search that a person made in the browser."""
     correction: Correction | None = None
-    may_take_stock: bool = True
+    may_crawl_catalogue: bool = True
     progress: Callable[[str], None] = lambda _: None
 
 
 @dataclass
-class Study:
+class LearningContext:
     visit: Visit
-    brief: Brief
-    survey: Survey
+    options: LearningOptions
+    discovery: Discovery
     tried: list[str]
     """A line for each way that failed."""
     titles: dict[str, bool] = field(default_factory=dict)
     best: Trial | None = None
-    stocktake: Stocktake | None = None
+    snapshot: CatalogueSnapshot | None = None
     refusals: list[ShopError] = field(default_factory=list)
     """How the shop turned away searches that it offers itself."""
     _attempted: list[LiveWay] = field(default_factory=list)
@@ -60,20 +60,20 @@ class Study:
     def probes(self) -> list[str]:
         """A person's own first; then the shop's words, with one of the domain's popular products after every two."""
         own = telling_words(self.titles)
-        popular = [product["q"] for product in self.brief.domain.popular if "q" in product]
-        known = self.brief.previous.known_queries[:1] if self.brief.previous else ()
+        popular = [product["q"] for product in self.options.domain.popular if "q" in product]
+        known = self.options.previous.known_queries[:1] if self.options.previous else ()
         mixed = chain.from_iterable(zip_longest(own[::2], own[1::2], popular))
-        return list(dict.fromkeys(filter(None, (*self.brief.probes, *known, *mixed))))
+        return list(dict.fromkeys(filter(None, (*self.options.probes, *known, *mixed))))
 
     async def gather_titles(self) -> None:
         """Read product names off the pages seen, and open a few more if those show none."""
-        for page in self.survey.pages:
+        for page in self.discovery.pages:
             self.note_titles(page)
         for _ in range(_PAGES_FOR_TITLES):
-            found = sum(self.titles.values()) if self.brief.domain.priced else len(self.titles) // 3
-            if found >= _ENOUGH_TITLES or not await self.survey.look_for_goods():
+            found = sum(self.titles.values()) if self.options.domain.priced else len(self.titles) // 3
+            if found >= _ENOUGH_TITLES or not await self.discovery.look_for_goods():
                 return
-            self.note_titles(self.survey.pages[-1])
+            self.note_titles(self.discovery.pages[-1])
 
     def note_titles(self, page: TextResponse) -> None:
         for title, priced in shown_titles(page).items():
@@ -85,9 +85,9 @@ class Study:
         if self.is_satisfied or way in self._attempted:
             return
         self._attempted.append(way)
-        self.brief.progress(f"trying {way.describe()}")
+        self.options.progress(f"trying {way.describe()}")
         try:
-            self.consider(await try_way(self.visit, self.brief.domain, way, read, self.probes, patience))
+            self.consider(await try_way(self.visit, self.options.domain, way, read, self.probes, patience))
         except (InductionError, ShopError, UnreadablePageError) as error:
             self.give_up(way.describe(), error, is_a_guess)
 

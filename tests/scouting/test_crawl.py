@@ -7,12 +7,12 @@ from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.scouting import frontier
 from shopbot_scrapy.scouting.agent import Agent, Memory
-from shopbot_scrapy.scouting.expedition import Expedition, Plan
+from shopbot_scrapy.scouting.crawl import FocusedCrawl, Plan
 from shopbot_scrapy.scouting.net import Net
 from shopbot_scrapy.scouting.page import read_page
 from shopbot_scrapy.scouting.population import MAX_POPULATION, THETA, Population
+from shopbot_scrapy.scouting.scope import MAX_HOST_FAILURES, PATTERN_PATIENCE, CrawlScope
 from shopbot_scrapy.scouting.strategy import Arrival, Move
-from shopbot_scrapy.scouting.territory import MAX_HOST_FAILURES, PATTERN_PATIENCE, Territory
 
 HOME = "http://a.test/"
 STRATEGIES = ["infospiders", "best-first", "breadth-first"]
@@ -40,23 +40,23 @@ def crawl(web, strategy, pages=60, random_seed=0):
         timeout=1,
         random_seed=random_seed,
     )
-    expedition = Expedition(plan, [Move(HOME, HOME)])
+    crawl = FocusedCrawl(plan, [Move(HOME, HOME)])
     visited = []
-    while moves := [move for _ in range(3) if (move := expedition.next_move())]:
+    while moves := [move for _ in range(3) if (move := crawl.next_move())]:
         for move in moves:
             found = web(move.url)
-            expedition.arrive(move, found, 0.5, host_failed=found is None)
+            crawl.arrive(move, found, 0.5, host_failed=found is None)
             visited.append(move.url)
     return visited
 
 
 def founded(size=1, cost="constant", budget=10, links=("a", "b", "c")):
-    territory = Territory(["kettle"], budget)
-    population = Population(territory, [Move(HOME, HOME)], size=size, cost=cost, timeout=2, random=Random(0))
+    scope = CrawlScope(["kettle"], budget)
+    population = Population(scope, [Move(HOME, HOME)], size=size, cost=cost, timeout=2, random=Random(0))
     seed = population.propose()
-    territory.claim(seed.url)
+    scope.claim(seed.url)
     population.arrive(seed, Arrival(page(HOME, "start", [(link, "x") for link in links]), 0, 0))
-    return population, territory
+    return population, scope
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -129,9 +129,9 @@ def test_agents_that_find_nothing_die_out():
 
 
 def test_a_dead_end_costs_a_step_back_and_the_cached_page_gives_no_energy():
-    population, territory = founded(links="ab")
+    population, scope = founded(links="ab")
     first = population.propose()
-    territory.claim(first.url)
+    scope.claim(first.url)
     population.arrive(first, Arrival(page(first.url, "kettle", [("/", "home")]), 0.5, 0))
     assert {first.url, population.propose().url} == {f"{HOME}a", f"{HOME}b"}
     assert population.agents[1].energy == pytest.approx(1 + 0.5 - 2 * 0.1)

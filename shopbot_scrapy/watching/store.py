@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from shopbot_scrapy.alerting.rules import Memory, Rule, Verdict
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.watching.rules import Memory, Rule, Verdict
 
 DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
 RETRY_SECONDS = 60

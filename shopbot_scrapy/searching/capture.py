@@ -16,7 +16,7 @@ _SECRET_HEADER = re.compile(r"authorization|.*(token|session|nonce).*")
 
 
 @dataclass(frozen=True)
-class Sighting:
+class SearchCapture:
     words: str
     page: TextResponse
     """As it was drawn."""
@@ -46,22 +46,22 @@ class SeenRoute:
     """The words, the route's answer and the page that showed it."""
 
 
-def seen_routes(sightings: Sequence[Sighting]) -> list[SeenRoute]:
+def seen_routes(captures: Sequence[SearchCapture]) -> list[SeenRoute]:
     """The routes that the page's script used, those with the fullest answers first."""
-    by_address: defaultdict[str, dict[str, tuple[Route, TextResponse, Sighting]]] = defaultdict(dict)
-    for sighting in sightings:
-        for route, answer in sighting.routes():
-            if answer.status == 200 and (route.method == "POST" or answer.url != sighting.page.url):
+    by_address: defaultdict[str, dict[str, tuple[Route, TextResponse, SearchCapture]]] = defaultdict(dict)
+    for capture in captures:
+        for route, answer in capture.routes():
+            if answer.status == 200 and (route.method == "POST" or answer.url != capture.page.url):
                 names = sorted(re.findall(r"[?&]([^=&]+)", route.url))
-                by_address[f"{route.method} {route.url.partition('?')[0]} {names}"][sighting.words] = (
+                by_address[f"{route.method} {route.url.partition('?')[0]} {names}"][capture.words] = (
                     route,
                     answer,
-                    sighting,
+                    capture,
                 )
     seen = []
     for uses in by_address.values():
         routes = [route for route, _, _ in uses.values()]
-        shown_at = next(filter(None, (sighting.address for sighting in sightings)), None)
+        shown_at = next(filter(None, (capture.address for capture in captures)), None)
         route = replace(routes[0], headers=_lasting_headers(routes), shown_at=shown_at)
         seen.append(SeenRoute(route, [(words, answer, use.page) for words, (_, answer, use) in uses.items()]))
     return sorted(seen, key=lambda one: -max(len(answer.body) for _, answer, _ in one.samples))

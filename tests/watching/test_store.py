@@ -1,7 +1,7 @@
 import pytest
 
-from shopbot_scrapy.alerting.rules import Rule, Verdict
 from shopbot_scrapy.storage import watches
+from shopbot_scrapy.watching.rules import Rule, Verdict
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ def is_loopback(host: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Gate:
+class AccessControl:
     token: str
 
     async def __call__(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:

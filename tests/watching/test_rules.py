@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from shopbot_scrapy.alerting.rules import Memory, Rule, review
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.watching.rules import Memory, Rule, review
 
 
 def offer(price=20, rate="1", **facts):

@@ -22,7 +22,7 @@ from shopbot_scrapy.searching.links import is_safe_link, rearranges, safe_links
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.ways import Catalogue
-from shopbot_scrapy.storage.catalogue import CataloguePage, Stocktake
+from shopbot_scrapy.storage.catalogue import CataloguePage, CatalogueSnapshot
 from shopbot_scrapy.storage.descriptions import Reader
 
 MAX_KNOWN_PAGES = 20_000
@@ -41,22 +41,22 @@ class Rank(IntEnum):
     UNLIKELY = 5
 
 
-class Walk:
-    """Updates a Stocktake. What it has not reached stays marked, so that a later walk carries on."""
+class CatalogueCrawl:
+    """Updates a CatalogueSnapshot. What it has not reached stays marked, so that a later walk carries on."""
 
     def __init__(
-        self, visit: Visit, catalogue: Catalogue, read: Reader | None, stocktake: Stocktake, priced: bool
+        self, visit: Visit, catalogue: Catalogue, read: Reader | None, snapshot: CatalogueSnapshot, priced: bool
     ) -> None:
         self._visit = visit
         self._extent = Site(catalogue.within) if catalogue.within else visit.site
         self._read = read
-        self._stocktake = stocktake
+        self._snapshot = snapshot
         self._priced = priced
         self._listed: set[str] = set()
         self._asked: set[str] = set()
         self._failures: list[ShopError] = []
         for url in catalogue.starts:
-            stocktake.pages.setdefault(url, CataloguePage(url, Rank.START))
+            snapshot.pages.setdefault(url, CataloguePage(url, Rank.START))
 
     async def run(
         self,
@@ -71,25 +71,25 @@ class Walk:
             async with asyncio.timeout(seconds):
                 while len(self._failures) < MAX_FAILURES_IN_A_ROW and (due := self._due(stale_before, pages)):
                     self._asked.update(page.url for page in due)
-                    await asyncio.gather(*map(self._take_stock_of, due))
+                    await asyncio.gather(*map(self._crawl_page, due))
                     progress(f"reading its catalogue: page {len(self._asked)}")
-        if self._failures and not any(self._stocktake.fresh.values()):
+        if self._failures and not any(self._snapshot.fresh.values()):
             raise self._failures[0]
         for url in self._listed:
-            if url in self._stocktake.pages and self._stocktake.pages[url].fetched_at is None:
-                del self._stocktake.pages[url]
+            if url in self._snapshot.pages and self._snapshot.pages[url].fetched_at is None:
+                del self._snapshot.pages[url]
 
     def _due(self, stale_before: float, budget: int) -> list[CataloguePage]:
         due = [
             page
-            for page in self._stocktake.pages.values()
+            for page in self._snapshot.pages.values()
             if page.url not in self._asked
             and (page.url not in self._listed if page.fetched_at is None else page.fetched_at < stale_before)
         ]
         due.sort(key=lambda page: (not page.offers, page.rank))
         return due[: min(AT_ONCE, budget - len(self._asked))]
 
-    async def _take_stock_of(self, page: CataloguePage) -> None:
+    async def _crawl_page(self, page: CataloguePage) -> None:
         try:
             response = await self._visit.download(page.url)
             if response.status not in NOT_FOUND:
@@ -106,7 +106,7 @@ class Walk:
         page.fetched_at, page.offers = time.time(), len(offers)
         for offer in offers:
             offer.search_url, offer.seen_at = page.url, datetime.now(UTC).isoformat(timespec="seconds")
-        self._stocktake.fresh[page.url] = offers
+        self._snapshot.fresh[page.url] = offers
 
     def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
         if (sitemap := sitemap_in(response)) is not None:
@@ -149,7 +149,7 @@ class Walk:
         self._listed.update(name for offer in offers for name in (offer.url, offer.title) if name)
 
     def _add(self, url: str, rank: Rank, anywhere: bool = False) -> None:
-        pages, site = self._stocktake.pages, self._extent
+        pages, site = self._snapshot.pages, self._extent
         if len(pages) >= MAX_KNOWN_PAGES or not (is_safe_link(url) or (anywhere and url.endswith(".gz"))):
             return
         url = without_tokens(url)

@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
-from shopbot_scrapy.crawling.errand import shop_finished, shop_progressed
+from shopbot_scrapy.crawling.spider import shop_finished, shop_progressed
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
@@ -25,7 +25,7 @@ class BusyError(ShopbotError):
     """Too many spiders are running."""
 
 
-class Errand:
+class CrawlJob:
     """One run of a spider."""
 
     def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str]) -> None:
@@ -67,31 +67,31 @@ class Errand:
         self._on_change()
 
 
-class Desk:
+class CrawlService:
     def __init__(self, runner: AsyncCrawlerRunner) -> None:
         self.learned = LearnedShops(learned_dir(runner.settings.get("SHOPBOT_LEARNED_DIR")))
         self.watcher = Watcher(runner, self.learned.folder)
         self._runner = runner
-        self._errands: dict[str, Errand] = {}
+        self._jobs: dict[str, CrawlJob] = {}
 
-    async def start(self, spider: str, arguments: Mapping[str, str]) -> Errand:
+    async def start(self, spider: str, arguments: Mapping[str, str]) -> CrawlJob:
         check_arguments(arguments)
-        finished = [errand.id for errand in self._errands.values() if errand.task.done()]
-        if len(self._errands) - len(finished) >= MAX_RUNNING:
+        finished = [job.id for job in self._jobs.values() if job.task.done()]
+        if len(self._jobs) - len(finished) >= MAX_RUNNING:
             raise BusyError(f"{MAX_RUNNING} searches are running already; try again when one has ended")
         for old in finished[:-MAX_KEPT]:
-            del self._errands[old]
-        errand = Errand(self._runner, self._runner.create_crawler(spider), arguments)
-        self._errands[errand.id] = errand
-        await errand.opened.wait()
-        if errand.task.done():
-            errand.task.result()  # raises the spider's refusal
-        return errand
+            del self._jobs[old]
+        job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments)
+        self._jobs[job.id] = job
+        await job.opened.wait()
+        if job.task.done():
+            job.task.result()  # raises the spider's refusal
+        return job
 
-    def errand(self, key: str) -> Errand:
-        if key not in self._errands:
+    def job(self, key: str) -> CrawlJob:
+        if key not in self._jobs:
             raise WrongCallError("that search is no longer kept; run it again")
-        return self._errands[key]
+        return self._jobs[key]
 
 
 def check_arguments(arguments: Mapping[str, str]) -> None:
@@ -103,9 +103,9 @@ def check_arguments(arguments: Mapping[str, str]) -> None:
             raise WrongCallError(f"{name} is longer than {MAX_ARGUMENT_LENGTH} characters")
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _service(request: Request) -> CrawlService:
+    service: CrawlService = request.app.state.service
+    return service
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+Service = Annotated[CrawlService, Depends(_service)]

@@ -1,1 +1,0 @@
-"""Decides, from offers alone, when a watch has something to tell."""
