@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/as-installed
+SHARED ?= ../shared
 
-.PHONY: install demo test lint typecheck
+.PHONY: install demo test lint typecheck accuracy
 
 install: .venv/installed
 
@@ -16,6 +17,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses=auto --dist=loadfile
+
+accuracy: install
+	$(BIN)/python benchmarks/accuracy.py $(SHARED)
 
 lint: install
 	$(BIN)/ruff check .
