@@ -6,6 +6,7 @@ from typing import Literal
 
 Availability = Literal["in_stock", "out_of_stock", "preorder", "unknown"]
 Condition = Literal["new", "used", "refurbished"]
+Match = Literal["exact", "near", "other"]
 Outcome = Literal["ok", "no_results", "forbidden", "blocked", "timeout", "unreachable", "broken", "skipped"]
 
 
@@ -23,6 +24,8 @@ class Offer:
     price_from: bool = False
     max_price: Decimal | None = None
     shipping: Decimal | None = None
+    free_shipping_from: Decimal | None = None
+    """The value of an order from which delivery is free."""
     unit_price: Decimal | None = None
     unit: str | None = None
     availability: Availability = "unknown"
@@ -31,14 +34,24 @@ class Offer:
     gtin: str | None = None
     mpn: str | None = None
     brand: str | None = None
+    category: str | None = None
     image: str | None = None
     attributes: dict[str, str] = field(default_factory=dict)
     text: str = ""
     notes: list[str] = field(default_factory=list)
     search_url: str | None = None
+    position: int | None = None
+    """Its place in the shop's own list, from 1."""
     seen_at: str | None = None
+    checked: bool = False
+    """Its product page bore out the price."""
+    unsure: bool = False
+    """ShopBot doubts that it reads this shop's lists rightly."""
 
     # Judged against what the person asked for.
+    match: Match | None = None
+    match_reason: str | None = None
+    """Why it is not exact."""
     relevance: float | None = None
     set_aside: str | None = None
     total: Decimal | None = None

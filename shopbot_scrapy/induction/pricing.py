@@ -15,7 +15,7 @@ from shopbot_scrapy.reading.cues import markup_cues
 from shopbot_scrapy.reading.money import DecimalMark, learn_decimal_mark, page_currency
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts
-from shopbot_scrapy.reading.record import read_prices
+from shopbot_scrapy.reading.record_terms import read_prices
 from shopbot_scrapy.reading.selectors import select
 
 _LEAST_PRICED_SHARE = 0.25

@@ -2,19 +2,14 @@
 
 import re
 from copy import deepcopy
-from decimal import Decimal
 from itertools import islice, takewhile
 from typing import cast
 
 from lxml import etree
 
-from shopbot_scrapy.items import Availability
 from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.money import DecimalMark, find_amounts
 from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, absolute_url, is_hidden, squeeze, strings_at
-from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
-from shopbot_scrapy.reading.selectors import Match, bare_value, compiled, first_text, select
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
 
 ELLIPSES = ("...", "…", "..")
 
@@ -25,7 +20,6 @@ _TEXTS_BUT_CODE = compiled(
 _LABELS = etree.XPath("descendant-or-self::*/@*[name()='title' or name()='alt' or name()='aria-label']")
 _HOLDERS_OF = etree.XPath("/descendant::text()[contains(., $word)]/..")
 _MOST_FOLLOWERS = 8
-_MACHINE_NUMBER = re.compile(r"\d+\.\d+")
 
 
 def with_followers(heads: list[Element]) -> list[Element]:
@@ -74,61 +68,9 @@ def read_image(selectors: tuple[str, ...], record: Element, base_url: str) -> st
     return None
 
 
-def read_prices(
-    selectors: tuple[str, ...], record: Element, decimal_mark: DecimalMark | None, *, bare: bool, title: str
-) -> Prices | None:
-    """The first selector's price; a doubtful one, such as a member's, only if no later selector finds a better."""
-    best = None
-    for selector in selectors:
-        if blocks := [_as_block(match, decimal_mark) for match in _outermost(select(selector, record))]:
-            prices = choose_price(shown_amounts(blocks, record, decimal_mark, bare=bare, title=title))
-            if prices and not prices.current.is_doubtful:
-                return prices
-            best = best or prices
-    return best
-
-
-def _outermost(matches: list[Match]) -> list[Match]:
-    if len(matches) < 2:
-        return matches
-    chosen = set(matches)
-    return [match for match in matches if isinstance(match, str) or chosen.isdisjoint(match.iterancestors())]
-
-
-def _as_block(match: Match, decimal_mark: DecimalMark | None) -> Element:
-    """An attribute's value as an element. A plain "2.175" there is written for machines, whatever the shop shows."""
-    if not isinstance(match, str):
-        return match
-    block = etree.Element("p")
-    text = "".join(filter(str.isprintable, squeeze(match)))
-    block.text = text.replace(".", decimal_mark or ".") if _MACHINE_NUMBER.fullmatch(text) else text
-    return block
-
-
-def read_regular_price(selectors: tuple[str, ...], record: Element, decimal_mark: DecimalMark | None) -> Decimal | None:
-    text = first_text(selectors, record)
-    amounts = (find_amounts(text) or find_amounts(text, bare=True)) if text else []
-    return amounts[0].value(decimal_mark) if amounts else None
-
-
 def read_text(record: Element) -> str:
     has_code = next(record.iter("script", "style", "template", "noscript"), None) is not None
     return squeeze(" ".join(strings_at(_TEXTS_BUT_CODE if has_code else _TEXTS, record)))
-
-
-def read_stock(record: Element, text: str, noise: tuple[str, ...]) -> Availability:
-    """What the record shows, apart from the `noise`; failing that, what its class says."""
-    state = stock_from_text(_without(text, noise))
-    if state not in ("unknown", "in_stock"):  # bad news is often in every card, hidden until it is true
-        state = stock_from_text(_without(squeeze(Layout(record, skip_hidden=True).text), noise))
-    classes = record.get("class", "")
-    return stock_from_text(classes) if state == "unknown" and ("stock" in classes or "sold" in classes) else state
-
-
-def _without(text: str, phrases: tuple[str, ...]) -> str:
-    for phrase in phrases:
-        text = text.replace(phrase, " ", 1)
-    return text
 
 
 def shows_text(root: Element, words: str) -> bool:

@@ -7,20 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Self
 import msgspec
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.money import DecimalMark, currency_of
+from shopbot_scrapy.reading.money import DecimalMark
 from shopbot_scrapy.reading.page import Element, base_url_of, tree_of
 from shopbot_scrapy.reading.record import (
     read_image,
     read_link,
-    read_prices,
-    read_regular_price,
-    read_stock,
     read_text,
     read_title,
     read_value,
     shows_text,
     with_followers,
 )
+from shopbot_scrapy.reading.record_terms import add_declared, add_prices, read_stock
 from shopbot_scrapy.reading.selectors import compiled, select
 
 if TYPE_CHECKING:
@@ -91,7 +89,7 @@ class Wrapper(
                     seen |= {offer.price, None}  # a second copy of a card may leave the price out
                     offer.search_url = response.url
                     offers.append(offer)
-        _note_stale_stock(offers, response)
+        add_declared(offers, response)
         return offers
 
     def is_failure_page(self, response: "TextResponse") -> bool:
@@ -121,25 +119,8 @@ class Wrapper(
         for name, selectors in self.attributes.items():
             if value := read_value(selectors, record):
                 offer.attributes[name] = value
-        self._add_prices(offer, record)
+        add_prices(offer, record, self)
         return offer
-
-    def _add_prices(self, offer: Offer, record: Element) -> None:
-        prices = read_prices(self.price, record, self.decimal_mark, bare=self.bare_prices, title=offer.title)
-        if not prices:
-            return
-        current = prices.current
-        offer.price, offer.max_price = current.value, current.range_end
-        offer.price_from = current.range_end is not None or "lowest" in current.cues
-        offer.currency = currency_of(current.amount.sign, self.currency)
-        if self.regular_price:
-            offer.regular_price = read_regular_price(self.regular_price, record, self.decimal_mark)
-        elif prices.regular:
-            offer.regular_price = prices.regular.value
-        if prices.per_unit:
-            offer.unit_price, offer.unit = prices.per_unit.value, prices.per_unit.unit
-        if prices.shipping:
-            offer.shipping = prices.shipping.value
 
     def explain(self) -> dict[str, str]:
         """Where each field comes from, in plain words."""
@@ -157,20 +138,6 @@ class Wrapper(
     def _rules(self) -> Iterator[tuple[str, Selectors]]:
         yield from ((name, getattr(self, name)) for name in SELECTOR_FIELDS)
         yield from self.attributes.items()
-
-
-def _note_stale_stock(offers: list[Offer], response: "TextResponse") -> None:
-    """What a card shows stands. Where it is sold out and the page's markup says otherwise, the person is told."""
-    sold_out = [offer for offer in offers if offer.availability == "out_of_stock"]
-    if not sold_out or b"InStock" not in response.body:
-        return
-    from shopbot_scrapy.reading.structured_products import declared_products
-
-    declared = declared_products(tree_of(response), listed=True)
-    in_stock = {product.name for product in declared if any(one.availability == "in_stock" for one in product.offers)}
-    for offer in sold_out:
-        if offer.title in in_stock:
-            offer.notes.append("the page shows out of stock, but its markup says in stock")
 
 
 def _describe(selector: str) -> str:
