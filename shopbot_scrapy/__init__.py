@@ -8,12 +8,22 @@ if TYPE_CHECKING:
     from shopbot_scrapy.induction.learner import induce
     from shopbot_scrapy.items import Offer
     from shopbot_scrapy.matching.identity import same_product
+    from shopbot_scrapy.matching.relevance import judge_offers
     from shopbot_scrapy.reading.pagination import find_next_page
     from shopbot_scrapy.reading.product import read_product
     from shopbot_scrapy.reading.wrapper import Wrapper
     from shopbot_scrapy.searching.detection import find_search_forms
 
-__all__ = ["Offer", "Wrapper", "find_next_page", "find_search_forms", "induce", "read_product", "same_product"]
+__all__ = [
+    "Offer",
+    "Wrapper",
+    "find_next_page",
+    "find_search_forms",
+    "induce",
+    "judge_offers",
+    "read_product",
+    "same_product",
+]
 __version__ = "0.1.0"
 
 # Loaded on first use: Scrapy imports this package for its settings, and a search should not pay for the learner.
@@ -23,6 +33,7 @@ _HOMES = {
     "find_next_page": "reading.pagination",
     "find_search_forms": "searching.detection",
     "induce": "induction.learner",
+    "judge_offers": "matching.relevance",
     "read_product": "reading.product",
     "same_product": "matching.identity",
 }

@@ -14,6 +14,8 @@ from shopbot_scrapy.errors import WrongCallError
 SHIPPED = Path(__file__).parent
 SUFFIX = ".toml"
 SEARCH_ARGUMENTS = ("q", "match", "currency", "min_price", "max_price", "in_stock", "condition", "profile")
+JOB_ARGUMENTS = {"min_salary": "salary", "max_age": "date"}
+"""Further arguments, each taken by the domains that have the attribute beside it."""
 
 
 def load_domain(name: str = "general", folder: Path | None = None) -> Domain:
@@ -70,7 +72,7 @@ def _check_named_values(table: dict[str, object], key: str, shape: type) -> None
 def _mistakes(domain: Domain) -> Iterator[str]:
     for name, attribute in domain.attributes.items():
         key = f"attributes.{name}"
-        if name in SEARCH_ARGUMENTS:
+        if name in SEARCH_ARGUMENTS or name in JOB_ARGUMENTS:
             yield f"Every search already has an argument of this name - at `{key}`"
         if attribute.flag and not attribute.pattern:
             yield f"A flag needs a `pattern` - at `{key}`"

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeVar, get_args
+from typing import Literal, NamedTuple, TypeVar, cast, get_args
+
+from babel.numbers import is_currency
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.domains.loader import SEARCH_ARGUMENTS
+from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
 from shopbot_scrapy.matching.lexicon import LEXICON
@@ -23,6 +25,18 @@ YES, NO = ("yes", "true", "1", "on"), ("no", "false", "0", "off")
 _AMOUNT = re.compile(r"[0-9]{1,12}(?:[.,][0-9]{1,2})?")
 _Choice = TypeVar("_Choice", bound=str)
 
+MatchMode = Literal["best", "exact", "near", "all"]
+Period = Literal["hour", "day", "week", "month", "year"]
+_PERIODS = "|".join(get_args(Period))
+_SALARY = re.compile(
+    rf"(?P<amount>{_AMOUNT.pattern})(?P<thousands>k)?(?:(?: ?/ ?| per | an? | )(?P<period>{_PERIODS}))?"
+)
+
+
+class MinSalary(NamedTuple):
+    amount: Decimal
+    period: Period = "year"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SearchCriteria:
@@ -30,18 +44,22 @@ class SearchCriteria:
     domain: Domain
     attributes: dict[str, str] = field(default_factory=dict)
     """A flag's value is "yes" or "no"."""
-    keep_all: bool = False
+    match: MatchMode = "best"
     currency: str | None = None
     min_price: Decimal | None = None
     max_price: Decimal | None = None
     in_stock: bool = False
     condition: Condition | None = None
     profile: str | None = None
+    min_salary: MinSalary | None = None
+    max_age: int | None = None
+    """In days."""
 
     @classmethod
     def from_arguments(cls, domain: Domain, arguments: Mapping[str, str]) -> "SearchCriteria":
         """Reads a spider's arguments. An empty one counts as not given, as a web form sends them."""
-        given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *domain.attributes))
+        limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
+        given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *limits, *domain.attributes))
         criteria = cls(
             text=given.get("q", ""),
             domain=domain,
@@ -50,13 +68,15 @@ class SearchCriteria:
                 for name, attribute in domain.attributes.items()
                 if name in given
             },
-            keep_all=_choice(given, "match", ("best", "all")) == "all",
+            match=_choice(given, "match", get_args(MatchMode)) or "best",
             currency=_currency(given),
             min_price=_amount(given, "min_price"),
             max_price=_amount(given, "max_price"),
             in_stock=_is_yes(given, "in_stock"),
             condition=_choice(given, "condition", get_args(Condition)),
             profile=given.get("profile"),
+            min_salary=_min_salary(given),
+            max_age=_max_age(given),
         )
         if not words_of(fold(criteria.words)):
             raise WrongCallError("the query is empty: say what to look for, as in q=kettle")
@@ -67,6 +87,11 @@ class SearchCriteria:
         ):
             raise WrongCallError(f"min_price ({criteria.min_price}) is above max_price ({criteria.max_price})")
         return criteria
+
+    @property
+    def keep_all(self) -> bool:
+        """Whether the answer also holds the offers that are set aside."""
+        return self.match == "all"
 
     @cached_property
     def words(self) -> str:
@@ -130,6 +155,8 @@ def _currency(given: Mapping[str, str]) -> str | None:
     code = given.get("currency")
     if code and not re.fullmatch("[A-Za-z]{3}", code):
         raise WrongCallError(f"currency must be a three-letter code such as EUR, not {code!r}")
+    if code and not is_currency(code.upper()):
+        raise WrongCallError(f"ShopBot knows no currency {code.upper()}; give an ISO 4217 code such as EUR")
     return code and code.upper()
 
 
@@ -140,3 +167,25 @@ def _amount(given: Mapping[str, str], name: str) -> Decimal | None:
     if not _AMOUNT.fullmatch(given[name]):
         raise WrongCallError(f"{name} must be a plain amount such as 1200 or 19.99, not {given[name]!r}")
     return Decimal(given[name].replace(",", "."))
+
+
+def _min_salary(given: Mapping[str, str]) -> MinSalary | None:
+    if "min_salary" not in given:
+        return None
+    salary = _SALARY.fullmatch(given["min_salary"].lower())
+    if not salary:
+        raise WrongCallError(
+            f"min_salary must be a plain amount, perhaps with a period ({', '.join(get_args(Period))}), "
+            f"such as 50000/year, not {given['min_salary']!r}"
+        )
+    amount = Decimal(salary["amount"].replace(",", ".")) * (1000 if salary["thousands"] else 1)
+    return MinSalary(amount, cast(Period, salary["period"] or "year"))
+
+
+def _max_age(given: Mapping[str, str]) -> int | None:
+    if "max_age" not in given:
+        return None
+    days = re.fullmatch(r"([0-9]{1,5}) ?(?:d|days?)?", given["max_age"].lower())
+    if not days:
+        raise WrongCallError(f"max_age must be a number of days, such as 7, not {given['max_age']!r}")
+    return int(days[1])

@@ -19,7 +19,7 @@ def test_arguments_are_read_as_people_type_them():
     assert typed == SearchCriteria(
         text="steel kettle",
         domain=load_domain(),
-        keep_all=True,
+        match="all",
         currency="EUR",
         max_price=Decimal("19.90"),
         in_stock=True,
@@ -38,7 +38,7 @@ def test_without_a_query_the_words_come_from_the_attributes_or_the_profile():
         ({"q": " ?! "}, "the query is empty"),
         ({"q": "x" * 301}, "the limit is 300"),
         ({"q": "tea", "artist": "x"}, "no argument named 'artist'"),
-        ({"q": "tea", "match": "some"}, "match must be best or all"),
+        ({"q": "tea", "match": "some"}, "match must be best or exact or near or all"),
         ({"q": "tea", "currency": "€"}, "three-letter code"),
         ({"q": "tea", "max_price": "1,200"}, "max_price must be a plain amount"),
         ({"q": "tea", "min_price": "NaN"}, "min_price must be a plain amount"),
