@@ -7,7 +7,6 @@ from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.items import SearchCandidate
 from shopbot_scrapy.learning.discovery import Candidate, Discovery
-from shopbot_scrapy.searching.form import FormSearch
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.text import counted
 
@@ -39,10 +38,7 @@ class DiscoverSpider(BaseSpider):
 
 
 def _item(candidate: Candidate) -> SearchCandidate:
-    way = candidate.way
-    method, action, field = (
-        (way.method, way.action, way.query_field) if isinstance(way, FormSearch) else ("GET", way.url, None)
-    )
+    method, action, field, _ = candidate.way.endpoint
     return SearchCandidate(
         page=candidate.page, kind=candidate.kind, method=method, action=action, query_field=field, score=candidate.score
     )

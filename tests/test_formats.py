@@ -10,7 +10,7 @@ from scrapy.http import HtmlResponse, TextResponse
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import Way
+from shopbot_scrapy.searching.ways import AnyWay
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.catalogue import load_snapshot, search_catalogue
 from shopbot_scrapy.storage.database import FILE_NAME
@@ -42,7 +42,7 @@ def essentials(offer):
 
 def test_every_way_to_ask_has_a_file_that_survives_saving():
     descriptions = list(map(LEARNED.load, LEARNED.names()))
-    assert {type(description.ask) for description in descriptions} == set(get_args(Way))
+    assert {type(description.ask) for description in descriptions} == set(get_args(AnyWay))
     assert [decode_description(encode_description(one).decode()) for one in descriptions] == descriptions
 
 

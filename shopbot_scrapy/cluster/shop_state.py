@@ -6,7 +6,6 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from shopbot_scrapy.errors import StorageError
-from shopbot_scrapy.searching.ways import Catalogue
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 
@@ -33,7 +32,7 @@ def load_shop_state(learned: LearnedShops, shop: str) -> ShopState:
     description, rows = None, {}
     with suppress(StorageError):
         description = learned.load(shop)
-        tables = _EVERY_SHOPS_TABLES + (_CATALOGUE_TABLES if isinstance(description.ask, Catalogue) else ())
+        tables = _EVERY_SHOPS_TABLES + (() if description.ask.is_live else _CATALOGUE_TABLES)
         with transaction(learned.folder) as database:
             for table in tables:
                 rows[table] = [tuple(row) for row in database.execute(f"SELECT * FROM {table} WHERE shop = ?", [shop])]

@@ -44,7 +44,7 @@ def list_shops(changes: SetOption = None) -> None:
             continue
         record = statistics.get(name, ShopStatistics(name))
         health = Text(one_line(health_of(record)), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
-        table.add_row(one_line(name), one_line(description.domain), str(description.ask.__struct_config__.tag), health)
+        table.add_row(one_line(name), one_line(description.domain), description.ask.kind, health)
     out.print(table)
 
 

@@ -57,6 +57,9 @@ class Tab:
         self.relay.may_post_forms = False
         return capture
 
+    async def results_for(self, words: str) -> TextResponse:
+        return (await self.search(words)).page
+
     async def capture(self, words: str) -> SearchCapture:
         return SearchCapture(words, await self.look(), tuple(self.relay.exchanges))
 

@@ -1,18 +1,24 @@
 """One stay at one shop: requests go through Scrapy's engine, and every failure comes back as a ShopError."""
 
 import asyncio
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from scrapy import exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response, TextResponse
 
+from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Outcome
+from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.descriptions import Network
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.crawling.browser import Tab
 
 VISIT = "shopbot_visit"
 """The key in a request's meta under which middlewares find its Visit."""
@@ -49,6 +55,17 @@ class Visit:
 
     def forget_cookies(self) -> None:
         self.cookie_jar = uuid4().hex
+
+    def may_follow(self, url: str) -> bool:
+        if not (is_safe := is_safe_link(url)):
+            reject(self.crawler, "link", "unsafe", url)
+        return is_safe
+
+    def open_tab(self, url: str) -> AbstractAsyncContextManager["Tab"]:
+        # Playwright takes a while to import, and most shops do without it.
+        from shopbot_scrapy.crawling.browser import open_tab
+
+        return open_tab(self, url)
 
     async def fetch(self, request: Request | str, accept: tuple[int, ...] = ()) -> TextResponse:
         """A page that was answered with success, or with one of the statuses in `accept`."""

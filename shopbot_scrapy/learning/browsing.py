@@ -6,10 +6,10 @@ from shopbot_scrapy.errors import InductionError, ShopError, UnreadablePageError
 from shopbot_scrapy.induction.json_learner import induce_json
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
+from shopbot_scrapy.searching.browser_search import BrowserSearch
 from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, seen_routes
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles
 from shopbot_scrapy.searching.template import SLOT
-from shopbot_scrapy.searching.ways import BrowserSearch
 
 MAX_SEARCHES = 4
 WANTED_CAPTURES = 2
@@ -38,13 +38,10 @@ async def by_browser(context: LearningContext) -> None:
 
 async def _watch_searches(context: LearningContext, way: BrowserSearch) -> list[SearchCapture]:
     """Each in a tab of its own, which shows what in the requests belongs to a session."""
-    # Playwright takes a while to import, and most shops are learned without it.
-    from shopbot_scrapy.crawling.browser import open_tab
-
     captures: list[SearchCapture] = []
     asked: list[str] = []
     while len(captures) < WANTED_CAPTURES and len(asked) < MAX_SEARCHES:
-        async with open_tab(context.visit, way.page) as tab:
+        async with context.visit.open_tab(way.page) as tab:
             before = await tab.look()
             context.note_titles(before)
             if (words := next((probe for probe in context.probes if probe not in asked), None)) is None:

@@ -16,12 +16,12 @@ from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.reading.syndication import feed_links
 from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.searching.catalogue import Catalogue
 from shopbot_scrapy.searching.platforms import platform_listing
 from shopbot_scrapy.searching.probes import shown_titles
-from shopbot_scrapy.searching.ways import Catalogue
+from shopbot_scrapy.searching.way import Reader
 from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
-from shopbot_scrapy.storage.descriptions import Reader
 
 SCORE = 0.5
 """Below any search that works, since its prices are as old as the last walk."""

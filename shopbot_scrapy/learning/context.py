@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 
 from scrapy.http import TextResponse
 
+from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopbotError, ShopError, UnreadablePageError
@@ -14,9 +15,9 @@ from shopbot_scrapy.learning.trial import GOOD_SCORE, PATIENCE, Trial, try_way
 from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.probes import shown_titles, telling_words
 from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.ways import LiveWay
+from shopbot_scrapy.searching.way import Reader, Way
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
-from shopbot_scrapy.storage.descriptions import Correction, Reader, VendorDescription
+from shopbot_scrapy.storage.descriptions import Correction, VendorDescription
 
 _ENOUGH_TITLES = 4
 _PAGES_FOR_TITLES = 3
@@ -50,7 +51,7 @@ class LearningContext:
     snapshot: CatalogueSnapshot | None = None
     refusals: list[ShopError] = field(default_factory=list)
     """How the shop turned away searches that it offers itself."""
-    _attempted: list[LiveWay] = field(default_factory=list)
+    _attempted: list[Way] = field(default_factory=list)
 
     @property
     def is_satisfied(self) -> bool:
@@ -80,7 +81,7 @@ class LearningContext:
             self.titles[title] = self.titles.get(title) or priced
 
     async def attempt(
-        self, way: LiveWay, read: Reader | None = None, patience: int = PATIENCE, is_a_guess: bool = False
+        self, way: Way, read: Reader | None = None, patience: int = PATIENCE, is_a_guess: bool = False
     ) -> None:
         if self.is_satisfied or way in self._attempted:
             return
@@ -92,10 +93,14 @@ class LearningContext:
             self.give_up(way.describe(), error, is_a_guess)
 
     def consider(self, trial: Trial) -> None:
+        worse: Trial | None = trial
         if self.best is None or trial.score > self.best.score:
-            self.best = trial
+            self.best, worse = trial, self.best
+        if worse:
+            reject(self.visit.crawler, "candidate", "outscored", worse.way.describe())
 
     def give_up(self, what: str, error: ShopbotError, is_a_guess: bool = False) -> None:
         self.tried.append(f"{what}: {error}")
+        reject(self.visit.crawler, "candidate", "failed", self.tried[-1])
         if isinstance(error, ShopError) and error.outcome != "broken" and not is_a_guess:
             self.refusals.append(error)

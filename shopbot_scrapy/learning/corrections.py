@@ -4,17 +4,15 @@ from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import Catalogue, Way
-from shopbot_scrapy.shopping.asking import ask
-from shopbot_scrapy.storage.descriptions import Correction, Reader
+from shopbot_scrapy.searching.way import Question, Reader, Way
+from shopbot_scrapy.storage.descriptions import Correction
 
 
 async def corrected(context: LearningContext, way: Way, read: Reader | None, correction: Correction) -> Wrapper:
     """Raises InductionError if the page bears it out neither by its value nor by the rule that it once gave."""
-    if isinstance(way, Catalogue) or not isinstance(read, Wrapper):
+    if not way.is_live or not isinstance(read, Wrapper):
         raise InductionError("only a shop with HTML search results can be corrected by example; edit its file instead")
-    page = await ask(context.visit, way, Question(correction.query))
+    page = await way.ask(context.visit, Question(correction.query))
     old = context.options.previous.read if context.options.previous else None
     try:
         return correct(read, page, correction.query, correction.field, correction.value)

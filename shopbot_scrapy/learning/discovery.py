@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
+import msgspec
+from msgspec.structs import replace
 from scrapy.http import HtmlResponse, TextResponse
 
+from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
@@ -15,12 +18,11 @@ from shopbot_scrapy.reading.page import tree_of
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.declared import opensearch_link, opensearch_templates, search_actions
 from shopbot_scrapy.searching.detection import SearchBox, find_search_forms
-from shopbot_scrapy.searching.form import FormSearch
 from shopbot_scrapy.searching.guesses import guessed_templates
 from shopbot_scrapy.searching.links import Link, changes_state, rearranges, safe_links
 from shopbot_scrapy.searching.mapping import form_searches
+from shopbot_scrapy.searching.request_way import RequestWay
 from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.searching.template import UrlTemplate
 
 CLEARLY_SEARCH = 0.8
 _DECLARED_SCORE = 0.75
@@ -32,7 +34,7 @@ _FRAME, _SEARCH, _GOODS, _OTHER, _NO_GOODS = 4, 3, 2, 1, 0
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    way: FormSearch | UrlTemplate
+    way: RequestWay
     score: float
     page: str
     kind: str
@@ -48,7 +50,7 @@ class Discovery:
     pages: list[TextResponse] = field(default_factory=list)
     box_pages: list[str] = field(default_factory=list)
     """Pages that have a search box of any kind."""
-    _candidates: dict[str, Candidate] = field(default_factory=dict)
+    _candidates: dict[bytes, Candidate] = field(default_factory=dict)
     _frontier: dict[str, Link] = field(default_factory=dict)
     _asked: set[str] = field(default_factory=set)
     _unread: list[TextResponse] = field(default_factory=list)
@@ -98,10 +100,8 @@ class Discovery:
 
     def _has_enough(self) -> bool:
         """A trade with attributes is worth a look for a form with a field for each."""
-        forms = [
-            c.way for c in self._candidates.values() if c.score >= CLEARLY_SEARCH and isinstance(c.way, FormSearch)
-        ]
-        return any(form.attribute_fields or not self.domain.attributes for form in forms)
+        forms = [one for one in self._candidates.values() if one.score >= CLEARLY_SEARCH and one.kind == "form"]
+        return any(form.way.endpoint.attributes or not self.domain.attributes for form in forms)
 
     async def _follow(self, promise: Callable[[Link], int | None]) -> bool:
         while self._unread:
@@ -161,7 +161,9 @@ class Discovery:
             for template in guessed_templates(page, box):
                 self._propose(template, _GUESS_SCORE, page.url, "guess")
 
-    def _propose(self, way: FormSearch | UrlTemplate, score: float, page: str, kind: str) -> None:
-        target, fixed = (way.action, way.fixed) if isinstance(way, FormSearch) else (way.url, ())
-        if not changes_state(target):
-            self._candidates.setdefault(f"{way.describe()} {fixed}", Candidate(way, round(score, 3), page, kind))
+    def _propose(self, way: RequestWay, score: float, page: str, kind: str) -> None:
+        if changes_state(way.endpoint.url):
+            reject(self.visit.crawler, "candidate", "changes_state", way.describe())
+        else:
+            key = msgspec.json.encode(replace(way, session_page=None))
+            self._candidates.setdefault(key, Candidate(way, round(score, 3), page, kind))

@@ -7,6 +7,7 @@ queries come from the shop's own pages, and forms are only the first of several 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import cast
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import InductionError, ShopError
@@ -20,14 +21,14 @@ from shopbot_scrapy.learning.plain_requests import (
     by_candidates,
     by_example,
     by_opensearch,
-    by_platform,
     by_previous_way,
+    by_proposals,
 )
 from shopbot_scrapy.learning.refining import simplest, with_paging
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.matching.shop_choice import vocabulary_of
 from shopbot_scrapy.reading.page import tree_of
-from shopbot_scrapy.searching.way import RequestWay
+from shopbot_scrapy.searching.ways import AnyWay
 from shopbot_scrapy.shopping.asking import read_offers
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_snapshot
 from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, VendorDescription
@@ -41,7 +42,7 @@ CHEAP_STRATEGIES: tuple[Strategy, ...] = (
     by_previous_way,
     by_candidates,
     by_opensearch,
-    by_platform,
+    by_proposals,
 )
 """Tried until one scores well."""
 LAST_RESORTS: tuple[Strategy, ...] = (by_browser, by_catalogue)
@@ -82,7 +83,7 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
         obey_robots=visit.obey_robots,
         learned_at=datetime.now(UTC).isoformat(timespec="seconds"),
         score=trial.score,
-        ask=trial.way,
+        ask=cast(AnyWay, trial.way),
         read=trial.read,
         prices_on_product_pages=trial.prices_on_product_pages,
         known_queries=_likeliest_to_last(trial.samples),
@@ -110,7 +111,7 @@ async def _best_trial(context: LearningContext) -> Trial:
 
 
 async def _refined(context: LearningContext, trial: Trial) -> Trial:
-    if not isinstance(trial.way, RequestWay) or trial.read is None:
+    if not trial.way.is_cheap or trial.read is None:
         return trial
     context.options.progress("checking its further pages")
     way = await simplest(context.visit, trial.way, trial.read, trial.samples)

@@ -3,8 +3,7 @@
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.trial import PATIENCE
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
-from shopbot_scrapy.searching.platforms import platform_routes
-from shopbot_scrapy.searching.way import RequestWay
+from shopbot_scrapy.searching.ways import WAYS
 
 MAX_CANDIDATES = 6
 _PATIENCE_WITH_A_GUESS = 3
@@ -18,7 +17,7 @@ async def by_example(context: LearningContext) -> None:
 async def by_previous_way(context: LearningContext) -> None:
     """It may have been taught, or found with a browser. Often only the look of the results has changed."""
     previous = context.options.previous
-    if previous and isinstance(previous.ask, RequestWay) and previous.domain == context.options.domain.name:
+    if previous and previous.ask.is_cheap and previous.domain == context.options.domain.name:
         read = previous.read if isinstance(previous.read, JsonWrapper) else None
         await context.attempt(previous.ask, read, _PATIENCE_WITH_A_GUESS, is_a_guess=True)
 
@@ -37,6 +36,8 @@ async def by_opensearch(context: LearningContext) -> None:
             await context.attempt(candidate.way)
 
 
-async def by_platform(context: LearningContext) -> None:
-    for route, read in platform_routes(context.discovery.home):
-        await context.attempt(route, read, is_a_guess=True)
+async def by_proposals(context: LearningContext) -> None:
+    """What each kind of way makes of the home page, such as a platform's public route."""
+    for kind in WAYS:
+        for way, read in kind.proposals(context.discovery.home):
+            await context.attempt(way, read, is_a_guess=True)

@@ -1,10 +1,8 @@
 """Turns a way that works into the one to store: as few requests as will do, and a way to further pages."""
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec.structs import replace
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.crawling.visit import Visit
@@ -12,38 +10,34 @@ from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.trial import Sample
 from shopbot_scrapy.reading.pagination import find_next_page
-from shopbot_scrapy.searching.form import FormSearch
 from shopbot_scrapy.searching.probes import telling_words
-from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import PlainWay
-from shopbot_scrapy.shopping.asking import ask, read_offers, was_redirected
-from shopbot_scrapy.storage.descriptions import Reader
+from shopbot_scrapy.searching.way import Question, Reader, Way
+from shopbot_scrapy.shopping.asking import read_offers
 
 _LEAST_FULL_PAGE = 8
 _LEAST_REPEATED_SIZE = 3
 
 
-async def simplest(visit: Visit, way: PlainWay, read: Reader, samples: list[Sample]) -> PlainWay:
+async def simplest(visit: Visit, way: Way, read: Reader, samples: list[Sample]) -> Way:
     """The cheapest form of the way that still works for a visitor with no cookies, as a shopper is."""
     check = samples[-1]
-    for variant in _cheapest_first(way, samples, visit.site.home):
+    for variant in way.cheaper_variants([(one.words, one.response) for one in samples], visit.site.home):
         visit.forget_cookies()
         if _titles(await _offers(visit, variant, read, check)) & _titles(check.offers):
             return variant
     return way
 
 
-async def with_paging(visit: Visit, way: PlainWay, read: Reader, samples: list[Sample]) -> PlainWay:
+async def with_paging(visit: Visit, way: Way, read: Reader, samples: list[Sample]) -> Way:
     """If a page is full but links to no next one, find the parameter that gives new results."""
-    if way.paging:
+    if not any(way.paged_variants(page_size=1)):
         return way
     samples = list(samples)
     for words in _broad_queries(samples):
         if any(map(_links_onward, samples)) or _looks_full(samples):
             break
         with suppress(ShopError, UnreadablePageError):
-            response = await ask(visit, way, Question(words))
+            response = await way.ask(visit, Question(words))
             samples.append(Sample(words, response, read_offers(read, response, words)))
     fullest = max(samples, key=lambda sample: len(sample.offers))
     if any(map(_links_onward, samples)) or not (_looks_full(samples) or len(fullest.offers) >= _LEAST_FULL_PAGE):
@@ -53,15 +47,6 @@ async def with_paging(visit: Visit, way: PlainWay, read: Reader, samples: list[S
         if len(second - _titles(fullest.offers)) > len(second) / 2:
             return variant
     return way
-
-
-def _cheapest_first(way: PlainWay, samples: list[Sample], home: str) -> Iterator[PlainWay]:
-    first = samples[0]
-    # With one sample there is nothing to check the address against: it could be one product's.
-    if isinstance(way, FormSearch) and not way.attribute_fields and was_redirected(first.response) and len(samples) > 1:
-        yield from filter(None, [UrlTemplate.from_example(first.response.url, first.words, way.encoding)])
-    yield replace(way, session_page=None)
-    yield replace(way, session_page=way.session_page or home)
 
 
 def _broad_queries(samples: list[Sample]) -> list[str]:
@@ -85,10 +70,10 @@ def _looks_full(samples: list[Sample]) -> bool:
     return max(sizes) >= _LEAST_REPEATED_SIZE and sizes.count(max(sizes)) > 1 + (max(sizes) < _LEAST_FULL_PAGE)
 
 
-async def _offers(visit: Visit, way: PlainWay, read: Reader, sample: Sample, page: int = 1) -> list[Offer]:
+async def _offers(visit: Visit, way: Way, read: Reader, sample: Sample, page: int = 1) -> list[Offer]:
     """What the way finds for the sample's words. Most variants change nothing, and their pages need no reading."""
     try:
-        response = await ask(visit, way, Question(sample.words), page)
+        response = await way.ask(visit, Question(sample.words), page)
         return sample.offers if response.body == sample.response.body else read_offers(read, response, sample.words)
     except (ShopError, UnreadablePageError):
         return []

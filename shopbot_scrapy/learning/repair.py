@@ -8,7 +8,6 @@ from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError, StorageError
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.learner import learn
-from shopbot_scrapy.searching.ways import Catalogue
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.statistics import load_statistics, record_failed_repair
 
@@ -24,9 +23,7 @@ async def repair(
     if _failed_lately(shops, name):
         raise ShopError("broken", advice)
     # A first walk through a whole catalogue takes longer than a person will wait for a search.
-    options = LearningOptions(
-        domain=shops.domain(old.domain), previous=old, may_crawl_catalogue=isinstance(old.ask, Catalogue)
-    )
+    options = LearningOptions(domain=shops.domain(old.domain), previous=old, may_crawl_catalogue=not old.ask.is_live)
     try:
         result = await learn(visit, options, tried=[])
     except ShopError as error:

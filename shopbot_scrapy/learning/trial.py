@@ -16,11 +16,9 @@ from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, shown_titles, telling_words
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import LiveWay, Way
-from shopbot_scrapy.shopping.asking import EMPTY_STATUSES, ask, count_mentioning, read_offers, was_redirected
+from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader, Way, was_redirected
+from shopbot_scrapy.shopping.asking import count_mentioning, read_offers
 from shopbot_scrapy.shopping.product_pages import completed
-from shopbot_scrapy.storage.descriptions import Reader
 
 GOOD_SCORE = 0.75
 WANTED_SAMPLES = 4
@@ -52,7 +50,7 @@ class Trial:
 
 
 async def try_way(
-    visit: Visit, domain: Domain, way: LiveWay, read: Reader | None, probes: Sequence[str], patience: int = PATIENCE
+    visit: Visit, domain: Domain, way: Way, read: Reader | None, probes: Sequence[str], patience: int = PATIENCE
 ) -> Trial:
     """With no `read`, a wrapper is induced. Raises InductionError or ShopError with the reason that it fails."""
     failures = [(NONSENSE[0], await _nonsense_page(visit, way, NONSENSE[0]))]
@@ -81,15 +79,15 @@ async def try_way(
     return Trial(way, read, round(score, 3), [sample for sample in samples if sample.offers], behind_links)
 
 
-async def _nonsense_page(visit: Visit, way: LiveWay, nonsense: str) -> TextResponse:
-    page = await ask(visit, way, Question(nonsense))
+async def _nonsense_page(visit: Visit, way: Way, nonsense: str) -> TextResponse:
+    page = await way.ask(visit, Question(nonsense))
     if nonsense not in page.text and page.status not in EMPTY_STATUSES:
         refuse_wall(page)
     return page
 
 
 async def _successful_pages(
-    visit: Visit, way: LiveWay, read: Reader | None, probes: Sequence[str], failure: TextResponse, patience: int
+    visit: Visit, way: Way, read: Reader | None, probes: Sequence[str], failure: TextResponse, patience: int
 ) -> list[tuple[str, TextResponse]]:
     """Pages that differ from the failure page by mentioning the query. The first one suggests further queries."""
     waiting = list(probes)
@@ -98,7 +96,7 @@ async def _successful_pages(
     page, lists = failure, 0
     while waiting and len(asked) < (MAX_PROBES if pages else patience):
         asked.append(words := waiting.pop(0))
-        page = await ask(visit, way, Question(words))
+        page = await way.ask(visit, Question(words))
         if page.status in EMPTY_STATUSES or not _is_success(page, words, read, failure):
             continue
         if not pages:

@@ -1,5 +1,6 @@
 """Asking through an HTML form."""
 
+from collections.abc import Iterator, Sequence
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -7,8 +8,10 @@ from scrapy.http import FormRequest, Request, TextResponse
 
 from shopbot_scrapy.reading.page import tree_of
 from shopbot_scrapy.searching.controls import Submission, controls_of, submission
+from shopbot_scrapy.searching.request_way import Endpoint, RequestWay, check_encoding
+from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.searching.tokens import is_token, without_tokens
-from shopbot_scrapy.searching.way import Question, RequestWay, WebAddress, check_encoding
+from shopbot_scrapy.searching.way import Question, Way, WebAddress, was_redirected
 
 
 class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
@@ -44,6 +47,17 @@ class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
         if session:
             request.headers["Referer"] = session.url
         return request if page == 1 else request.replace(url=self._at_page(request.url, page))
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.method, self.action, self.query_field, tuple(self.attribute_fields))
+
+    def cheaper_variants(self, samples: Sequence[tuple[str, TextResponse]], home: str) -> Iterator[Way]:
+        words, answer = samples[0]
+        # With one sample there is nothing to check the address against: it could be one product's.
+        if not self.attribute_fields and was_redirected(answer) and len(samples) > 1:
+            yield from filter(None, [UrlTemplate.from_example(answer.url, words, self.encoding)])
+        yield from super().cheaper_variants(samples, home)
 
     def describe(self) -> str:
         fields = ", ".join(

@@ -9,9 +9,9 @@ from scrapy.http import TextResponse
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.money import page_currency
 from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.searching.request_way import Paging
 from shopbot_scrapy.searching.route import Route
 from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.way import Paging
 
 _WOOCOMMERCE_PAGE_SIZE = 100
 _SHOPIFY_SUGGESTIONS = 10

@@ -9,8 +9,9 @@ from urllib.parse import quote, urlsplit
 from msgspec.structs import replace
 from scrapy.http import Request, TextResponse
 
+from shopbot_scrapy.searching.request_way import Endpoint, Paging, RequestWay
 from shopbot_scrapy.searching.template import UrlTemplate, words_pattern
-from shopbot_scrapy.searching.way import Paging, Question, RequestWay, WebAddress
+from shopbot_scrapy.searching.way import Question, Reader, Way, WebAddress
 
 PAGE_SLOT = "{page}"
 _WORDS_SLOT = re.compile(r"\{q((?:\|(?:url|json))+)\}")
@@ -39,6 +40,12 @@ class Route(RequestWay, frozen=True, kw_only=True, tag="route"):
     """The page on which a person sees the same results."""
 
     @classmethod
+    def proposals(cls, home: TextResponse) -> Iterator[tuple[Way, Reader | None]]:
+        from shopbot_scrapy.searching.platforms import platform_routes  # which builds on this module
+
+        return platform_routes(home)
+
+    @classmethod
     def from_example(cls, request: Request, words: str, headers: Mapping[str, str]) -> Self | None:
         """The route that gives `request` for `words`; None if they are not in it."""
         origin = "{0.scheme}://{0.netloc}".format(urlsplit(request.url))
@@ -53,6 +60,10 @@ class Route(RequestWay, frozen=True, kw_only=True, tag="route"):
         url, body = (self._filled(template, question.words, page) for template in (self.url, self.body))
         return Request(self._at_page(url, page), method=self.method, headers=self.headers, body=body)
 
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.method, self.url)
+
     def describe(self) -> str:
         return f"the route {self.method} {self.url}"
 
@@ -60,6 +71,8 @@ class Route(RequestWay, frozen=True, kw_only=True, tag="route"):
         return self.shown_at.address(question.words) if self.shown_at else response.url
 
     def paged_variants(self, page_size: int) -> Iterator[Self]:
+        if self.paging:
+            return
         for part in ("body", "url"):
             text = getattr(self, part)
             if counter := _COUNTER.search(text):

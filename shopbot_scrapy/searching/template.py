@@ -6,8 +6,9 @@ from urllib.parse import quote, urlsplit
 
 from scrapy.http import Request, TextResponse
 
+from shopbot_scrapy.searching.request_way import Endpoint, RequestWay, check_encoding
 from shopbot_scrapy.searching.tokens import without_tokens
-from shopbot_scrapy.searching.way import Question, RequestWay, WebAddress, check_encoding
+from shopbot_scrapy.searching.way import Question, WebAddress
 
 SLOT = "{q}"
 Space = Literal["%20", "+", "-", "_"]
@@ -44,6 +45,10 @@ class UrlTemplate(RequestWay, frozen=True, kw_only=True, tag="url"):
 
     def request(self, question: Question, page: int = 1, session: TextResponse | None = None) -> Request:
         return Request(self._at_page(self.address(question.words), page))
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint("GET", self.url)
 
     def describe(self) -> str:
         return f"the address {self.url}"

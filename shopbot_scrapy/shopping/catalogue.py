@@ -6,10 +6,10 @@ from pathlib import Path
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError
-from shopbot_scrapy.searching.ways import Catalogue
+from shopbot_scrapy.searching.catalogue import Catalogue
+from shopbot_scrapy.searching.way import Reader
 from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, load_snapshot, save_snapshot
-from shopbot_scrapy.storage.descriptions import Reader
 from shopbot_scrapy.text import duration
 
 

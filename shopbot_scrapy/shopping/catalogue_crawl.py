@@ -18,12 +18,12 @@ from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.reading.product import is_product_page, read_product
 from shopbot_scrapy.reading.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.walls import refuse_wall
+from shopbot_scrapy.searching.catalogue import Catalogue
 from shopbot_scrapy.searching.links import is_safe_link, rearranges, safe_links
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
-from shopbot_scrapy.searching.ways import Catalogue
+from shopbot_scrapy.searching.way import Reader
 from shopbot_scrapy.storage.catalogue import CataloguePage, CatalogueSnapshot
-from shopbot_scrapy.storage.descriptions import Reader
 
 MAX_KNOWN_PAGES = 20_000
 AT_ONCE = 4

@@ -1,7 +1,5 @@
 """A vendor description and a shop's record, in words for people."""
 
-from shopbot_scrapy.searching.way import RequestWay
-from shopbot_scrapy.searching.ways import Catalogue
 from shopbot_scrapy.shopping.catalogue import describe_snapshot
 from shopbot_scrapy.storage.catalogue import load_snapshot
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
@@ -14,15 +12,9 @@ def explain_shop(learned: LearnedShops, name: str, description: VendorDescriptio
     facts = {
         "home": description.home,
         "learned": f"{description.learned_at}, in the domain {description.domain}, with a score of {description.score}",
-        "asked through": way.describe(),
+        **way.explain(),
     }
-    if isinstance(way, RequestWay) and way.session_page:
-        facts["first fetches"] = f"{way.session_page}, for its cookies and tokens"
-    if isinstance(way, RequestWay) and way.paging:
-        facts["further pages"] = (
-            f"by counting in {way.paging.parameter or 'the request'}, {way.paging.page_size} a page"
-        )
-    if isinstance(way, Catalogue):
+    if not way.is_live:
         facts["offers come"] = describe_snapshot(load_snapshot(learned.folder, name))
     if not description.obey_robots:
         facts["robots.txt"] = "ignored, on its owner's word"

@@ -8,17 +8,15 @@ from shopbot_scrapy.errors import MisfitError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.page import strings_at, tree_of
 from shopbot_scrapy.reading.walls import refuse_wall
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import LiveWay
-from shopbot_scrapy.shopping.asking import ResultPage, ask, count_mentioning, identity, read_offers
-from shopbot_scrapy.storage.descriptions import Reader
+from shopbot_scrapy.searching.way import Question, Reader, ResultPage, Way
+from shopbot_scrapy.shopping.asking import count_mentioning, identity, read_offers
 
 _USUAL_SHARE = 0.34
 _SHOWN = etree.XPath("//body//text()[not(parent::script)] | //input[not(@type='hidden')]/@value")
 
 
 async def check_fit(
-    visit: Visit, way: LiveWay, read: Reader, known_queries: tuple[str, ...], page: ResultPage, words: str, priced: bool
+    visit: Visit, way: Way, read: Reader, known_queries: tuple[str, ...], page: ResultPage, words: str, priced: bool
 ) -> None:
     """Raise MisfitError if the first result page cannot be trusted, and ShopError if it is a wall."""
     if _is_sound(page.offers, words, priced, least_share=_USUAL_SHARE):
@@ -29,7 +27,7 @@ async def check_fit(
             return
     others = [known for known in known_queries if known != words.casefold() or not page.offers]
     for known in others:
-        response = await ask(visit, way, Question(known))
+        response = await way.ask(visit, Question(known))
         offers = read_offers(read, response, known)
         # A shop that no longer hears the words lists the same products whatever is asked.
         is_deaf = list(map(identity, offers)) == list(map(identity, page.offers))

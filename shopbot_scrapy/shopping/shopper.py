@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.crawling.visit import Visit
@@ -13,8 +14,8 @@ from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import Catalogue, LiveWay
+from shopbot_scrapy.searching.catalogue import Catalogue
+from shopbot_scrapy.searching.way import Question, Way
 from shopbot_scrapy.shopping.asking import result_pages
 from shopbot_scrapy.shopping.fit import check_fit
 from shopbot_scrapy.storage.catalogue import search_catalogue
@@ -45,7 +46,7 @@ class Shopper:
         """Raises MisfitError, before any offer is delivered, if the description no longer fits."""
         way = self.description.ask
         try:
-            await (self._search_catalogue(way) if isinstance(way, Catalogue) else self._search_shop(way))
+            await (self._search_shop(way) if way.is_live else self._search_catalogue(cast(Catalogue, way)))
         except (ShopError, UnreadablePageError) as error:
             if not self.report.offers + self.report.set_aside:
                 raise
@@ -65,7 +66,7 @@ class Shopper:
                     self.report.notes.append(f"asked for {words!r} instead")
                     return
 
-    async def _search_shop(self, way: LiveWay) -> None:
+    async def _search_shop(self, way: Way) -> None:
         description = self.description
         assert description.read
         shows_prices = self.priced and not description.prices_on_product_pages

@@ -12,10 +12,8 @@ from msgspec import Struct
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import StorageError, WrongCallError
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
-from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.way import Question, RequestWay, WebAddress
-from shopbot_scrapy.searching.ways import Catalogue, Way
+from shopbot_scrapy.searching.way import Reader, WebAddress
+from shopbot_scrapy.searching.ways import AnyWay
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.files import write_atomically
 
@@ -23,7 +21,6 @@ FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2**20
 _TABLES_BY_SHOP = ("shop_statistics", "shop_vocabularies", "batch_progress", "catalogue_pages", "catalogue_offers")
 
-Reader = Wrapper | JsonWrapper
 Network = Literal["public", "private", "loopback"]
 
 
@@ -45,7 +42,7 @@ class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     obey_robots: bool = True
     learned_at: str = ""
     score: float = 0.0
-    ask: Way
+    ask: AnyWay
     read: Reader | None = None
     """None for a catalogue that is read from product pages or a feed alone."""
     prices_on_product_pages: bool = False
@@ -54,7 +51,7 @@ class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     corrections: tuple[Correction, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.read is None and not isinstance(self.ask, Catalogue):
+        if self.read is None and self.ask.is_live:
             raise ValueError("`read` is missing")
 
 
@@ -93,8 +90,7 @@ def _check_addresses(description: VendorDescription) -> None:
     """Or a slip in editing would come to light in a search, and look like the shop's fault."""
     try:
         urlsplit(description.home)
-        if isinstance(description.ask, RequestWay):
-            description.ask.request(Question("a"))
+        description.ask.validate()
     except ValueError as error:
         raise ValueError(f"no request can be made from `home` and `ask` ({error})") from None
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.errors import ShopbotError, StorageError
+from shopbot_scrapy.searching.request_way import RequestWay
 from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.searching.way import Question, RequestWay
+from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.storage.descriptions import MAX_FILE_BYTES, LearnedShops
 from tests.support import ROOT
 
