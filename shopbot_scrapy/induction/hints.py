@@ -1,23 +1,23 @@
-"""What an element's markup suggests that it is. The vocabulary is in hints.toml."""
+"""What an element's markup suggests that it is."""
 
 import re
-import tomllib
 from functools import lru_cache
-from pathlib import Path
 
 from shopbot_scrapy.reading.page import Element, markup_words
+from shopbot_scrapy.vocabulary import markup as markup_names
+from shopbot_scrapy.vocabulary import phrases
 
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _NAMING_ATTRIBUTE = re.compile(
     r"class|id|role|itemprop|itemtype|data-(?:test|qa|auto|e2e|component)[a-z-]*|data-(?:at|cy|hook|tid|role|selector|ui)"
 )
 
-_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_SAYINGS = {name: re.compile("|".join(words), re.IGNORECASE) for name, words in _WORDS.pop("text").items()}
-NOTHING_FOUND = _SAYINGS["nothing_found"]
-ABOUT_SEARCH = _SAYINGS["about_search"]
-OTHER_GOODS = _SAYINGS["other_goods"]
-_PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(words)})\b") for hint, words in _WORDS.items()}
+NOTHING_FOUND = phrases("results.nothing_found")
+ABOUT_SEARCH = phrases("results.about_search")
+OTHER_GOODS = phrases("results.other_goods")
+_HINTS = ("frame", "side", "list", "record", "title", "not_title", "sku", "brand", "action", "icon", "state", "utility")
+_PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(markup_names(f'elements.{hint}'))})\b") for hint in _HINTS}
+_ACTIONS = phrases("actions.cart", "actions.wish_list", "actions.sign_in")
 
 
 @lru_cache(maxsize=2**10)
@@ -42,4 +42,5 @@ def hints_in(markup: str) -> frozenset[str]:
         return frozenset().union(*map(hints_in, names))
     words = markup_words(markup)
     hints = frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))
+    hints |= {"action"} if _ACTIONS.search(words) else set()
     return hints - {"brand"} if "utility" in hints else hints  # "text-brand" is a colour

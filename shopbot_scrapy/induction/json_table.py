@@ -5,14 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from shopbot_scrapy.induction.json_cards import Card
 from shopbot_scrapy.reading.json_wrapper import value_at
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
+from shopbot_scrapy.reading.page import plain_words
+from shopbot_scrapy.vocabulary import markup_pattern
 
-_HINTS = load_vocabulary(Path(__file__).with_name("json_hints.toml"))
 _DEEPEST = 8
 _BRANCHES = 4
 _MOST_COLUMNS = 400
@@ -25,7 +24,7 @@ class Column:
     values: Sequence[Any]
 
     def suggests(self, topic: str) -> bool:
-        return _HINTS.mentions(topic, self.words)
+        return markup_pattern(f"json.{topic}").search(self.words) is not None
 
     @property
     def words(self) -> str:

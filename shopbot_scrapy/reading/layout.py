@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from lxml import etree
 
 from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, is_hidden
+from shopbot_scrapy.vocabulary import markup_pattern
 
 _CENTS_DIGITS = 2
 _CENTS_TAGS = frozenset({"sup", "sub", "small"})
-_CENTS_CLASS = re.compile(r"cents?\b|centavo|fraction|decimal|minor|penn|super|\bsup\b", re.IGNORECASE)
 _DIGITS_AND_MARKS = re.compile(r"[\d.,\s]+")
 
 
@@ -63,7 +63,7 @@ class Layout:
 
     def _holds_cents(self, owner: Element, edge: str) -> bool:
         """Whether two digits in this element continue the number before them, or are a number of their own."""
-        if owner.tag in _CENTS_TAGS or _CENTS_CLASS.search(owner.get("class", "")):
+        if owner.tag in _CENTS_TAGS or markup_pattern("amounts.cents").search(owner.get("class", "").lower()):
             return True
         previous, parent = self.owners[-1], owner.getparent()
         is_sibling = parent is previous.getparent() and _DIGITS_AND_MARKS.fullmatch(self.pieces[-1])

@@ -5,24 +5,26 @@ a block. That is how cents in an element of their own are told from the next num
 """
 
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from lxml import etree
 from price_parser import parser as price_parser
 
-from shopbot_scrapy.reading.page import strings_at, tree_of, word_lists
+from shopbot_scrapy.reading.page import strings_at, tree_of
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
 
 DecimalMark = Literal[".", ","]
 
-_WORDS = word_lists("money")
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _CODES: frozenset[str] = frozenset(_WORDS["codes"].split())
 _CURRENCIES_OF = {code: [code] for code in _CODES}
 _CURRENCIES_OF |= {sign: codes.split() for sign, codes in _WORDS["signs"].items()}

@@ -1,9 +1,8 @@
 """A response as a tree, within stated limits, and the text and links in it."""
 
 import re
-import tomllib
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias, cast
 from urllib.parse import urljoin
 from weakref import WeakKeyDictionary
 
@@ -43,6 +42,10 @@ _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden"
 _SHOWN_WHEN_WIDE = re.compile(r"(?:\w:|\b(?:sm|md|lg|xl)-)(?:block|flex|inline|grid|table)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MARKUP_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?:[^\w\u0900-\u0963\u0e00-\u0e7f]|_)+"
+)  # Hindi and Thai vowels are not \w
+_NAMING_ATTRIBUTES = frozenset({"name", "id", "class", "role", "itemprop", "data-testid", "data-test"})
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _PLAIN_PATH = re.compile(r"/(?!/)(?!.*/\.)[^.\s]\S*")
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
@@ -118,6 +121,23 @@ def markup_words(markup: str) -> str:
     return " ".join(_MARKUP_WORD.findall(markup)).lower()
 
 
+def plain_words(*texts: str | None) -> str:
+    """Prose and identifiers alike as lower-case words.
+
+    >>> plain_words("ctl00$txtSearch_box", None, "Go!")
+    'ctl00 txt search box go'
+    """
+    return _WORD_BREAK.sub(" ", " ".join(filter(None, texts))).strip().lower()
+
+
+_remembered_words = lru_cache(maxsize=2**12)(plain_words)  # pages repeat their class names
+
+
+def names_of(element: Element) -> str:
+    """What the page's author called the element."""
+    return _remembered_words(*[value for name, value in element.items() if name in _NAMING_ATTRIBUTES])
+
+
 def is_hidden(element: Element) -> bool:
     """Whether the element's own markup hides it. Style sheets are not read."""
     return element.get("hidden") is not None or hides(element.get("class"), element.get("style"))
@@ -159,8 +179,3 @@ def elements_at(xpath: etree.XPath, element: Element) -> list[Element]:
 def strings_at(xpath: etree.XPath, element: Element) -> list[str]:
     """The result of an XPath that is known to select text or attributes."""
     return cast("list[str]", xpath(element))
-
-
-def word_lists(name: str) -> dict[str, Any]:
-    """One of this package's TOML files of words."""
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))

@@ -11,15 +11,14 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 from math import inf
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml import etree
 from w3lib.url import safe_url_string
 
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, tree_of
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, plain_words, squeeze, tree_of
+from shopbot_scrapy.vocabulary import markup, markup_pattern, phrases
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -60,14 +59,14 @@ _ENOUGH = 3.5
 _LONGEST_LABEL = 40
 _NEARBY_LEVELS = 4
 
-_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
+_ACTIONS = phrases("actions.cart", "actions.checkout", "actions.wish_list", "actions.sign_in")
 _ARROWS = frozenset({">", ">>", "›", "››", "»", "→", "->", "⇒", "⟩", "〉", "❯", "▶", "►", "▸", "＞"})
 _PUNCTUATION = " <>«»‹›←→[](){}|.…:-"
-_NUMBER = re.compile(r"(?:(?:go to )?(?:p[aá]g\w*|seite|strona|страница) ?)?(\d{1,5})")
+_NUMBER = re.compile(r"(?P<word>\D*?) ?(?P<number>\d{1,5})")
 _DIGITS = re.compile(r"\d{1,9}")
 _PRODUCT_ID = re.compile(r"[?&](?:product|item|p)s?_?id=(\w+)", re.IGNORECASE)
 _PAGE_IN_ADDRESS = re.compile(
-    r"[?&/_,;-](?:p|pg|pn|pgn|(?:current_?)?page(?:d|_?n[a-z]*(?:_\d)?|_?index)?|pagina|seite|strona|sayfa|sida)"
+    rf"[?&/_,;-](?:{'|'.join(markup('pagination.number'))})"
     r"[=/_-]?(\d{1,4})(?=$|[&/.?,;])",
     re.IGNORECASE,
 )
@@ -99,25 +98,33 @@ def _link_clues(link: Element) -> set[_Clue]:
 
 
 def _text_clues(link: Element, label: str) -> Iterator[_Clue]:
-    words = label.strip(_PUNCTUATION)
+    clue = _label_clue(label)
+    if not isinstance(clue, int):
+        yield from filter(None, [clue])
+    elif clue == 1 or _is_marked_current(link):
+        yield _Clue.LEADS_BACK
+    elif _current_number_before(link) == clue - 1:
+        yield _Clue.AFTER_CURRENT_NUMBER
+    else:
+        yield _Clue.NUMBERED
+
+
+@lru_cache(maxsize=4096)
+def _label_clue(label: str) -> _Clue | int | None:
+    """What a label says on its own: a clue, or the number of a page."""
     if label in _ARROWS:
-        yield _Clue.ARROW
-    elif number := _NUMBER.fullmatch(words):
-        if number[1] == "1" or _is_marked_current(link):
-            yield _Clue.LEADS_BACK
-        elif _current_number_before(link) == int(number[1]) - 1:
-            yield _Clue.AFTER_CURRENT_NUMBER
-        else:
-            yield _Clue.NUMBERED
-    elif _WORDS["next"].match(words):
-        yield _Clue.SAYS_NEXT
-    elif _WORDS["more"].match(words):
-        yield _Clue.SAYS_MORE
+        return _Clue.ARROW
+    numbered = _NUMBER.fullmatch(label.strip(_PUNCTUATION))
+    if numbered and (not numbered["word"] or phrases("pagination.page").fullmatch(numbered["word"])):
+        return int(numbered["number"])
+    if phrases("pagination.next").fullmatch(label):
+        return _Clue.SAYS_NEXT
+    return _Clue.SAYS_MORE if phrases("pagination.more").match(label) else None
 
 
 def _markup_clues(link: Element) -> Iterator[_Clue]:
     for node in (link, _parent(link), *islice(link, 1)):
-        if "next_markup" in _topics(node):
+        if "next" in _topics(node):
             yield _Clue.MARKED_NEXT
         if (label := node.get("aria-label") or node.get("title") or node.get("alt")) and len(label) <= _LONGEST_LABEL:
             yield from _text_clues(link, label.lower())
@@ -176,8 +183,8 @@ def _topics(element: Element) -> frozenset[str]:
 def _topics_of_names(classes: str | None, identifier: str | None) -> frozenset[str]:
     # A utility class such as `disabled:opacity-50` describes a state that the element may not be in.
     words = plain_words(*(name for name in (classes or "").split() if ":" not in name), identifier)
-    topics = ("next_markup", "pager", "carousel", "current", "disabled")
-    return frozenset(topic for topic in topics if _WORDS.mentions(topic, words))
+    topics = ("next", "pager", "carousel", "current", "disabled")
+    return frozenset(topic for topic in topics if markup_pattern(f"pagination.{topic}").search(words))
 
 
 def _score(url: str, clues: set[_Clue], current_url: str) -> float:
@@ -198,7 +205,8 @@ def _is_another_page(url: str, current_url: str) -> bool:
 
 
 def _actions(url: str) -> set[str]:
-    return set(_WORDS["action"].findall(plain_words(unquote(url))))
+    words = plain_words(unquote(url))
+    return {*_ACTIONS.findall(words), *markup_pattern("links.action").findall(words)}
 
 
 def _address_clues(url: str, current_url: str) -> Iterator[_Clue]:

@@ -11,8 +11,9 @@ from shopbot_scrapy.reading.cues import STRUCK_TAGS, element_cues, role_after, r
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import Amount, DecimalMark, find_amounts, parse_number
 from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.vocabulary import phrases
 
-_NEVER_THE_PRICE = frozenset({"struck", "saving", "threshold", "shipping", "instalment"})
+_NEVER_THE_PRICE = frozenset({"struck", "saving", "recent_low", "threshold", "shipping", "instalment"})
 _WEIGHTS: dict[str | None, int] = {
     "price": 1,
     "current": 1,
@@ -36,7 +37,7 @@ _DEEPEST_DISCOUNT = 10
 _MOST_AMOUNTS = 40
 _MARKUP_LEVELS = 5
 _DIGIT = re.compile(r"\d")
-_RANGE_DASH = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|tot|до)\s*")
+_RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _BARE_RANGE_START = re.compile(r"(?<![\w.,])(\d[\d.,]*) ?[-–—~] ?$")
 _BARE_PRICE = re.compile(r"(?:\D{0,12}[ :])?\d[\d.,' ]*[-–]?(?: ?[^\d%]{1,5})?")
 _CENTS = re.compile(r"[.,]\d\d$")
@@ -133,7 +134,11 @@ def _read_in_context(shown: list[ShownAmount], text: str, decimal_mark: DecimalM
     kept: list[ShownAmount] = []
     for item, (before, after) in zip(shown, pairwise(gaps), strict=True):
         previous = kept[-1] if kept else None
-        if previous and previous.value < item.value and _RANGE_DASH.fullmatch(before):
+        if (
+            previous
+            and previous.value < item.value
+            and (_RANGE_DASH.fullmatch(before) or phrases("prices.range").fullmatch(before))
+        ):
             previous.range_end = item.value
             continue
         labels_next = item is not shown[-1] and _is_label(after)

@@ -13,7 +13,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
 from shopbot_scrapy.reading.product_facts import labelled_value, shown_sku, shown_stock
-from shopbot_scrapy.reading.product_page import WORDS, ProductPage, likeness
+from shopbot_scrapy.reading.product_page import ProductPage, likeness
 from shopbot_scrapy.reading.product_price import ShownPrice, shown_price
 from shopbot_scrapy.reading.structured_products import (
     DeclaredOffer,
@@ -21,6 +21,7 @@ from shopbot_scrapy.reading.structured_products import (
     declared_products,
     open_graph_product,
 )
+from shopbot_scrapy.vocabulary import phrases
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -55,7 +56,7 @@ def _read(response: "TextResponse") -> _Reading | None:
     names = _names(root, everything)
     page = ProductPage(root, response.url, base_url, names)
     title = _title(page, names, everything)
-    if not title or WORDS.mentions("listing", title.lower()):
+    if not title or phrases("product.listing").search(title) or phrases("actions.cart").fullmatch(title):
         return None
     declared = [p for p in everything if len(everything) == 1 or likeness(p.name or title, title) >= _SAME_NAME]
     offers = _first([o for o in product.offers if o.price] for product in declared) or []

@@ -1,15 +1,16 @@
 """What a product page says in words: its codes, its brand, and whether it is in stock."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from shopbot_scrapy.items import Availability
 from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.product_page import WORDS, Piece, ProductPage, is_marked
+from shopbot_scrapy.reading.product_page import Piece, ProductPage, is_marked
 from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.vocabulary import phrases
 
 _LONGEST_LINE = 80
 _LONGEST_NOTICE = 25
@@ -18,6 +19,7 @@ _NEARBY_LEVELS = 5
 _PUNCTUATION = " :：#.-\u200e\u200f"
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
 _LONG_NUMBER = re.compile(r"(?:\d[./-]?){7,}")
+_CLAUSE_MARK = re.compile(r"[|•·,(]")
 _PUNCTUATED = re.compile(r"[\W_]+")
 _VALUES = {
     "sku": re.compile(rf"{_CODE.pattern}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
@@ -36,7 +38,7 @@ class ShownStock(NamedTuple):
 def shown_sku(page: ProductPage, url: str) -> str | None:
     """A code that is labelled or marked as one. Best is one that the address repeats, which needs no label."""
     codes = [piece for piece in page.pieces if _CODE.fullmatch(piece.text)]
-    stated = [*_labelled_values(page, "sku", "sku"), *(text for text, owner in codes if is_marked(owner, "sku_markup"))]
+    stated = [*_labelled_values(page, "sku", "sku"), *(text for text, owner in codes if is_marked(owner, "sku"))]
     numbers = [text for text, _ in codes if _LONG_NUMBER.fullmatch(text)]
     address = _PUNCTUATED.sub("", urlsplit(url).path.lower())
     repeated = (code for code in (*stated, *numbers) if _PUNCTUATED.sub("", code.lower()) in address)
@@ -53,8 +55,7 @@ def _labelled_values(page: ProductPage, fact: str, shape: str) -> list[str]:
     pieces = [piece for piece in page.pieces if piece.text.strip(_PUNCTUATION)]
     found = []
     for piece, following in zip_longest(pieces, pieces[1:]):
-        if len(piece.text) <= _LONGEST_LINE and (label := _label(fact).search(piece.text)):
-            rest = piece.text[label.end() :]
+        if len(piece.text) <= _LONGEST_LINE and (rest := _after_label(piece.text, fact)) is not None:
             text = rest.strip(_PUNCTUATION) or (following.text.strip(_PUNCTUATION) if following else "")
             is_prose = fact == "brand" and rest.strip() and ":" not in rest
             if not is_prose and (value := _VALUES[shape].match(text)):
@@ -62,9 +63,12 @@ def _labelled_values(page: ProductPage, fact: str, shape: str) -> list[str]:
     return [piece.text for piece in sorted(found, key=lambda piece: not page.is_shown(piece.owner))]
 
 
-@cache
-def _label(fact: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:^\W*|[|•·,(] ?)(?:{WORDS[fact].pattern})(?![^\W\d])", re.IGNORECASE)
+@lru_cache(maxsize=2**12)
+def _after_label(text: str, fact: str) -> str | None:
+    """What follows the fact's label, which starts the text or one of its clauses."""
+    starts = (0, *(mark.end() for mark in _CLAUSE_MARK.finditer(text)))
+    rests = (phrases(f"product.{fact}").rest_after(text[start:]) for start in starts)
+    return next((rest for rest in rests if rest is not None), None)
 
 
 def shown_stock(page: ProductPage) -> ShownStock:

@@ -5,15 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, islice, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import Element, absolute_url, is_hidden, text_of
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, names_of, plain_words
-
-WORDS = load_vocabulary(Path(__file__).with_name("product.toml"))
+from shopbot_scrapy.reading.page import Element, absolute_url, is_hidden, names_of, text_of
+from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
 _HEADING_WEIGHTS = {"h1": 2.0, "h2": 0.7, "h3": 0.3}
 _FRAME_TAGS = frozenset({"nav", "footer"})
@@ -32,12 +29,19 @@ class Piece(NamedTuple):
     owner: Element
 
 
-_mentions = lru_cache(maxsize=8192)(WORDS.mentions)
-
-
 def is_marked(element: Element, topic: str) -> bool:
-    """Whether the element's class, id or the like has one of the topic's words."""
+    """Whether the element's class, id or the like has a name from that list under [product] in markup.toml."""
     return _mentions(topic, names_of(element))
+
+
+@lru_cache(maxsize=2**13)
+def _mentions(topic: str, names: str) -> bool:
+    return markup_pattern(f"product.{topic}").search(names) is not None
+
+
+@lru_cache(maxsize=2**10)
+def _says_buy(label: str) -> bool:
+    return bool(phrases("actions.add_to_cart").search(label) or phrases("actions.buy").match(label))
 
 
 def likeness(first: str, second: str) -> float:
@@ -113,7 +117,7 @@ class ProductPage:
         if self.length_of(control) > _LONGEST_BUTTON or control.get("type") in ("hidden", "text", "number"):
             return False
         labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")))
-        return is_marked(control, "buy") or any(_mentions("buy", plain_words(label)) for label in labels if label)
+        return is_marked(control, "buy") or any(map(_says_buy, filter(None, labels)))
 
     def _headings(self, names: Sequence[str]) -> Iterator[Element]:
         for element in sorted(self.layout.spans, key=self.layout.spans.__getitem__):

@@ -3,13 +3,15 @@
 from functools import lru_cache
 
 from shopbot_scrapy.items import Availability
-from shopbot_scrapy.reading.page import word_lists
-from shopbot_scrapy.reading.phrases import Phrases
+from shopbot_scrapy.vocabulary import phrases
 
-_STATES: tuple[Availability, ...] = ("out_of_stock", "preorder", "in_stock")
-_WORDS = word_lists("stock")
-_STATE_OF = {phrase: state for state in _STATES for phrase in _WORDS[state]}
-_PHRASES = Phrases(_STATE_OF)
+_WORST_FIRST: dict[str, Availability] = {
+    "stock.out_of_stock": "out_of_stock",
+    "stock.coming_back": "out_of_stock",
+    "stock.preorder": "preorder",
+    "stock.in_stock": "in_stock",
+}
+_PHRASES = phrases(*_WORST_FIRST)
 
 
 def stock_from_text(text: str) -> Availability:
@@ -24,4 +26,5 @@ def stock_from_text(text: str) -> Availability:
 @lru_cache(maxsize=2**10)
 def _state_in(wording: bytes) -> Availability:
     """Without their digits, most cards of a list say the same thing."""
-    return min(map(_STATE_OF.__getitem__, _PHRASES.found_in(wording.decode())), key=_STATES.index, default="unknown")
+    found = _PHRASES.findall(wording.decode()).values()
+    return next((state for key, state in _WORST_FIRST.items() if key in found), "unknown")

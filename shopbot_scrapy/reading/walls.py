@@ -1,14 +1,13 @@
 """Recognises a page that stands in front of a shop: a bot check, a consent wall or a notice of an outage."""
 
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from lxml import etree
 from scrapy.http import HtmlResponse, Response
 
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.reading.page import strings_at, text_of, tree_of
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
+from shopbot_scrapy.reading.page import plain_words, strings_at, text_of, tree_of
+from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
 _MOST_TEXT = 2500
 _MOST_LINKS = 12
@@ -19,7 +18,6 @@ def refuse_wall(response: Response) -> None:
     """Raise ShopError if the page is a wall. A wall says little: a shop's page with a cookie banner is none."""
     if not isinstance(response, HtmlResponse):
         return
-    words = load_vocabulary(Path(__file__).with_suffix(".toml"))
     root = tree_of(response)
     if len(root.findall(".//a[@href]")) > _MOST_LINKS or len(text := plain_words(text_of(root))) > _MOST_TEXT:
         return
@@ -28,11 +26,13 @@ def refuse_wall(response: Response) -> None:
     widgets = plain_words(*strings_at(_WIDGET_NAMES, root))
     inputs = {box.get("type", "text").lower() for box in root.iter("input")}
     searchable = not inputs.isdisjoint({"search", "text"})
-    if words["bot_check"].search(f"{headings} {text}") or (words["bot_widget"].search(widgets) and not searchable):
+    if phrases("walls.bot_check").search(f"{headings} {text}") or (
+        markup_pattern("walls.bot_widget").search(widgets) and not searchable
+    ):
         raise ShopError("blocked", "it shows a bot check or a CAPTCHA, which ShopBot does not get round")
-    if not searchable and words["consent"].search(f"{path} {headings}") and words["agree"].search(text):
+    if not searchable and phrases("walls.consent").search(f"{path} {headings}") and phrases("walls.agree").search(text):
         raise ShopError("blocked", "it shows a consent wall, and ShopBot agrees to nothing on your behalf")
-    if words["outage"].search(headings if searchable else f"{headings} {text}"):
+    if phrases("walls.outage").search(headings if searchable else f"{headings} {text}"):
         raise ShopError("unreachable", "it says that it is down or closed for maintenance")
     if not searchable and "password" in inputs:
         raise ShopError("blocked", "it asks for a password")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urljoin, urlsplit
 
@@ -10,12 +9,12 @@ from lxml import etree
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, elements_at, text_of, tree_of
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, elements_at, plain_words, text_of, tree_of
 from shopbot_scrapy.reading.structured import json_ld, microdata, nodes_in, types_of
 from shopbot_scrapy.reading.structured_products import declared_products, open_graph_product
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
 from shopbot_scrapy.scouting.page import Page
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.vocabulary import phrases
 
 Kind = Literal["shop", "product", "review", "other"]
 
@@ -25,7 +24,7 @@ MIN_REVIEW_PHRASES = 2
 READ_CHARACTERS = 50_000
 SCORE_DIGITS = 4
 
-_WORDS = load_vocabulary(Path(__file__).with_name("kinds.toml"))
+_CART = phrases("actions.cart", "actions.add_to_cart", "actions.checkout")
 _CONTROLS = etree.XPath("//a[@href] | //form | //button | //input[@type='submit' or @type='image']")
 
 
@@ -90,7 +89,7 @@ def _has_cart(root: Element, base_url: str, site: Site) -> bool:
     for control in elements_at(_CONTROLS, root):
         target = control.get("href") or control.get("action") or ""
         label = "" if control.tag == "form" else text_of(control)
-        if _WORDS.mentions("cart", plain_words(label, target, *map(control.get, ("value", "aria-label", "alt")))):
+        if _CART.search(plain_words(label, target, *map(control.get, ("value", "aria-label", "alt")))):
             url = absolute_url(base_url, target)
             if url is None or (_is_well_formed(url) and site.is_related_to(url)):
                 return True
@@ -107,7 +106,7 @@ def _is_well_formed(url: str) -> bool:
 def _is_review(root: Element, text: str) -> bool:
     headings = plain_words(*(text_of(heading) for heading in root.iter("title", "h1")))
     return (
-        _WORDS.mentions("review_title", headings)
-        or len(set(_WORDS["review_text"].findall(text.lower()))) >= MIN_REVIEW_PHRASES
+        bool(phrases("reviews.title").search(headings))
+        or len(phrases("reviews.text").findall(text)) >= MIN_REVIEW_PHRASES
         or any("review" in types_of(node) for node in (*json_ld(root), *nodes_in(microdata(root))))
     )

@@ -5,8 +5,8 @@ from itertools import islice
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.page import Element, text_of, tree_of
-from shopbot_scrapy.reading.vocabulary import plain_words
-from shopbot_scrapy.searching.links import LINK_WORDS
+from shopbot_scrapy.searching.links import speaks_of
+from shopbot_scrapy.vocabulary import phrases
 
 MAX_OPENERS = 4
 _LONGEST_CAPTION = 40
@@ -41,8 +41,12 @@ def more_buttons(response: TextResponse) -> list[Element]:
         if _is_button(control)
         and "disabled" not in control.attrib
         and next(control.iterancestors("aside", "header", "footer"), None) is None
-        and LINK_WORDS["more_results"].search(plain_words(text_of(control) or control.get("aria-label")))
+        and _asks_for_more(text_of(control) or control.get("aria-label", ""))
     ]
+
+
+def _asks_for_more(label: str) -> bool:
+    return bool(phrases("pagination.more").search(label) or phrases("pagination.next").fullmatch(label))
 
 
 def _is_button(control: Element) -> bool:
@@ -53,4 +57,4 @@ def _is_button(control: Element) -> bool:
 
 def _says(topic: str, control: Element) -> bool:
     names = (part.get(name) for part in control.iter("*") for name in _NAMING_ATTRIBUTES)
-    return bool(LINK_WORDS[topic].search(plain_words(text_of(control), control.get("value"), *names)))
+    return speaks_of(topic, text_of(control), control.get("value"), *names)

@@ -7,18 +7,23 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from scrapy.http import TextResponse
 
-from shopbot_scrapy.reading.page import Element, text_of, tree_of
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, names_of, plain_words
+from shopbot_scrapy.reading.page import Element, names_of, plain_words, text_of, tree_of
 from shopbot_scrapy.searching.labels import label_of
+from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
-_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
+_OTHER_ACTIONS = ("actions.cart", "actions.checkout", "actions.wish_list", "actions.sign_in", "actions.subscribe")
+_TOPICS = {
+    "search": phrases("search.search"),
+    "other_field": phrases("search.other_field"),
+    "other_form": phrases("search.other_form", *_OTHER_ACTIONS),
+    "narrowing": phrases("search.narrowing"),
+}
 _PRIOR = -3.0
 _EVEN_ODDS = 0.5
 _NEARBY_LEVELS = 3
@@ -66,6 +71,12 @@ def find_search_forms(response: TextResponse) -> list[SearchBox]:
     return sorted((max(rivals, key=_merit) for rivals in boxes.values()), key=_merit, reverse=True)
 
 
+@lru_cache(maxsize=2**12)
+def _mentions(topic: str, words: str) -> bool:
+    """As a programmer would name it, or in any language."""
+    return bool(markup_pattern(f"forms.{topic}").search(words) or _TOPICS[topic].search(words))
+
+
 def _merit(box: SearchBox) -> float:
     return box.score
 
@@ -75,12 +86,12 @@ def _type(control: Element) -> str:
 
 
 def _may_take_a_query(box: Element) -> bool:
-    is_for_something_else = _WORDS.mentions("other_field", plain_words(box.get("name"), box.get("id")))
+    is_for_something_else = _mentions("other_field", plain_words(box.get("name"), box.get("id")))
     return _type(box) not in _NOT_FOR_WORDS and (_has_query_name(box) or not is_for_something_else)
 
 
 def _has_query_name(box: Element) -> bool:
-    return _WORDS["query_name"].fullmatch(plain_words(box.get("name"))) is not None
+    return markup_pattern("forms.query_name").fullmatch(plain_words(box.get("name"))) is not None
 
 
 def _score(box: Element, group: _Group) -> float:
@@ -95,7 +106,7 @@ def _score(box: Element, group: _Group) -> float:
 
 
 def _is_called_search(element: Element) -> bool:
-    return element.tag == "search" or _WORDS.mentions("search", names_of(element))
+    return element.tag == "search" or _mentions("search", names_of(element))
 
 
 def _wraps_the_page(form: Element) -> bool:
@@ -126,10 +137,10 @@ def _field_evidence(box: Element) -> float:
         2.0 * (_type(box) == "search" or box.get("role") == "searchbox" or box.get("enterkeyhint") == "search")
         + 2.5 * _has_query_name(box)
         + 1.5 * _is_called_search(box)
-        + 2.0 * _WORDS.mentions("search", label)
+        + 2.0 * _mentions("search", label)
         - 0.5 * (not box.get("name"))
-        - 3.0 * (_WORDS.mentions("other_field", label) or _WORDS.mentions("other_form", label))
-        - 2.0 * _WORDS.mentions("narrowing", f"{names_of(box)} {label}")
+        - 3.0 * (_mentions("other_field", label) or _mentions("other_form", label))
+        - 2.0 * _mentions("narrowing", f"{names_of(box)} {label}")
         - 3.0 * ("readonly" in box.attrib and not _has_query_name(box))
     )
 
@@ -138,10 +149,10 @@ def _discovery(group: Element) -> _Group:
     controls = list(group.iter("input", "button", "textarea"))
     buttons = plain_words(*map(_button_words, filter(_is_button, controls)))
     fields = [control for control in controls if control.tag == "input" and _type(control) not in _NOT_TYPED_IN]
-    says_search = _WORDS.mentions("search", buttons)
+    says_search = _mentions("search", buttons)
     evidence = (
         1.5 * says_search
-        - 3.0 * (_WORDS.mentions("other_form", buttons) and not says_search)
+        - 3.0 * (_mentions("other_form", buttons) and not says_search)
         - 3.0 * any("mail" in names_of(other) for other in fields)
         - 0.7 * len(fields[1:3])
         + (_form_evidence(group) if group.tag == "form" else 0.0)
@@ -152,10 +163,10 @@ def _discovery(group: Element) -> _Group:
 def _form_evidence(form: Element) -> float:
     action = plain_words(_ORIGIN.sub("", form.get("action", "")))
     return (
-        2.0 * _WORDS.mentions("search", action)
+        2.0 * _mentions("search", action)
         + 1.0 * (form.get("method", "get").lower() != "post")
-        - 5.0 * _WORDS.mentions("other_form", plain_words(form.get("id"), form.get("name"), form.get("class")))
-        - 3.0 * _WORDS.mentions("other_form", action)
+        - 5.0 * _mentions("other_form", plain_words(form.get("id"), form.get("name"), form.get("class")))
+        - 3.0 * _mentions("other_form", action)
     )
 
 

@@ -8,9 +8,8 @@ from urllib.parse import parse_qsl, quote, urljoin, urlsplit
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.page import absolute_url, base_url_of
-from shopbot_scrapy.reading.vocabulary import plain_words
 from shopbot_scrapy.searching.detection import SearchBox
-from shopbot_scrapy.searching.links import LINK_WORDS, is_safe_link, safe_links
+from shopbot_scrapy.searching.links import is_safe_link, safe_links, speaks_of
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.template import SLOT, UrlTemplate
 
@@ -31,14 +30,18 @@ def guessed_templates(response: TextResponse, box: SearchBox) -> list[UrlTemplat
 
 
 def _scripted(response: TextResponse) -> Iterator[str]:
-    return (start + SLOT for start in _SCRIPTED_ADDRESS.findall(response.text) if _says_search(start) or "q=" in start)
+    return (
+        start + SLOT
+        for start in _SCRIPTED_ADDRESS.findall(response.text)
+        if speaks_of("search", start) or "q=" in start
+    )
 
 
 def _linked(response: TextResponse, box: SearchBox) -> Iterator[str]:
     """Links to a search page, with or without someone else's words in them."""
     for link in safe_links(response):
         parts = urlsplit(link.url)
-        if _says_search(f"{parts.path} {parts.query}"):
+        if speaks_of("search", f"{parts.path} {parts.query}"):
             pairs = dict(parse_qsl(parts.query))
             name = next((name for name in (box.query_field, *_USUAL_NAMES) if name in pairs), box.query_field or "q")
             kept = "".join(f"{quote(key)}={quote(value)}&" for key, value in pairs.items() if key != name)
@@ -51,7 +54,3 @@ def _customary(response: TextResponse, box: SearchBox) -> Iterator[str]:
     action = None if form is None else absolute_url(base_url_of(response), form.get("action", ""))
     for name in filter(None, (box.query_field, "q")):
         yield f"{(action or urljoin(response.url, 'search')).partition('?')[0]}?{quote(name)}={SLOT}"
-
-
-def _says_search(text: str) -> bool:
-    return bool(LINK_WORDS["search"].search(plain_words(text)))

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scrapy.http import TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, text_of, tree_of
-from shopbot_scrapy.reading.vocabulary import load_vocabulary, plain_words
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, plain_words, text_of, tree_of
 from shopbot_scrapy.searching.site import MAX_ADDRESS_LENGTH
+from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
-LINK_WORDS = load_vocabulary(Path(__file__).with_suffix(".toml"))
 _FILES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
-_ROUTING_PARAMETERS = re.compile(r"(?:\w* )?(?:route|rt|r|action|act|do|task|controller|page|dispatch|cmd|view|op)")
+_TOPICS = {"search": "search.search", "goods": "links.goods", "no_goods": "links.no_goods"}
+_ACTIONS = phrases(
+    *(f"actions.{name}" for name in ("cart", "add_to_cart", "checkout", "wish_list", "sign_in", "account", "subscribe"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +31,15 @@ class Link:
         return self.element.tag in ("frame", "iframe")
 
     def is_about(self, topic: str) -> bool:
-        """Whether its text or its address has a word from that list in links.toml."""
+        """Whether its text or its address speaks of "search", "goods" or "no_goods"."""
         parts = urlsplit(self.url)
-        return bool(LINK_WORDS[topic].search(plain_words(self.text, unquote(parts.path), unquote(parts.query))))
+        return speaks_of(topic, self.text, unquote(parts.path), unquote(parts.query))
+
+
+def speaks_of(topic: str, *texts: str | None) -> bool:
+    """Whether any of a link's or a button's texts has a word for the topic."""
+    words = plain_words(*texts)
+    return bool(markup_pattern(f"links.{topic}").search(words) or phrases(_TOPICS[topic]).search(words))
 
 
 def safe_links(response: TextResponse) -> Iterator[Link]:
@@ -58,14 +66,22 @@ def changes_state(url: str) -> bool:
     steps = re.split(r"[/.;]", unquote(parts.path))
     for name, value in parse_qsl(parts.query, keep_blank_values=True):
         steps.append(name)
-        if _ROUTING_PARAMETERS.fullmatch(plain_words(name)):
+        if markup_pattern("links.routing").fullmatch(plain_words(name)):
             steps += re.split(r"[/.|]", value)
-    return any(LINK_WORDS["changes_state"].fullmatch(plain_words(step)) for step in steps)
+    return any(map(_is_action, steps))
+
+
+@lru_cache(maxsize=2**12)
+def _is_action(step: str) -> bool:
+    """Only a whole step counts: `/cesta` is the cart, and `/cesta-de-mimbre` a wicker basket."""
+    words = plain_words(step)
+    return bool(markup_pattern("links.changes_state").fullmatch(words) or _ACTIONS.fullmatch(words))
 
 
 def rearranges(url: str) -> bool:
     """Whether the address only sorts or filters a list."""
-    return any(LINK_WORDS["rearranges"].fullmatch(plain_words(name)) for name, _ in parse_qsl(urlsplit(url).query))
+    names = (plain_words(name) for name, _ in parse_qsl(urlsplit(url).query))
+    return any(map(markup_pattern("links.rearranges").fullmatch, names))
 
 
 def _text(element: Element) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.reading.page import Element, tree_of
-from shopbot_scrapy.reading.vocabulary import plain_words
+from shopbot_scrapy.reading.page import Element, plain_words, tree_of
 from shopbot_scrapy.searching.controls import controls_of, kind_of, options_of, submission
 from shopbot_scrapy.searching.detection import SearchBox
 from shopbot_scrapy.searching.form import FormSearch

@@ -9,14 +9,11 @@ from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.money import find_amounts
 from shopbot_scrapy.reading.page import Element, text_of, tree_of
+from shopbot_scrapy.vocabulary import phrases
 
 NONSENSE = ("qzvxkjwpt", "xjqwzkfv")
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,4}|\b[^\W\d_]{4,20}\b")
-_FILLER = re.compile(
-    "with|from|that|this|your|more|view|read|sale|shop|home|page|cart|price|details|products?|featured"
-    "|eine|oder|pour|avec|dans|para|voor"
-)
 _FRAME = ("nav", "header", "footer")
 _CARD_LEVELS = 4
 _CARD_LENGTH = 800
@@ -45,7 +42,7 @@ def telling_words(titles: Mapping[str, bool]) -> list[str]:
     found_in: defaultdict[str, set[str]] = defaultdict(set)
     for title, priced in titles.items():
         for word in dict.fromkeys(_WORD.findall(title.lower())):
-            if not _FILLER.fullmatch(word):
+            if not phrases("search.filler").fullmatch(word):
                 weights[word] += _PRICED_WEIGHT if priced else 1
                 found_in[word].add(title)
     fresh, repeats = [], []

@@ -3,16 +3,16 @@
 import re
 from urllib.parse import unquote_plus, urlsplit
 
-_TOKEN_NAME = re.compile(
-    r"csrf|xsrf|token|nonce|form_?key|form_?id|build_id|viewstate|eventvalidation|sess(ion)?_?id|^(zen|osc|ce)?s?id$(?<!^id)",
-    re.IGNORECASE,
-)
+from shopbot_scrapy.vocabulary import markup_pattern
+
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=:-]{24,}")
 
 
 def is_token(name: str, value: str) -> bool:
     return bool(value) and bool(
-        _TOKEN_NAME.search(name) or _RANDOM_VALUE.fullmatch(value) or _RANDOM_VALUE.fullmatch(name)
+        markup_pattern("forms.token").search(name.lower())
+        or _RANDOM_VALUE.fullmatch(value)
+        or _RANDOM_VALUE.fullmatch(name)
     )
 
 

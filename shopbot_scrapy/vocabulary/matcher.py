@@ -3,10 +3,11 @@
 A phrase matches whole words, whatever their case and the punctuation between them; in a script without spaces it
 matches anywhere. One of five letters or more also matches without its accents, as it is spelled in an address.
 
-    *     any letters, at the start or end of a word: "recommend*"
+    *     any letters, at the start or end of a word: "recommend*"; on its own, any word
     {n}   a number: "any {n} for"
     ...   up to four words, or none: "back ... soon"
     ^     the start of the text: "^search"
+    $     its end: "^more$"
 """
 
 import re
@@ -23,8 +24,8 @@ _WORD = rf"{_LETTER}+|[\u0900-\u0963]+"  # Devanagari's vowel signs are no lette
 _OTHER = rf"\d+(?:[.,]\d+)*|[/+%&#×~〜～{_UNSPACED}]"
 _TOKEN = re.compile(f"{_WORD}|{_OTHER}")
 _ASCII_TOKEN = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|[/+%&#~]")
-_PHRASE_TOKEN = re.compile(rf"\{{n\}}|\.\.\.|\^|\*?(?:{_WORD})\*?|{_OTHER}")
-_WILDCARDS = {"{n}": r"\d\S* ", "...": r"(?:\S+ ){0,4}?", "^": r"(?<=^ )"}
+_PHRASE_TOKEN = re.compile(rf"\{{n\}}|\.\.\.|[$^]|\*?(?:{_WORD})\*?|\*|{_OTHER}")
+_WILDCARDS = {"*": r"\S+ ", "{n}": r"\d\S* ", "...": r"(?:\S+ ){0,4}?", "^": r"(?<=^ )", "$": "$"}
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STRUCK_LETTERS = str.maketrans("łøđ", "lod")
 _SHORTEST_UNACCENTED = 5
