@@ -3,37 +3,61 @@
     python training/same_product.py pairs.jsonl.xz
 
 Each line of the file is a pair: `dataset`, `split`, `same`, and `left` and `right` with `title` and perhaps `brand`,
-`model` and `price`. Only the `train` split is read; the threshold comes from cross-validation within it.
-Needs scikit-learn, which ShopBot itself does not.
+`model` and `price`. Only the `train` split is read; the threshold comes from cross-validation within it, by product.
+Needs the `training` extra, which ShopBot itself does not.
 """
 
 import argparse
 import json
 import lzma
 import math
+import zlib
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import lightgbm
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import GradientBoostingClassifier
-from sklearn.metrics import f1_score
-from sklearn.model_selection import KFold
 
-from shopbot_scrapy.matching.features import features
-from shopbot_scrapy.matching.identity import contradict, listing_profile, price_ratio
+from shopbot_scrapy.matching.features import LONGEST_SHAPE, Comparison, features, shape
+from shopbot_scrapy.matching.identity import is_ruled_out, listing_profile, price_ratio
 from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
 
 Pair = dict[str, Any]
 
-SEED = 0
-FOLDS = 4
+SIDES = ("left", "right")
+FOLDS = 5
 RARE = 3  # a word in no more titles than this is as rare as one never seen, and is not stored
-LEARNING_RATE = 0.1
-THRESHOLDS = np.arange(-1.2, 0.4, 0.1)  # log odds
-DIGITS = 4
+SMOOTHING = 3  # a word's own counts weigh as much as its shape's once it is in this many pairs
+THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
+NEARBY = np.linspace(-0.3, 0.3, 7)
+DIGITS = 3
+TREES = 160
+BOOSTING = {
+    "objective": "binary",
+    "boost_from_average": False,
+    "learning_rate": 0.1,
+    "num_leaves": 20,
+    "feature_fraction": 0.2,
+    "lambda_l2": 5,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+class Example(NamedTuple):
+    views: list[Comparison]
+    """The pair as it is given, and as a result page would show it."""
+    same: bool
+    dataset: str
+    folds: tuple[int, ...]
+    """Of its two products."""
 
 
 def training_pairs(path: Path) -> list[Pair]:
@@ -42,7 +66,7 @@ def training_pairs(path: Path) -> list[Pair]:
 
 
 def word_rarities(pairs: list[Pair]) -> dict[str, float]:
-    titles = {pair[side]["title"] for pair in pairs for side in ("left", "right")}
+    titles = {pair[side]["title"] for pair in pairs for side in SIDES}
     counts = Counter(word for title in titles for word in listing_profile({"title": title}, {}).words)
     return {
         word: round(math.log(len(titles) / count) / math.log(len(titles) / RARE), 2)
@@ -51,58 +75,95 @@ def word_rarities(pairs: list[Pair]) -> dict[str, float]:
     }
 
 
-def as_on_a_result_page(pair: Pair) -> Pair:
+def folds_by_title(pairs: list[Pair]) -> dict[str, int]:
+    """All the titles of one product fall in one fold."""
+    products = {pair[side]["title"]: {pair[side]["title"]} for pair in pairs for side in SIDES}
+    for pair in pairs:
+        if pair["same"]:
+            titles = products[pair["left"]["title"]] | products[pair["right"]["title"]]
+            products.update(dict.fromkeys(titles, titles))
+    return {title: zlib.crc32(min(titles).encode()) % FOLDS for title, titles in products.items()}
+
+
+def examples_of(pairs: list[Pair], rarities: Mapping[str, float]) -> list[Example]:
     """Most shops show a title and a price and no more, so the model also learns from pairs cut down to those."""
-    return pair | {side: {key: pair[side].get(key) for key in ("title", "price")} for side in ("left", "right")}
+    folds, examples = folds_by_title(pairs), []
+    for pair in pairs:
+        ratio = price_ratio(*(pair[side].get("price") for side in SIDES))
+        full = [listing_profile(pair[side], rarities) for side in SIDES]
+        cut = [listing_profile({"title": pair[side]["title"]}, rarities) for side in SIDES]
+        views = [Comparison(a, b, ratio) for a, b in ([full] if full == cut else [full, cut])]
+        examples.append(Example(views, pair["same"], pair["dataset"], tuple(folds[pair[s]["title"]] for s in SIDES)))
+    return examples
 
 
-class Examples:
-    """Pairs as the model sees them."""
-
-    def __init__(self, pairs: list[Pair], rarities: dict[str, float]) -> None:
-        sides = [(listing_profile(p["left"], rarities), listing_profile(p["right"], rarities)) for p in pairs]
-        ratios = [price_ratio(pair["left"].get("price"), pair["right"].get("price")) for pair in pairs]
-        self.rows = np.array([features(a, b, ratio) for (a, b), ratio in zip(sides, ratios, strict=True)], float)
-        self.ruled_out = np.array([contradict(a, b, ratio) for (a, b), ratio in zip(sides, ratios, strict=True)])
-        self.same = np.array([pair["same"] for pair in pairs])
-        self.dataset = np.array([pair["dataset"] for pair in pairs])
-
-    def f1_by_dataset(self, said_same: NDArray[np.bool_]) -> dict[str, float]:
-        said_same = said_same & ~self.ruled_out
-        members = {str(name): self.dataset == name for name in np.unique(self.dataset)}
-        return {name: round(f1_score(self.same[rows], said_same[rows]), 3) for name, rows in members.items()}
+def omission_costs(examples: Iterable[Example], rarities: Mapping[str, float]) -> dict[str, float]:
+    """For each common word and each shape, minus the log of how often only one title of a product has it."""
+    used: Counter[str] = Counter()
+    omitted: Counter[str] = Counter()
+    for pair in (example.views[0] for example in examples if example.same):
+        for counts, words in ((used, pair.short.words | pair.long.words), (omitted, pair.only_short + pair.only_long)):
+            counts.update([*map(shape, words), *(word for word in words if word in rarities)])
+    shapes = [shape(sign * length) for sign in "0a" for length in range(1, LONGEST_SHAPE + 1)]
+    shares = {each: omitted[each] / used[each] for each in shapes}
+    for word in sorted(used.keys() - shapes):
+        shares[word] = (omitted[word] + SMOOTHING * shares[shape(word)]) / (used[word] + SMOOTHING)
+    return {word: round(-math.log(share), 2) for word, share in shares.items()}
 
 
-def fit(full: Examples, cut: Examples, chosen: NDArray[np.intp]) -> GradientBoostingClassifier:
-    changed = chosen[(full.rows[chosen] != cut.rows[chosen]).any(axis=1)]
-    booster = GradientBoostingClassifier(
-        init="zero",
-        n_estimators=150,
-        learning_rate=LEARNING_RATE,
-        max_depth=6,
-        max_features=0.2,
-        min_samples_leaf=20,
-        subsample=0.8,
-        random_state=SEED,
+def without(fold: int, examples: Iterable[Example]) -> list[Example]:
+    return [example for example in examples if fold not in example.folds]
+
+
+def fit(examples: Sequence[Example], rarities: dict[str, float]) -> Model:
+    """A pair's omission costs are learned from other products, as they will be when the model is used."""
+    costs = [omission_costs(without(fold, examples), rarities) for fold in range(FOLDS)]
+    sizes = Counter(example.dataset for example in examples)
+    rows, labels, weights = [], [], []
+    for example in examples:
+        for view in example.views:
+            row = features(view, costs[example.folds[0]])
+            rows.append(list(row.values()))
+            labels.append(example.same)
+            weights.append(max(sizes.values()) / sizes[example.dataset] / len(example.views))
+    booster = lightgbm.train(BOOSTING, lightgbm.Dataset(np.array(rows, float), labels, weight=weights), TREES)
+    trees = tuple(exported(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"])
+    return Model(2, rarities, omission_costs(examples, rarities), tuple(row), trees, threshold=0)
+
+
+def exported(node: Mapping[str, Any]) -> Split | float:
+    if "leaf_value" in node:
+        return round(float(node["leaf_value"]), DIGITS)
+    low, high = exported(node["left_child"]), exported(node["right_child"])
+    return Split(node["split_feature"], round(float(node["threshold"]), DIGITS), low, high)
+
+
+def cross_validated_odds(examples: Sequence[Example], rarities: dict[str, float]) -> NDArray[np.float64]:
+    """Each pair is scored by a model that has seen no listing of its left product."""
+    models = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
+    scored = [(models[example.folds[0]], example.views[0]) for example in examples]
+    return np.array(
+        [-math.inf if is_ruled_out(pair) else m.margin(features(pair, m.omission_costs)) for m, pair in scored]
     )
-    return booster.fit(np.vstack([full.rows[chosen], cut.rows[changed]]), np.r_[full.same[chosen], cut.same[changed]])
 
 
-def best_threshold(full: Examples, cut: Examples) -> float:
-    odds = np.zeros(len(full.rows))
-    for seen, held_out in KFold(FOLDS, shuffle=True, random_state=SEED).split(full.rows):
-        odds[held_out] = fit(full, cut, seen).decision_function(full.rows[held_out])
-    threshold = max(THRESHOLDS, key=lambda threshold: sum(full.f1_by_dataset(odds > threshold).values()))
-    print(f"threshold {threshold:.1f}; cross-validated F1 {full.f1_by_dataset(odds > threshold)}")
-    return round(float(threshold), DIGITS)
+def best_threshold(examples: Sequence[Example], odds: NDArray[np.float64]) -> float:
+    same, datasets = np.array([each.same for each in examples]), np.array([each.dataset for each in examples])
 
+    def f1_by_dataset(threshold: float) -> dict[str, float]:
+        said, members = odds > threshold, {str(name): datasets == name for name in np.unique(datasets)}
+        return {
+            name: round(float(2 * (said & same)[rows].sum() / (said[rows].sum() + same[rows].sum())), DIGITS)
+            for name, rows in members.items()
+        }
 
-def exported(tree: Any, node: int = 0) -> Split | float:
-    low, high = tree.children_left[node], tree.children_right[node]
-    if low == high:
-        return round(float(tree.value[node].item()) * LEARNING_RATE, DIGITS)
-    threshold = round(float(tree.threshold[node]), DIGITS)
-    return Split(int(tree.feature[node]), threshold, exported(tree, low), exported(tree, high))
+    def f1_around(threshold: float) -> float:
+        """The curve is flat and noisy at its top, so its very highest point is a matter of chance."""
+        return sum(sum(f1_by_dataset(threshold + step).values()) for step in NEARBY)
+
+    threshold = round(float(max(THRESHOLDS, key=f1_around)), 1)
+    print(f"threshold {threshold}; cross-validated F1 {f1_by_dataset(threshold)}")
+    return threshold
 
 
 def main() -> None:
@@ -110,10 +171,10 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     pairs = training_pairs(parser.parse_args().pairs)
     rarities = word_rarities(pairs)
-    full, cut = Examples(pairs, rarities), Examples(list(map(as_on_a_result_page, pairs)), rarities)
-    threshold = best_threshold(full, cut)
-    trees = tuple(exported(stage.tree_) for (stage,) in fit(full, cut, np.arange(len(pairs))).estimators_)
-    MODEL_FILE.write_bytes(msgspec.json.encode(Model(1, rarities, trees, threshold)) + b"\n")
+    examples = examples_of(pairs, rarities)
+    threshold = best_threshold(examples, cross_validated_odds(examples, rarities))
+    model = msgspec.structs.replace(fit(examples, rarities), threshold=threshold)
+    MODEL_FILE.write_bytes(msgspec.json.encode(model) + b"\n")
 
 
 if __name__ == "__main__":

@@ -1,213 +1,241 @@
-"""What the same-product model sees of two listings. Every feature is the same whichever comes first.
+"""What the same-product model sees of two listings. Every feature is the same whichever is given first.
 
-The trees refer to features by position: after a change here, or to the word lists, run training/same_product.py.
+After a change here, or to the word lists, run training/same_product.py.
 """
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Set
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.distance import Indel, LCSseq, Prefix
 
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
-from shopbot_scrapy.matching.quantities import Mention, Quantity, mentions
-from shopbot_scrapy.matching.text import fold, singular, words_of
+from shopbot_scrapy.matching.profile import CANONICAL, Profile, words_in
+
+Features = dict[str, float]
 
 UNKNOWN = -1.0
-TITLE_LIMIT = 300
-CODE_LENGTH = 4
 LONG_CODE_LENGTH = 6
-SHORTEST_INFIX = 3  # anything shorter turns up inside other words by chance
+SHORT_WORD_LENGTH = 2
+LONGEST_SHAPE = 5
+LIKE_SPELLING = 0.75
 
-_PIECE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
-_BASE_UNITS = {"data": "gb", "volume": "ml", "mass": "g"}
-_CANONICAL = {word: group[0] for group in LEXICON.synonyms for word in group if " " not in word}
-KINDS = frozenset(_CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
-_COLOURS, _PLATFORMS, _EDITIONS = (
-    frozenset(_CANONICAL.get(word, word) for word in LEXICON.families[name])
-    for name in ("colour", "platform", "edition")
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Profile:
-    """One listing, taken apart once for all its comparisons."""
-
-    words: dict[str, float]
-    """The title's words and numbers in order, each with its rarity: from 0, in every title, to 1, in next to none."""
-    weight: float
-    text: str
-    squeezed: str
-    """Title, brand and model with nothing between the words, in which a code is found however it is spaced."""
-    trigrams: frozenset[str]
-    codes: frozenset[str]
-    numbers: frozenset[str]
-    quantities: tuple[Quantity, ...]
-    brand: str
-    model: str
+KINDS = frozenset(CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
+FAMILIES = {
+    name: frozenset(word for listed in LEXICON.families[name] for word in words_in(listed))
+    for name in ("colour", "platform", "edition", "fit")
+}
+_DIGITS = re.compile(r"\d+")
 
 
-class _Chunk(NamedTuple):
-    words: tuple[str, ...]
-    squeezed: str
-    is_code: bool
+class Comparison:
+    """Two listings, and the words that only one of them has. `short` is the one that says less."""
+
+    def __init__(self, a: Profile, b: Profile, price_ratio: float) -> None:
+        """`price_ratio` is the lower price over the higher, or UNKNOWN."""
+        self.short, self.long = sorted((a, b), key=lambda each: (each.weight, each.squeezed, each.text))
+        self.price_ratio = price_ratio
+        self.only_short = [word for word in self.short.words if not self.long.has(word)]
+        self.only_long = [word for word in self.long.words if not self.short.has(word)]
+        self._drop_respellings()
+
+    def _drop_respellings(self) -> None:
+        alike = [(x, y) for x in self.only_short for y in self.only_long if x[0] == y[0] and _is_respelling(x, y)]
+        if respelt := {word for pair in alike for word in pair}:
+            self.only_short = [word for word in self.only_short if word not in respelt]
+            self.only_long = [word for word in self.only_long if word not in respelt]
+
+    @property
+    def differing_sizes(self) -> set[str]:
+        """The dimensions in which each title has an amount that the other lacks."""
+        if not (self.short.quantities and self.long.quantities):
+            return set()
+        return _unmatched_dimensions(self.short, self.long) & _unmatched_dimensions(self.long, self.short)
 
 
-def profile_of(title: str, brand: str, model: str, rarities: Mapping[str, float]) -> Profile:
-    folded = fold(title[:TITLE_LIMIT])
-    sizes = mentions(folded)
-    chunks = list(map(_chunk, _in_base_units(folded, sizes).split()))
-    words = {word: rarities.get(word, 1.0) for chunk in chunks for word in chunk.words}
-    squeezed = "".join([chunk.squeezed for chunk in chunks])
-    maker = words_of(fold(brand)) if brand else []
-    model = _chunk(fold(model)).squeezed if model else ""
-    codes = {chunk.squeezed for chunk in chunks if chunk.is_code}
-    return Profile(
-        words=words,
-        weight=sum(words.values()) or 1.0,
-        text=" ".join(words),
-        squeezed=f"{squeezed} {''.join(maker)} {model}",
-        trigrams=frozenset([squeezed[start : start + 3] for start in range(len(squeezed) - 2)]),
-        codes=frozenset(codes | {model} if len(model) >= CODE_LENGTH else codes),
-        numbers=frozenset([word for word in words if word[0].isdigit()]),
-        quantities=tuple([size.quantity for size in sizes]),
-        brand=maker[0] if maker else "",
-        model=model,
-    )
+def features(pair: Comparison, omission_costs: Mapping[str, float]) -> Features:
+    """`omission_costs` says of each word, or else of its shape, how seldom just one title of a product has it."""
+    return {
+        **_wording(pair.short, pair.long),
+        **_leftovers(pair, omission_costs),
+        **_listed_words(pair.short, pair.long),
+        **_substitutions(pair),
+        **_codes(pair.short, pair.long),
+        **_designations(pair.short, pair.long),
+        **_numbers(pair),
+        **_makers(pair.short, pair.long),
+        "price_ratio": pair.price_ratio,
+    }
 
 
-def _in_base_units(folded: str, sizes: list[Mention]) -> str:
-    """Spells 2 TB as 2000 GB. Lengths stay as they are, since many titles give inches as a bare number."""
-    for (dimension, amount), match in reversed(sizes):
-        if dimension in _BASE_UNITS:
-            folded = f"{folded[: match.start()]}{amount:g}{_BASE_UNITS[dimension]}{folded[match.end() :]}"
-    return folded
+def shape(word: str) -> str:
+    """Stands in for a word that is too rare to learn about.
+
+    >>> shape("450"), shape("kettle")
+    ('###', '?????')
+    """
+    return ("#" if word[0].isdigit() else "?") * min(len(word), LONGEST_SHAPE)
 
 
-@lru_cache(maxsize=1 << 16)
-def _chunk(chunk: str) -> _Chunk:
-    """What lies between two spaces."""
-    squeezed = "".join(words_of(chunk))
-    if squeezed in _CANONICAL:
-        return _Chunk((_CANONICAL[squeezed],), squeezed, is_code=False)
-    pieces = _PIECE.findall(chunk)
-    has_digit = any(piece[0].isdigit() for piece in pieces)
-    words = [piece.removesuffix(".0") if has_digit else _CANONICAL.get(piece) or singular(piece) for piece in pieces]
-    is_code = has_digit and len(squeezed) >= CODE_LENGTH and not mentions(chunk)
-    return _Chunk(tuple(words), squeezed, is_code and not re.fullmatch(r"(?:19|20)\d\d|v?\d+\.\d+", chunk))
-
-
-def features(a: Profile, b: Profile, price_ratio: float) -> list[float]:
-    """`price_ratio` is the lower price over the higher, or UNKNOWN."""
-    return [*_wording(a, b), *_leftovers(a, b), *_codes(a, b), *_numbers(a, b), *_makers(a, b), price_ratio]
-
-
-def sizes_differ(a: Profile, b: Profile) -> set[str]:
-    """The dimensions in which each title has an amount that the other lacks."""
-    if not (a.quantities and b.quantities):
-        return set()
-    return _unmatched_dimensions(a, b) & _unmatched_dimensions(b, a)
+def _is_respelling(x: str, y: str) -> bool:
+    """An abbreviation such as "dbl", another ending, or a slip."""
+    shorter = min(len(x), len(y))
+    if shorter <= SHORT_WORD_LENGTH or x[0].isdigit():
+        return False
+    return LCSseq.similarity(x, y) == shorter or Indel.normalized_similarity(x, y) >= LIKE_SPELLING
 
 
 def _unmatched_dimensions(a: Profile, b: Profile) -> set[str]:
     return {q.dimension for q in a.quantities if q not in b.quantities and not any(map(q.equals, b.quantities))}
 
 
-def _wording(a: Profile, b: Profile) -> list[float]:
-    shared = [rarity for word, rarity in a.words.items() if word in b.words]
+def _wording(short: Profile, long: Profile) -> Features:
+    shared = [rarity for word, rarity in short.words.items() if word in long.words]
     weight = math.fsum(shared)
-    trigrams = len(a.trigrams & b.trigrams)
-    return [
-        weight,
-        weight / (a.weight + b.weight - weight),
-        *sorted((weight / a.weight, weight / b.weight)),
-        max(shared, default=0),
-        *sorted((trigrams / (len(a.trigrams) or 1), trigrams / (len(b.trigrams) or 1))),
-        *sorted((len(a.words), len(b.words))),
-        Indel.normalized_similarity(a.text, b.text),
-        fuzz.token_set_ratio(a.text, b.text),
-    ]
+    bigrams = len(short.bigrams & long.bigrams)
+    letters = LCSseq.similarity(short.squeezed, long.squeezed)
+    return {
+        "shared_weight": weight,
+        "shared_of_both": weight / (short.weight + long.weight - weight),
+        "shared_of_short": weight / short.weight,
+        "shared_of_long": weight / long.weight,
+        "rarest_shared": max(shared, default=0),
+        "shared_bigrams": bigrams,
+        "shared_bigrams_of_short": bigrams / len(short.bigrams),
+        "shared_letters_of_short": letters / len(short.squeezed),
+        "shared_letters_of_long": letters / len(long.squeezed),
+        "token_set_ratio": fuzz.token_set_ratio(short.text, long.text),
+        "words_short": len(short.words),
+        "words_long": len(long.words),
+    }
 
 
-def _leftovers(a: Profile, b: Profile) -> list[float]:
-    """The words that only one side has, even inside a longer word."""
-    unshared = a.words.keys() ^ b.words.keys()
-    left, right = _rarities_missing(a, b), _rarities_missing(b, a)
-    return [
-        *sorted((sum(left), sum(right))),
-        *sorted((sum(left) / a.weight, sum(right) / b.weight)),
-        *sorted((max(left, default=0), max(right, default=0))),
-        len(unshared & LEXICON.variants),
-        len(unshared & KINDS),
-        len(unshared & ACCESSORY_NOUNS),
-        *[_agreement(family & a.words.keys(), family & b.words.keys()) for family in (_COLOURS, _PLATFORMS, _EDITIONS)],
-    ]
+def _leftovers(pair: Comparison, omission_costs: Mapping[str, float]) -> Features:
+    found: Features = {}
+    for side, profile, words in (("short", pair.short, pair.only_short), ("long", pair.long, pair.only_long)):
+        rarities = [profile.words[word] for word in words if word not in profile.numbers]
+        costs = [omission_costs.get(word) or omission_costs[shape(word)] for word in words]
+        found |= {
+            f"leftover_weight_{side}": sum(rarities),
+            f"leftover_share_{side}": sum(rarities) / profile.weight,
+            f"rarest_leftover_{side}": max(rarities, default=0),
+            f"omission_cost_{side}": sum(costs),
+            f"highest_omission_cost_{side}": max(costs, default=0),
+            f"mean_omission_cost_{side}": sum(costs) / (len(costs) or 1),
+            f"first_leftover_{side}": list(profile.words).index(words[0]) if words else UNKNOWN,
+            f"leftover_letters_{side}": sum([len(word) <= SHORT_WORD_LENGTH and word.isalpha() for word in words]),
+            f"leftover_numbers_{side}": len(words) - len(rarities),
+        }
+    return found
 
 
-def _rarities_missing(a: Profile, b: Profile) -> list[float]:
-    return [
-        rarity for word, rarity in a.words.items() if not (word in b.words or word in a.numbers or _is_infix(word, b))
-    ]
+def _listed_words(short: Profile, long: Profile) -> Features:
+    unshared = short.words.keys() ^ long.words.keys()
+    return {
+        "unshared_variants": len(unshared & LEXICON.variants),
+        "unshared_accessories": len(unshared & ACCESSORY_NOUNS),
+        **{
+            f"{name}_agreement": _agreement(family.intersection(short.words), family.intersection(long.words))
+            for name, family in FAMILIES.items()
+        },
+    }
 
 
-def _is_infix(word: str, other: Profile) -> bool:
-    return len(word) >= SHORTEST_INFIX and word in other.squeezed
-
-
-def _agreement(left: set[str] | frozenset[str], right: set[str] | frozenset[str]) -> float:
+def _agreement(left: Set[str], right: Set[str]) -> float:
     """From 0 for a contradiction, through one side's silence and both sides', to 4 for the same words."""
     if left and right:
         return 4 if left == right else 0 if left.isdisjoint(right) else 3
     return 1 if left or right else 2
 
 
-def _codes(a: Profile, b: Profile) -> list[float]:
-    only_a = [code for code in a.codes if code not in b.squeezed]
-    only_b = [code for code in b.codes if code not in a.squeezed]
-    found = (a.codes | b.codes).difference(only_a, only_b)
-    rivals = [(x, y) for x in only_a for y in only_b]
-    across = [(code, b.squeezed) for code in only_a] + [(code, a.squeezed) for code in only_b]
+def _substitutions(pair: Comparison) -> Features:
+    """Leftovers that stand in each other's place: after the same word ("fenix 5", "fenix 6"), or before it."""
+    swaps: list[tuple[str, str]] = []
+    if pair.only_short and pair.only_long:
+        ours, theirs = _by_neighbour(pair.short, pair.only_short), _by_neighbour(pair.long, pair.only_long)
+        swaps = [(x, y) for place, x in ours for other_place, y in theirs if place == other_place]
+    words = [min(pair.short.words[x], pair.long.words[y]) for x, y in swaps if x.isalpha() and y.isalpha()]
+    return {
+        "swapped_numbers": sum([x[0].isdigit() and y[0].isdigit() for x, y in swaps]),
+        "swapped_letters": sum([max(len(x), len(y)) <= SHORT_WORD_LENGTH for x, y in swaps]),
+        "swapped_between_same_words": len(swaps) - len(set(swaps)),
+        "rarest_swapped_word": max(words, default=0),
+    }
+
+
+def _by_neighbour(profile: Profile, words: list[str]) -> list[tuple[tuple[str, str], str]]:
+    return [(("after", x), y) for x, y in profile.bigrams if y in words] + [
+        (("before", y), x) for x, y in profile.bigrams if x in words
+    ]
+
+
+def _codes(short: Profile, long: Profile) -> Features:
+    only_short, only_long = _absent(short.codes, long), _absent(long.codes, short)
+    found = (short.codes | long.codes).difference(only_short, only_long)
+    rivals = [(x, y) for x in only_short for y in only_long]
+    across = [(code, long.squeezed) for code in only_short] + [(code, short.squeezed) for code in only_long]
     nearly_found = [fuzz.partial_ratio(code, text) for code, text in across if len(code) >= LONG_CODE_LENGTH]
-    return [
-        max(map(len, found), default=0),
-        len(found),
-        *sorted((len(a.codes), len(b.codes))),
-        *sorted((len(only_a), len(only_b))),
-        *sorted((max(map(len, only_a), default=0), max(map(len, only_b), default=0))),
-        max([Indel.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
-        max([Prefix.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
-        max([re.sub(r"\D", "", x) == re.sub(r"\D", "", y) for x, y in rivals], default=UNKNOWN),
-        max(nearly_found, default=UNKNOWN),
-    ]
+    lengths = sorted([max(map(len, codes), default=0) for codes in (only_short, only_long)])
+    return {
+        "longest_shared_code": max(map(len, found), default=0),
+        "shared_codes": len(found),
+        "fewer_codes": min(len(short.codes), len(long.codes)),
+        "unshared_codes": len(only_short) + len(only_long),
+        "rival_code_length": lengths[0],
+        "longest_unshared_code": lengths[1],
+        "rival_code_similarity": max([Indel.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
+        "rival_code_prefix": max([Prefix.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
+        "rival_code_same_digits": max([_DIGITS.findall(x) == _DIGITS.findall(y) for x, y in rivals], default=UNKNOWN),
+        "code_nearly_found": max(nearly_found, default=UNKNOWN),
+    }
 
 
-def _numbers(a: Profile, b: Profile) -> list[float]:
-    shared = a.numbers & b.numbers
-    only_a = [number for number in a.numbers - shared if not _is_infix(number, b)]
-    only_b = [number for number in b.numbers - shared if not _is_infix(number, a)]
-    return [
-        len(shared),
-        max(map(len, shared), default=0),
-        len(shared) / len(a.numbers | b.numbers) if a.numbers or b.numbers else UNKNOWN,
-        *sorted((len(only_a), len(only_b))),
-        max(set(map(len, only_a)).intersection(map(len, only_b)), default=0),
-        min(map(len, only_a + only_b), default=0),
-        len(sizes_differ(a, b)),
-        len(set(a.quantities).intersection(b.quantities)),
-    ]
+def _designations(short: Profile, long: Profile) -> Features:
+    only_short, only_long = _absent(short.designations, long), _absent(long.designations, short)
+    rivals = [(x, y) for x in short.designations - long.designations for y in long.designations - short.designations]
+    patterns = [{_DIGITS.sub("#", name) for name in names} for names in (only_short, only_long)]
+    return {
+        "shared_designations": len(short.designations & long.designations),
+        "unshared_designations_short": len(only_short),
+        "unshared_designations_long": len(only_long),
+        "renumbered_designations": len(patterns[0] & patterns[1]),
+        "rival_designation_similarity": max([Indel.normalized_similarity(x, y) for x, y in rivals], default=UNKNOWN),
+    }
 
 
-def _makers(a: Profile, b: Profile) -> list[float]:
-    return [
-        *sorted((_is_in(a.text.partition(" ")[0], b), _is_in(b.text.partition(" ")[0], a))),
-        *sorted((_is_in(a.brand, b), _is_in(b.brand, a))),
-        *sorted((_is_in(a.model, b), _is_in(b.model, a))),
-        Indel.normalized_similarity(a.model, b.model) if a.model and b.model else UNKNOWN,
-    ]
+def _absent(codes: Iterable[str], other: Profile) -> list[str]:
+    return [code for code in codes if code not in other.squeezed]
+
+
+def _numbers(pair: Comparison) -> Features:
+    short, long = pair.short, pair.long
+    shared, either = short.numbers & long.numbers, short.numbers | long.numbers
+    lengths = [{len(word) for word in words if word in either} for words in (pair.only_short, pair.only_long)]
+    return {
+        "shared_numbers": len(shared),
+        "longest_shared_number": max(map(len, shared), default=0),
+        "shared_of_numbers": len(shared) / len(either) if either else UNKNOWN,
+        "rival_number_length": max(lengths[0] & lengths[1], default=0),
+        "shortest_unshared_number": min(lengths[0] | lengths[1], default=0),
+        "differing_sizes": len(pair.differing_sizes),
+        "shared_sizes": len(set(short.quantities).intersection(long.quantities)),
+    }
+
+
+def _makers(short: Profile, long: Profile) -> Features:
+    first_words = _is_in(short.text.partition(" ")[0], long), _is_in(long.text.partition(" ")[0], short)
+    brands = _is_in(short.brand, long), _is_in(long.brand, short)
+    models = _is_in(short.model, long), _is_in(long.model, short)
+    has_models = short.model and long.model
+    return {
+        "first_words_shared": sum(first_words),
+        "both_brands_shared": min(brands),
+        "either_brand_shared": max(brands),
+        "both_models_shared": min(models),
+        "either_model_shared": max(models),
+        "model_similarity": Indel.normalized_similarity(short.model, long.model) if has_models else UNKNOWN,
+    }
 
 
 def _is_in(name: str, other: Profile) -> float:

@@ -1,27 +1,33 @@
-"""Gathers the offers of one product: by GTIN, else by part number, else by the same-product model.
+"""Gathers the offers of one product: by GTIN, part number or title, and else by the same-product model.
 
-Each product is led by its first listing. A new listing is compared only with the few leaders that share its rarest
-words, so the work grows with the number of offers and not with its square, and no chain of near misses can form.
+A wrong group hides an offer under another's title, so groups are joined with more care than `same_product` takes. Each
+listing is paired only with the few that share its rarest words, so the work grows with the number of offers and not
+with its square. The closest pairs are joined first.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice, product
+from statistics import median_high
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.features import Profile, profile_of
-from shopbot_scrapy.matching.identity import barcode, likeness, price_ratio
+from shopbot_scrapy.matching.features import UNKNOWN, Comparison
+from shopbot_scrapy.matching.identity import barcode, likeness, price_ratio, share_part_number
 from shopbot_scrapy.matching.model import shipped_model
+from shopbot_scrapy.matching.profile import Profile, profile_of
 from shopbot_scrapy.matching.text import words_of
 
-KEYS = 4  # a listing's rarest words, by which leaders are looked up
-LEADERS_PER_KEY = 12
+KEYS = 4  # a listing's rarest words, by which others are looked up
+LISTINGS_PER_KEY = 12
 SHORTLIST = 4
-COMPARISONS = 2
+CANDIDATES = 2
 LEAST_OVERLAP = 0.4  # of the shorter title's weight
+LEAST_LIKENESS = 0.7  # of the pair that joins two groups
+LEAST_LIKENESS_OF_RIVALS = 1.8  # where each title has words that the other lacks, and no part number binds them
+WITNESSES = 3  # the listings of a group that are held against those of the other
 SHORTEST_PART_NUMBER = 5  # shorter ones repeat among makers
 REMEMBERED = 1 << 14  # the web page ranks the same offers again and again
 
@@ -33,19 +39,22 @@ class _Listing(NamedTuple):
     brand: str
 
 
-@dataclass(slots=True)
-class _Product:
-    leader: _Listing
-    profile: Profile
-    price: float | None
-    gtin: str = ""
-    mpn: str = ""
-    offers: list[Offer] = field(default_factory=list)
+@dataclass(slots=True, eq=False)
+class _Group:
+    listings: list[_Listing]
+    shops: set[str]
+    gtin: str
+    mpn: str
+    brand: str
 
-    def admits(self, listing: _Listing) -> bool:
-        if self.gtin and listing.gtin:
-            return self.gtin == listing.gtin
-        return not (self.mpn and listing.mpn) or self.mpn == listing.mpn
+    def may_join(self, other: "_Group") -> bool:
+        """A shop seldom lists one product under two titles."""
+        return self.shops.isdisjoint(other.shops) and not self.has_other_identifier(other)
+
+    def has_other_identifier(self, other: "_Group") -> bool:
+        if self.gtin and other.gtin:
+            return self.gtin != other.gtin
+        return bool(self.mpn and other.mpn) and self.mpn != other.mpn
 
 
 def group_offers(offers: Iterable[Offer]) -> list[list[Offer]]:
@@ -55,55 +64,103 @@ def group_offers(offers: Iterable[Offer]) -> list[list[Offer]]:
         by_listing[_listing(offer)].append(offer)
     if len(by_listing) < 2:
         return list(by_listing.values())
-    shelf = _ProductIndex(map(_profile, by_listing))
-    for listing in sorted(by_listing, reverse=True):  # those with identifiers come first, and so lead
-        shelf.place(listing, by_listing[listing])
-    return [product.offers for product in shelf.products]
+    listings = sorted(by_listing, reverse=True)  # those with identifiers come first
+    partition = _Partition({listing: by_listing[listing] for listing in listings})
+    partition.join_namesakes()
+    for a, b in _candidate_pairs(partition.groups):
+        partition.join_if_alike(a, b)
+    return [[offer for listing in group.listings for offer in by_listing[listing]] for group in partition.groups]
 
 
-class _ProductIndex:
-    """The products found so far."""
+class _Partition:
+    """The listings in groups, at first each in its own."""
 
-    def __init__(self, profiles: Iterable[Profile]) -> None:
-        self.products: list[_Product] = []
-        self._frequency = Counter(chain.from_iterable(map(_keys, profiles)))
-        self._by_name: dict[tuple[str, str], _Product] = {}
-        self._by_key: dict[str, list[int]] = defaultdict(list)
+    def __init__(self, offers: dict[_Listing, list[Offer]]) -> None:
+        self._prices = {listing: _usual_total(offers[listing]) for listing in offers}
+        self._group_of = {
+            each: _Group([each], {o.shop for o in offers[each] if o.shop}, each.gtin, each.mpn, _profile(each).brand)
+            for each in offers
+        }
 
-    def place(self, listing: _Listing, offers: list[Offer]) -> None:
-        profile = _profile(listing)
-        totals = sorted([offer.total for offer in offers if offer.total])
-        price = float(totals[len(totals) // 2]) if totals else None
-        title = profile.text and f"{profile.brand} {profile.text}"
-        names = [name for name in (("gtin", listing.gtin), ("mpn", listing.mpn), ("title", title)) if name[1]]
-        product = self._named(listing, names) or self._alike(listing, profile, price)
-        if product is None:
-            product = _Product(listing, profile, price)
-            for key in _keys(profile):
-                self._by_key[key].append(len(self.products))
-            self.products.append(product)
-        product.gtin, product.mpn = product.gtin or listing.gtin, product.mpn or listing.mpn
-        product.offers += offers
-        self._by_name.update(dict.fromkeys(names, product))
+    @property
+    def groups(self) -> list[_Group]:
+        return list(dict.fromkeys(self._group_of.values()))
 
-    def _named(self, listing: _Listing, names: list[tuple[str, str]]) -> _Product | None:
-        for name in names:
-            if (product := self._by_name.get(name)) and product.admits(listing):
-                return product
-        return None
+    def join_namesakes(self) -> None:
+        """Joins listings with one GTIN, one part number or one title, even at one shop."""
+        first_named: dict[tuple[str, str], _Listing] = {}
+        for listing in self._group_of:
+            for kind, name in (("gtin", listing.gtin), ("mpn", listing.mpn), ("title", _profile(listing).text)):
+                if not name:
+                    continue
+                a, b = self._group_of[first_named.setdefault((kind, name), listing)], self._group_of[listing]
+                brands_differ = kind != "gtin" and a.brand and b.brand and a.brand != b.brand
+                if a is not b and not (brands_differ or a.has_other_identifier(b)):
+                    self._join(a, b)
 
-    def _alike(self, listing: _Listing, profile: Profile, price: float | None) -> _Product | None:
-        rarest = sorted([(self._frequency[key], key) for key in _keys(profile) if key in self._by_key])[:KEYS]
-        votes = Counter(chain.from_iterable([self._by_key[key][-LEADERS_PER_KEY:] for _, key in rarest]))
-        shortlist = sorted(votes, key=votes.__getitem__, reverse=True)[:SHORTLIST]
-        overlaps = sorted([(_overlap(profile, self.products[n].profile), n) for n in shortlist], reverse=True)
-        for overlap, number in overlaps[:COMPARISONS]:
-            product = self.products[number]
-            if overlap < LEAST_OVERLAP or not product.admits(listing):
-                continue
-            if _are_alike(listing, product.leader, price_ratio(price, product.price)):
-                return product
-        return None
+    def join_if_alike(self, x: _Listing, y: _Listing) -> None:
+        """The other listings of the two groups must be alike too, or a vague title would chain two products."""
+        a, b = self._group_of[x], self._group_of[y]
+        if a is b or not a.may_join(b):
+            return
+        odds = self._likeness(x, y)
+        is_sure = odds > LEAST_LIKENESS_OF_RIVALS or (odds > LEAST_LIKENESS and not _are_rivals(x, y))
+        if is_sure and all(self._likeness(*pair) > 0 for pair in product(_witnesses(a), _witnesses(b))):
+            self._join(a, b)
+
+    def _likeness(self, a: _Listing, b: _Listing) -> float:
+        return _likeness(min(a, b), max(a, b), price_ratio(self._prices[a], self._prices[b]))
+
+    def _join(self, a: _Group, b: _Group) -> None:
+        large, small = (a, b) if len(a.listings) >= len(b.listings) else (b, a)
+        large.listings += small.listings
+        large.shops |= small.shops
+        large.gtin, large.mpn, large.brand = a.gtin or b.gtin, a.mpn or b.mpn, a.brand or b.brand
+        self._group_of.update(dict.fromkeys(small.listings, large))
+
+
+def _are_rivals(a: _Listing, b: _Listing) -> bool:
+    pair = Comparison(_profile(a), _profile(b), UNKNOWN)
+    return bool(pair.only_short and pair.only_long) and not share_part_number(pair.short, pair.long)
+
+
+def _witnesses(group: _Group) -> list[_Listing]:
+    """The listings that say most, and so have most to disagree with."""
+    return sorted(group.listings, key=lambda listing: _profile(listing).weight)[-WITNESSES:]
+
+
+def _candidate_pairs(groups: Sequence[_Group]) -> list[tuple[_Listing, _Listing]]:
+    """The pairs that are worth asking the model about, the closest first."""
+    listings = [group.listings[0] for group in groups]
+    profiles = list(map(_profile, listings))
+    pairs = []
+    for number, similar in enumerate(_earlier_with_rare_words(profiles)):
+        shortlist = islice((other for other in similar if groups[number].may_join(groups[other])), SHORTLIST)
+        closest = sorted([(_closeness(profiles[number], profiles[other]), other) for other in shortlist], reverse=True)
+        pairs += [(closeness, other, number) for closeness, other in closest[:CANDIDATES] if closeness]
+    return [(listings[a], listings[b]) for _, a, b in sorted(pairs, reverse=True)]
+
+
+def _earlier_with_rare_words(profiles: Sequence[Profile]) -> Iterator[list[int]]:
+    """For each profile, the earlier ones that have any of its rarest words, those with most of them first."""
+    keys_of = [profile.codes.union(profile.words) for profile in profiles]
+    frequency = Counter(chain.from_iterable(keys_of))
+    by_key: dict[str, list[int]] = defaultdict(list)
+    for number, keys in enumerate(keys_of):
+        rarest = sorted([(frequency[key], key) for key in keys if key in by_key])[:KEYS]
+        votes = Counter(chain.from_iterable([by_key[key][-LISTINGS_PER_KEY:] for _, key in rarest]))
+        yield sorted(votes, key=votes.__getitem__, reverse=True)
+        for key in keys:
+            by_key[key].append(number)
+
+
+def _closeness(a: Profile, b: Profile) -> float:
+    """A quick guess at the model's answer, or zero. A shared code counts for as much as all the words."""
+    shared = sum([rarity for word, rarity in a.words.items() if word in b.words])
+    shares_code = not a.codes.isdisjoint(b.codes)
+    if shared < LEAST_OVERLAP * min(a.weight, b.weight) and not shares_code:
+        return 0
+    return shared / (a.weight + b.weight - shared) + shares_code
 
 
 def _listing(offer: Offer) -> _Listing:
@@ -114,14 +171,9 @@ def _listing(offer: Offer) -> _Listing:
     )
 
 
-def _keys(profile: Profile) -> frozenset[str]:
-    return profile.codes.union(profile.words)
-
-
-def _overlap(a: Profile, b: Profile) -> float:
-    """A shared code counts for as much as all the words."""
-    shared = sum([rarity for word, rarity in a.words.items() if word in b.words])
-    return shared / min(a.weight, b.weight) + (not a.codes.isdisjoint(b.codes))
+def _usual_total(offers: list[Offer]) -> float | None:
+    totals = [float(offer.total) for offer in offers if offer.total]
+    return median_high(totals) if totals else None
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -130,5 +182,5 @@ def _profile(listing: _Listing) -> Profile:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _are_alike(a: _Listing, b: _Listing, ratio: float) -> bool:
-    return likeness(_profile(a), _profile(b), ratio) > 0
+def _likeness(a: _Listing, b: _Listing, ratio: float) -> float:
+    return likeness(_profile(a), _profile(b), ratio)

@@ -2,21 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
-from shopbot_scrapy.matching.features import (
-    KINDS,
-    LONG_CODE_LENGTH,
-    UNKNOWN,
-    Profile,
-    features,
-    profile_of,
-    sizes_differ,
-)
+from shopbot_scrapy.matching.features import FAMILIES, KINDS, LONG_CODE_LENGTH, UNKNOWN, Comparison, features
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.model import shipped_model
+from shopbot_scrapy.matching.profile import Profile, profile_of
 
+ACCESSORY_PRICE = 0.4  # of the price of what it is for, at most
 SIMILAR_PRICE = 0.7
 ROUNDED_FREELY = {"length", "resolution"}  # one laptop is 15" and 15.6", one camera 10 and 10.1 MP
 
@@ -36,37 +30,78 @@ def same_product(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
 
 
 def likeness(a: Profile, b: Profile, ratio: float) -> float:
-    """Above zero for one product; the higher, the surer."""
-    if not (a.words and b.words) or contradict(a, b, ratio):
+    """Log odds that are above zero for one product, and infinite where a rule decides."""
+    pair = Comparison(a, b, ratio)
+    if not (a.words and b.words) or is_ruled_out(pair):
         return -math.inf
-    if a.text == b.text and a.model == b.model and a.brand == b.brand:
+    if a.text == b.text and a.model == b.model:
         return math.inf
-    return shipped_model().margin(features(a, b, ratio))
+    model = shipped_model()
+    return model.margin(features(pair, model.omission_costs))
 
 
-def contradict(a: Profile, b: Profile, ratio: float) -> bool:
-    """Differences that always make another product, however alike the rest is."""
-    only_a, only_b = a.words.keys() - b.words.keys(), b.words.keys() - a.words.keys()
-    if not KINDS.isdisjoint(only_a | only_b) or sizes_differ(a, b) - ROUNDED_FREELY:
+def is_ruled_out(pair: Comparison) -> bool:
+    """Differences that make another product, however alike the rest is."""
+    a, b = pair.short, pair.long
+    if not KINDS.isdisjoint(a.words.keys() ^ b.words.keys()) or pair.differing_sizes - ROUNDED_FREELY:
         return True
-    if UNKNOWN < ratio < SIMILAR_PRICE and ACCESSORY_NOUNS.isdisjoint(a.words) != ACCESSORY_NOUNS.isdisjoint(b.words):
-        return True  # a product's case carries the product's part number
-    if only_a and only_b and any(len(code) >= LONG_CODE_LENGTH for code in a.codes & b.codes):
+    if _is_accessory(a, b, pair.price_ratio) or _is_accessory(b, a, pair.price_ratio):
+        return True
+    if _is_variant(a, b) or _is_variant(b, a):
+        return True
+    return not share_part_number(a, b) and (_brands_differ(a, b) or _families_differ(a, b) or _is_name_swapped(pair))
+
+
+def share_part_number(a: Profile, b: Profile) -> bool:
+    return any(
+        len(code) >= LONG_CODE_LENGTH and code in a.squeezed and code in b.squeezed for code in a.codes | b.codes
+    )
+
+
+def _is_accessory(listing: Profile, other: Profile, ratio: float) -> bool:
+    """Whether it is the other's case or cable, which often carries the other's part number."""
+    if ACCESSORY_NOUNS.isdisjoint(listing.words) or not ACCESSORY_NOUNS.isdisjoint(other.words):
         return False
-    if len(only_a) == len(only_b) == 1 and only_a <= a.numbers and only_b <= b.numbers:
+    if UNKNOWN < ratio < ACCESSORY_PRICE:
         return True
-    return _is_offshoot(a, b, only_a, only_b) or _is_offshoot(b, a, only_b, only_a)
+    if ratio > SIMILAR_PRICE:
+        return False
+    added = listing.words.keys() - other.words.keys()
+    before_name = takewhile(added.__contains__, listing.words)
+    is_for_it = any(word in LEXICON.fits for word in before_name)
+    is_just_named = len(added) <= 2 and added.isdisjoint(LEXICON.includes)
+    return other.words.keys() <= listing.words.keys() and (is_for_it or is_just_named)
 
 
-def _is_offshoot(listing: Profile, other: Profile, added: set[str], dropped: set[str]) -> bool:
-    """Whether it is the other's "Ultra", or the other's case."""
-    if not dropped and added & ACCESSORY_NOUNS and ACCESSORY_NOUNS.isdisjoint(other.words):
-        return "for" in added or len(added) <= 2
-    variants = added & LEXICON.variants
-    return bool(variants) and any(
-        word in variants and (before in listing.numbers or before in LEXICON.variants)
+def _is_variant(listing: Profile, other: Profile) -> bool:
+    """Whether it is the other's "Ultra" or "Ti": such a word follows what the other has as its model's name."""
+    return any(
+        word in LEXICON.variants
+        and word not in other.words
+        and before in other.words
+        and (before.isdigit() or before in LEXICON.variants)
         for before, word in pairwise(listing.words)
     )
+
+
+def _brands_differ(a: Profile, b: Profile) -> bool:
+    return bool(a.brand and b.brand) and a.brand not in b.squeezed and b.brand not in a.squeezed
+
+
+def _families_differ(a: Profile, b: Profile) -> bool:
+    """Each names a colour, a platform, an edition or a wearer, and none of the other's."""
+    named = ((family.intersection(a.words), family.intersection(b.words)) for family in FAMILIES.values())
+    return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in named)
+
+
+def _is_name_swapped(pair: Comparison) -> bool:
+    """As in "Alder kettle" and "Birch kettle", or "Nova S3" and "Nova S4"."""
+    if not (len(pair.only_short) == len(pair.only_long) == 1):
+        return False
+    (ours,), (theirs,) = pair.only_short, pair.only_long
+    if ours in pair.short.numbers and theirs in pair.long.numbers:
+        return True
+    return [theirs if word == ours else word for word in pair.short.words] == list(pair.long.words)
 
 
 def listing_profile(listing: Mapping[str, Any], rarities: Mapping[str, float]) -> Profile:

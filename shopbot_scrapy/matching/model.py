@@ -1,5 +1,6 @@
 """The trained same-product model: boosted trees, stored as data by training/same_product.py."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal, final
@@ -21,17 +22,21 @@ class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Model(msgspec.Struct, frozen=True):
-    version: Literal[1]
+    version: Literal[2]
     rarities: dict[str, float]
+    omission_costs: dict[str, float]
+    features: tuple[str, ...]
+    """Their names, to which the trees refer by position."""
     trees: tuple[Split | float, ...]
     threshold: float
 
-    def margin(self, features: list[float]) -> float:
+    def margin(self, features: Mapping[str, float]) -> float:
         """Above zero for one product."""
+        values = [features[name] for name in self.features]
         total = -self.threshold
         for node in self.trees:
             while type(node) is Split:  # far quicker than isinstance
-                node = node.low if features[node.feature] <= node.threshold else node.high
+                node = node.low if values[node.feature] <= node.threshold else node.high
             total += node
             if not -SURE < total < SURE:
                 break
