@@ -1,6 +1,7 @@
 """What a person asked for beside the query: attributes, condition, stock and a price range."""
 
 import re
+from collections.abc import Sequence
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
@@ -8,21 +9,30 @@ from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.query import CONDITIONS
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.totals import total_in
+from shopbot_scrapy.matching.totals import comparison_currency, total_in
 
 ISBN_BODY = slice(-10, -1)  # the nine digits that a book's ISBN-10 and ISBN-13 share
 _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
 
 
-def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates) -> str | None:
-    """Why the offer fails a filter, if it does."""
+def limit_currency(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates) -> str | None:
+    """The one currency in which a limit is held for a whole list, whose offers have their `match`."""
+    if criteria.currency or (criteria.min_price is None and criteria.max_price is None):
+        return criteria.currency
+    return comparison_currency(None, offers, rates)
+
+
+def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, currency: str | None = None) -> str | None:
+    """Why the offer fails a filter, if it does. `currency` is the list's `limit_currency`."""
     for name, value in criteria.attributes.items():
         if not _has_attribute(criteria, listing, name):
             return f"{name} is not {value}"
     offer = listing.offer
     if criteria.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
-    return _condition(criteria, listing) or _price(criteria, offer, rates)
+    return _condition(criteria, listing) or _price(
+        criteria, offer, rates, currency or criteria.currency or offer.currency
+    )
 
 
 def _has_attribute(criteria: SearchCriteria, listing: Listing, name: str) -> bool:
@@ -57,14 +67,16 @@ def _condition(criteria: SearchCriteria, listing: Listing) -> str | None:
     return None if condition == "new" or criteria.query.conditions else condition
 
 
-def _price(criteria: SearchCriteria, offer: Offer, rates: Rates) -> str | None:
+def _price(criteria: SearchCriteria, offer: Offer, rates: Rates, currency: str | None) -> str | None:
     if criteria.min_price is None and criteria.max_price is None:
         return None
-    total = total_in(criteria.currency or offer.currency, offer, rates)
-    if total is None:
+    if offer.price is None:
         return "no price to hold against the price range"
+    total = total_in(currency, offer, rates)
+    if total is None:
+        return f"no rate from {offer.currency or 'its unknown currency'} to {currency}"
     if criteria.min_price is not None and total < criteria.min_price:
-        return f"cheaper than {criteria.min_price}"
+        return f"cheaper than {criteria.min_price} {currency or ''}".rstrip()
     if criteria.max_price is not None and total > criteria.max_price:
-        return f"dearer than {criteria.max_price}"
+        return f"dearer than {criteria.max_price} {currency or ''}".rstrip()
     return None

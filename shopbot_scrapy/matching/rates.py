@@ -37,6 +37,9 @@ class Rates:
     def date(self) -> datetime.date:
         return self.table.date
 
+    def has_rate(self, currency: str) -> bool:
+        return currency in self.table.per_euro
+
     def convert(self, amount: Decimal, source: str | None, target: str | None) -> Decimal | None:
         """The amount in `target`, unrounded; None if either currency is unknown or has no rate."""
         if source == target:
