@@ -33,6 +33,7 @@ _MARKUP_ROLES = ("struck", "former", "current", "other", "style", "price")
 _ONLY_IN_THE_SAME_ELEMENT = frozenset({"saving", "threshold", "shipping"})
 _LEADS_TO_AMOUNT = re.compile(r"[\w+×][\s:：.(*]*$")
 _FOLLOWS_AMOUNT = re.compile(r"[\s(（'’-]*[\w/+×~〜～]")
+_RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _QUANTITY = re.compile(r"\s*(?:\d+[.,]?\d*)?")
 
 
@@ -86,6 +87,11 @@ def unit_after(text: str) -> str | None:
     measure = phrases("prices.per").rest_after(text) or ""
     rest = phrases("prices.measures").rest_after(_QUANTITY.sub("", measure, count=1))
     return None if rest is None else " ".join(measure.removesuffix(rest).lower().strip(".").split())
+
+
+def joins_a_range(gap: str) -> bool:
+    """Whether the text between two amounts is a dash, or a word such as "to"."""
+    return bool(_RANGE_DASH.fullmatch(gap) or phrases("prices.range").fullmatch(gap))
 
 
 @cache

@@ -14,8 +14,9 @@ from w3lib.html import remove_tags
 
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Availability, Offer
-from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts
+from shopbot_scrapy.reading.money import DecimalMark, currency_of, parse_number
 from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.prices import price_in_text
 from shopbot_scrapy.reading.structured_products import stock_from_term
 
 if TYPE_CHECKING:
@@ -30,12 +31,18 @@ _EXPRESSIONS = (
 _SLOT = re.compile(r"\{([^{}]+)\}")
 _HIGHLIGHT_MARK = re.compile(r"__/?[a-z-]*highlight__")
 _COUNT = re.compile(r"-?\d+(?:\.\d+)?")
+_ONE_NUMBER = re.compile(r"[\d.,]+")
+_NEGATIVE = re.compile(r"-\d")
 _BEST_STOCK_FIRST: tuple[Availability, ...] = ("in_stock", "preorder", "out_of_stock")
 
 
 class Money(NamedTuple):
     amount: Decimal
     sign: str | None
+    regular: Decimal | None = None
+    """The former price, where the same string shows one."""
+    highest: Decimal | None = None
+    is_lowest: bool = False
 
 
 class JsonWrapper(
@@ -132,7 +139,8 @@ class JsonWrapper(
     def _add_price(self, offer: Offer, record: Any) -> None:
         if not (price := self._money(self.price, record)):
             return
-        offer.price = price.amount
+        offer.price, offer.regular_price = price.amount, price.regular
+        offer.price_from, offer.max_price = price.is_lowest, price.highest
         named = _text(self.currency, record) or ""
         offer.currency = currency_of(price.sign, currency_of(named.upper(), currency_of(named, self.default_currency)))
         regular = self._money(self.regular_price, record)
@@ -144,7 +152,7 @@ class JsonWrapper(
         money = money_in(value_at(expression, record), self.decimal_mark)
         if money is None or digits not in range(MAX_MINOR_DIGITS + 1):
             return None
-        return Money(money.amount.scaleb(-int(digits)), money.sign)
+        return Money(money.amount.scaleb(-int(digits)), money.sign) if digits else money
 
 
 def json_of(response: "TextResponse") -> Any:
@@ -176,15 +184,25 @@ def text_in(value: Any) -> str | None:
 
 
 def money_in(value: Any, decimal_mark: DecimalMark | None = None) -> Money | None:
-    """The lowest amount in a number, a display string or a list of them. Zero stands for no price."""
-    found = []
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, float):
-            item, decimal_mark = f"{item:.{MAX_MINOR_DIGITS}f}".rstrip("0"), "."
-        text = text_in(item) or "-"
-        amounts = [] if text.startswith("-") else find_amounts(text) or find_amounts(text, bare=True)[:1]
-        found += [Money(amount, shown.sign) for shown in amounts if (amount := shown.value(decimal_mark))]
-    return min(found, key=lambda money: money.amount, default=None)
+    """The price in a number or a display string; of a list of them, the lowest. Zero stands for no price."""
+    found = (_one_money(item, decimal_mark) for item in (value if isinstance(value, list) else [value]))
+    return min(filter(None, found), key=lambda money: money.amount, default=None)
+
+
+def _one_money(value: Any, decimal_mark: DecimalMark | None) -> Money | None:
+    if isinstance(value, float):
+        value, decimal_mark = f"{value:.{MAX_MINOR_DIGITS}f}".rstrip("0"), "."
+    if isinstance(value, bool) or not isinstance(value, str | int) or _NEGATIVE.match(str(value)):
+        return None
+    if _ONE_NUMBER.fullmatch(str(value)):
+        amount = parse_number(str(value), decimal_mark)
+        return Money(amount, None) if amount else None
+    if not (prices := price_in_text(str(value), decimal_mark)):
+        return None
+    current, regular = prices.current, prices.regular
+    return Money(
+        current.value, current.amount.sign, regular.value if regular else None, current.range_end, current.is_lowest
+    )
 
 
 def stock_in(value: Any) -> Availability:

@@ -18,7 +18,9 @@ Element: TypeAlias = etree._Element
 MAX_PAGE_MEGABYTES = 20
 MAX_NESTING = 2000
 
-UNSHOWN_TAGS = frozenset({"script", "style", "template", "noscript", "svg", "head", "select", "textarea", "iframe"})
+UNSHOWN_TAGS = frozenset(
+    {"script", "style", "template", "noscript", "noframes", "noembed", "svg", "head", "select", "textarea", "iframe"}
+)
 EMPHASIS_TAGS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "wbr"})
 INLINE_TAGS = EMPHASIS_TAGS | {
     "span",
@@ -75,6 +77,11 @@ def _parse(response: "TextResponse") -> Element:
     if _closing_depth(root) > MAX_NESTING:
         raise UnreadablePageError(f"the page nests elements more than {MAX_NESTING} deep")
     return root
+
+
+def fragment_of(markup: str) -> Element:
+    """The tree of a short piece of HTML."""
+    return etree.HTML(markup.encode(errors="replace"), etree.HTMLParser(encoding="utf-8", remove_comments=True))
 
 
 def _closing_depth(element: Element) -> int:

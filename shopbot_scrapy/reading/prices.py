@@ -7,11 +7,10 @@ from decimal import Decimal
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from shopbot_scrapy.reading.cues import STRUCK_TAGS, element_cues, role_after, role_before, unit_after
+from shopbot_scrapy.reading.cues import STRUCK_TAGS, element_cues, joins_a_range, role_after, role_before, unit_after
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import Amount, DecimalMark, find_amounts, parse_number
-from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.vocabulary import phrases
+from shopbot_scrapy.reading.page import Element, fragment_of
 
 _NEVER_THE_PRICE = frozenset({"struck", "saving", "recent_low", "threshold", "shipping", "instalment"})
 _WEIGHTS: dict[str | None, int] = {
@@ -37,7 +36,6 @@ _DEEPEST_DISCOUNT = 10
 _MOST_AMOUNTS = 40
 _MARKUP_LEVELS = 5
 _DIGIT = re.compile(r"\d")
-_RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _BARE_RANGE_START = re.compile(r"(?<![\w.,])(\d[\d.,]*) ?[-–—~] ?$")
 _BARE_PRICE = re.compile(r"(?:\D{0,12}[ :])?\d[\d.,' ]*[-–]?(?: ?[^\d%]{1,5})?")
 _CENTS = re.compile(r"[.,]\d\d$")
@@ -59,6 +57,11 @@ class ShownAmount:
     @property
     def is_doubtful(self) -> bool:
         return not self.cues.isdisjoint(_DOUBTFUL)
+
+    @property
+    def is_lowest(self) -> bool:
+        """Whether other variants cost more."""
+        return self.range_end is not None or "lowest" in self.cues
 
     @property
     def may_be_price(self) -> bool:
@@ -134,11 +137,7 @@ def _read_in_context(shown: list[ShownAmount], text: str, decimal_mark: DecimalM
     kept: list[ShownAmount] = []
     for item, (before, after) in zip(shown, pairwise(gaps), strict=True):
         previous = kept[-1] if kept else None
-        if (
-            previous
-            and previous.value < item.value
-            and (_RANGE_DASH.fullmatch(before) or phrases("prices.range").fullmatch(before))
-        ):
+        if previous and previous.value < item.value and joins_a_range(before):
             previous.range_end = item.value
             continue
         labels_next = item is not shown[-1] and _is_label(after)
@@ -174,6 +173,19 @@ def _add_word_cues(shown: ShownAmount, before: str, after: str) -> None:
         shown.unit = unit_after(line_after) if role == "unit" else None
     if line_before.endswith(("-", "−")) and not line_before[-2:-1].isalnum():
         shown.cues.add("saving")
+
+
+def price_in_text(text: str, decimal_mark: DecimalMark | None = None) -> Prices | None:
+    """The price in a value from JSON, a feed or markup, which may hold HTML. It is read as a card is.
+
+    >>> price_in_text("$20 Save $5").current.value, price_in_text("<del>30,00</del> 24,50").current.value
+    (Decimal('20'), Decimal('24.50'))
+    """
+    block = fragment_of(f"<p class=price>{text}</p>")
+    shown = shown_amounts([block], block, decimal_mark)
+    return choose_price(
+        shown if any(one.amount.sign for one in shown) else shown_amounts([block], block, decimal_mark, bare=True)
+    )
 
 
 def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:

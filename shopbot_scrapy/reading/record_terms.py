@@ -32,7 +32,7 @@ def add_prices(offer: Offer, record: Element, wrapper: "Wrapper") -> None:
         return
     current = prices.current
     offer.price, offer.max_price = current.value, current.range_end
-    offer.price_from = current.range_end is not None or "lowest" in current.cues
+    offer.price_from = current.is_lowest
     offer.currency = currency_of(current.amount.sign, wrapper.currency)
     if wrapper.regular_price:
         offer.regular_price = read_regular_price(wrapper.regular_price, record, wrapper.decimal_mark)

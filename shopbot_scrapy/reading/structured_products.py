@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from shopbot_scrapy.items import Availability, Condition
-from shopbot_scrapy.reading.money import find_amounts
+from shopbot_scrapy.reading.money import parse_number
 from shopbot_scrapy.reading.page import Element, squeeze
+from shopbot_scrapy.reading.prices import price_in_text
 from shopbot_scrapy.reading.stock import stock_from_text
 from shopbot_scrapy.reading.structured import (
     Node,
@@ -35,6 +36,7 @@ _STOCK_TERMS: dict[str, Availability] = {
     **dict.fromkeys(("preorder", "presale", "backorder", "onbackorder"), "preorder"),
 }
 _CONDITIONS: dict[str, Condition] = {"new": "new", "used": "used", "damaged": "used", "refurbished": "refurbished"}
+_ONE_NUMBER = re.compile(r"[\d.,]+")
 _CURRENCY_CODE = re.compile(r"[A-Z]{3}")
 
 
@@ -171,9 +173,11 @@ def _text(node: Node, *names: str, inner: tuple[str, ...] = ("name", "@value")) 
 def _amount(node: Node, *names: str) -> Decimal | None:
     """Zero is how templates say that there is no price."""
     for value in (value for name in names for value in values_of(node, name) if not isinstance(value, dict | list)):
-        amounts = find_amounts(str(value)) or find_amounts(str(value), bare=True)
-        is_for_machines = not isinstance(value, ShownText)
-        if amounts and (amount := amounts[0].value("." if is_for_machines and not amounts[0].sign else None)):
+        if _ONE_NUMBER.fullmatch(str(value)):
+            amount = parse_number(str(value), None if isinstance(value, ShownText) else ".")
+        else:
+            amount = prices.current.value if (prices := price_in_text(str(value))) else None
+        if amount:
             return amount
     return None
 

@@ -6,8 +6,9 @@ from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
 from shopbot_scrapy.items import Availability, Offer
-from shopbot_scrapy.reading.money import currency_of, find_amounts
+from shopbot_scrapy.reading.money import currency_of
 from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.prices import price_in_text
 
 _STOCK: dict[str, Availability] = {
     "in stock": "in_stock",
@@ -44,16 +45,17 @@ def _offer(entry: Selector, base_url: str) -> Offer | None:
     def field(path: str) -> str:
         return squeeze(entry.xpath(f"string({path})").get(""))
 
-    regular = find_amounts(field("price"), bare=True)
-    current = find_amounts(field("sale_price"), bare=True) or regular
-    if not current or not field("title"):
+    regular = price_in_text(field("price"), ".")
+    sale = price_in_text(field("sale_price"), ".")
+    prices = sale or regular
+    if not prices or not field("title"):
         return None
     return Offer(
         title=field("title"),
         url=absolute_url(base_url, field("link") or field("link/@href")),
-        price=current[0].value("."),
-        currency=currency_of(current[0].sign),
-        regular_price=regular[0].value(".") if regular and regular is not current else None,
+        price=prices.current.value,
+        currency=currency_of(prices.current.amount.sign),
+        regular_price=regular.current.value if regular and sale else None,
         availability=_STOCK.get(field("availability").lower().replace("_", " "), "unknown"),
         gtin=field("gtin") or None,
         mpn=field("mpn") or None,
