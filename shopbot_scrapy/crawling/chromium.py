@@ -3,12 +3,16 @@
 import asyncio
 import os
 import shutil
+from copy import copy
 from pathlib import Path
 
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
+from scrapy.settings import Settings
+from scrapy.signalmanager import SignalManager
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
@@ -41,30 +45,39 @@ class _Provider(PlaywrightBrowserProvider):
             raise ShopError("broken", f"Chromium did not start: {error.message.splitlines()[0]}") from error
 
 
-class ChromiumHandler(ScrapyPlaywrightDownloadHandler):
-    """Built when the first page needs a browser, which is after the signal that would have started it."""
+class Chromium:
+    """scrapy-playwright's handler, built when the first page needs a browser.
+
+    The handler starts on the signal that the engine has started, which is past by then. So it is given a copy of the
+    crawler with signals of its own, and hears it there.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        named = crawler.settings.get("SHOPBOT_CHROMIUM")
-        found = (shutil.which(named) or named) if named else next(filter(None, map(shutil.which, _COMMANDS)), None)
-        options = self.config.launch_options
-        self.config.launch_options = {
-            "executable_path": found,
-            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
-            "handle_sigint": False,
-            **options,
-            "args": [*_CLOSED_NETWORK, *options.get("args", ())],
-        }
-        self.config.target_closed_max_retries = 0
-        self.browser_provider_cls = _Provider
-        self._started = asyncio.ensure_future(self._launch())
+        own = copy(crawler)
+        own.signals, own.settings = SignalManager(own), _browser_settings(crawler.settings)
+        self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(own)
+        self._handler.config.target_closed_max_retries = 0
+        self._started = asyncio.ensure_future(own.signals.send_catch_log_async(signals.engine_started))
 
     async def open(self, request: Request) -> Response:
         await asyncio.shield(self._started)
-        response: Response = await self.download_request(request)
+        response: Response = await self._handler.download_request(request)
         return response
 
     async def close(self) -> None:
         await self._started
-        await super().close()
+        await self._handler.close()
+
+
+def _browser_settings(settings: Settings) -> Settings:
+    named = settings.get("SHOPBOT_CHROMIUM")
+    found = (shutil.which(named) or named) if named else next(filter(None, map(shutil.which, _COMMANDS)), None)
+    options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+    launch_options = {
+        "executable_path": found,
+        "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
+        "handle_sigint": False,
+        **options,
+        "args": [*_CLOSED_NETWORK, *options.get("args", ())],
+    }
+    return Settings({**settings, "PLAYWRIGHT_LAUNCH_OPTIONS": launch_options, "PLAYWRIGHT_BROWSER_PROVIDER": _Provider})

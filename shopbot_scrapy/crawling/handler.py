@@ -11,13 +11,13 @@ from scrapy.http import Request, Response
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.crawling.chromium import ChromiumHandler
+    from shopbot_scrapy.crawling.chromium import Chromium
 
 
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._chromium: ChromiumHandler | None = None
+        self._chromium: Chromium | None = None
 
     async def download_request(self, request: Request) -> Response:
         visit: Visit | None = request.meta.get(VISIT)
@@ -39,9 +39,9 @@ class DownloadHandler(HTTP11DownloadHandler):
         if self._chromium:
             await self._chromium.close()
 
-    def _browser(self) -> "ChromiumHandler":
+    def _browser(self) -> "Chromium":
         # Imported here so that a run which needs no browser pays nothing for it.
-        from shopbot_scrapy.crawling.chromium import ChromiumHandler
+        from shopbot_scrapy.crawling.chromium import Chromium
 
-        self._chromium = self._chromium or ChromiumHandler(self._crawler)
+        self._chromium = self._chromium or Chromium(self.crawler)
         return self._chromium

@@ -15,7 +15,8 @@ from decimal import Decimal
 from pathlib import Path
 from shopbot_scrapy.watching.rules import Memory, Verdict
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.storage import history, watches
+from shopbot_scrapy.storage import history
+from shopbot_scrapy.watching import store as watches
 
 folder, fatal_text, connect = Path(sys.argv[1]), sys.argv[2], sqlite3.connect
 

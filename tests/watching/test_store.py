@@ -1,6 +1,6 @@
 import pytest
 
-from shopbot_scrapy.storage import watches
+from shopbot_scrapy.watching import store as watches
 from shopbot_scrapy.watching.rules import Rule, Verdict
 
 
