@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 
@@ -20,8 +20,9 @@ class HistoryPipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: Offer) -> Offer:
-        self._offers.append(item)
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Offer):
+            self._offers.append(item)
         return item
 
     async def close_spider(self) -> None:

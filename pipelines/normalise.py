@@ -1,6 +1,7 @@
 """Makes an offer safe to show, and stamps it with the time."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from itemadapter import ItemAdapter
 
@@ -12,7 +13,9 @@ _LINKS = ("url", "image")
 
 
 class NormalisePipeline:
-    def process_item(self, item: Offer) -> Offer:
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Offer):
+            return item
         offer = ItemAdapter(item)
         for name in _TEXTS:
             if (text := offer[name]) and not text.isprintable():

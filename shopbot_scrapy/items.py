@@ -90,6 +90,11 @@ class LearningReport:
     outcome: Outcome | None = None
     reason: str = ""
     score: float | None = None
+    confidence: float | None = None
+    """The chance that its lists are read rightly."""
+    trust: str = ""
+    """The confidence in words."""
+    how_to_correct: str | None = None
     requests: int = 0
     tried: list[str] = field(default_factory=list)
     samples: list[Offer] = field(default_factory=list)

@@ -61,6 +61,7 @@ DOWNLOAD_HANDLERS = {
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "shopbot_scrapy.crawling.start.StartMiddleware": 0,
     "shopbot_scrapy.crawling.politeness.PolitenessMiddleware": 100,
     "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
 }

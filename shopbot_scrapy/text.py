@@ -1,6 +1,7 @@
 """Keeps text from shops harmless where it is shown, and words counts for people."""
 
 import re
+from decimal import Decimal
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -18,6 +19,18 @@ def spreadsheet_cell(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def money(amount: Decimal | None, currency: str | None) -> str:
+    """With at least two decimals, and all that it has.
+
+    >>> money(Decimal("1200.5"), "EUR")
+    '1,200.50 EUR'
+    """
+    if amount is None:
+        return "no price"
+    digits = max(2, -int(amount.normalize().as_tuple().exponent))
+    return f"{amount:,.{digits}f} {currency or ''}".rstrip()
 
 
 def duration(seconds: float) -> str:

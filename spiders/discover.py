@@ -32,7 +32,7 @@ class DiscoverSpider(BaseSpider):
                 return
         for candidate in discovery.candidates:
             self.warn(f"{candidate.score:.2f} {candidate.way.describe()}")
-            await self.emit(_item(candidate))
+            self.emit(_item(candidate))
         self.succeeded = bool(discovery.candidates)
         self.warn(f"{counted(len(discovery.candidates), 'candidate')} on {counted(len(discovery.pages), 'page')}")
 

@@ -13,11 +13,12 @@ from msgspec.structs import replace
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each, shop_finished
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
-from shopbot_scrapy.items import LearningReport, Offer
+from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.executor import process_pool_for
 from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.shopping.explanation import how_to_correct, trust_in
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
@@ -25,7 +26,6 @@ from shopbot_scrapy.storage.homes import read_homes
 from shopbot_scrapy.text import duration
 
 SHOPS_AT_ONCE = 128
-SAMPLE_OFFERS = 3
 
 
 class LearnSpider(BaseSpider):
@@ -68,7 +68,7 @@ class LearnSpider(BaseSpider):
         for name in sorted(done):
             self.succeeded = True
             self.reports[name].outcome, self.reports[name].reason = "skipped", "learned before the run was interrupted"
-            await self.finish(self.reports[name])
+            self.finish(self.reports[name])
         await self.learn_all([site for site in self.sites if site.name not in done])
         if self.batch:
             with self.bookkeeping():
@@ -101,10 +101,9 @@ class LearnSpider(BaseSpider):
                 report.outcome, report.reason = self.diagnose(error)
             else:
                 self.succeeded = True
-                report.outcome, report.reason = "ok", f"asked through {result.description.ask.describe()}"
-                report.score, report.samples = result.description.score, _examples(result.samples, site.name)
+                _report_success(report, result)
         report.requests = visit.requests
-        await self.finish(report)
+        self.finish(report)
 
     async def _learn_in_time(self, visit: Visit, options: LearningOptions, report: LearningReport) -> LearningResult:
         seconds = self.settings.getfloat("SHOPBOT_LEARNING_SECONDS")
@@ -121,13 +120,16 @@ class LearnSpider(BaseSpider):
             if self.batch:
                 self.batch.add(name)
 
-    async def finish(self, report: LearningReport) -> None:
+    def finish(self, report: LearningReport) -> None:
         self.crawler.signals.send_catch_log(shop_finished, report=report)
-        await self.emit(report)
+        self.emit(report)
 
 
-def _examples(offers: list[Offer], shop: str) -> list[Offer]:
-    examples = sorted({offer.title: offer for offer in offers}.values(), key=lambda offer: offer.price is None)
-    for offer in examples:
-        offer.shop = shop
-    return examples[:SAMPLE_OFFERS]
+def _report_success(report: LearningReport, result: LearningResult) -> None:
+    description = result.description
+    report.outcome, report.reason = "ok", f"asked through {description.ask.describe()}"
+    report.score, report.samples = description.score, result.samples
+    report.confidence = description.read.confidence if description.read else None
+    report.trust, report.how_to_correct = trust_in(description), how_to_correct(report.shop, description)
+    for offer in report.samples:
+        offer.shop = report.shop

@@ -37,9 +37,9 @@ class LearnOnNodesSpider(LearnSpider):
         for report in self.reports.values():
             if report.outcome is None:
                 report.outcome, report.reason = "skipped", "no node was left to learn it"
-                await self.finish(report)
+                self.finish(report)
 
-    async def _accept(self, answer: Answer[LearningReport]) -> None:
+    def _accept(self, answer: Answer[LearningReport]) -> None:
         report = self.reports[answer.report.shop] = answer.report
         try:
             save_shop_state(self.learned, report.shop, answer.changes)
@@ -50,4 +50,4 @@ class LearnOnNodesSpider(LearnSpider):
             if self.batch:
                 with self.bookkeeping():
                     self.batch.add(report.shop)
-        await self.finish(report)
+        self.finish(report)

@@ -5,16 +5,17 @@ import os
 import re
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, cast, get_args
 
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
+from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each, number_argument
 from shopbot_scrapy.crawling.visit import Visit, refuse_failure
 from shopbot_scrapy.errors import ShopError, WrongCallError
 from shopbot_scrapy.items import Offer, Outcome, ShopReport
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.relevance import judge
 from shopbot_scrapy.reading.page import absolute_url
 from shopbot_scrapy.scouting import searxng
 from shopbot_scrapy.scouting.crawl import FocusedCrawl, Plan, StrategyName
@@ -24,6 +25,7 @@ from shopbot_scrapy.scouting.population import MAX_POPULATION, CostModel
 from shopbot_scrapy.scouting.strategy import Move
 from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.searching.site import Site, web_address
+from shopbot_scrapy.shopping.results import ShopResults
 from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.shopping.shopper import Shopper
 
@@ -97,7 +99,7 @@ class ScoutSpider(BaseSpider):
                 _, under_way = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
 
     def read(self, response: TextResponse) -> Page:
-        return read_page(response)
+        return read_page(response, partial(reject, self.crawler, "link", "unsafe"))
 
     def describe(self, page: Page, response: TextResponse, score: float, agent: int) -> Finding:
         return Finding.of(page, response, score, agent)
@@ -120,7 +122,7 @@ class ScoutSpider(BaseSpider):
         if score := self._crawl.arrive(move, page, time.monotonic() - started):
             finding = self.describe(page, response, score, move.agent)
             self._findings.append(finding)
-            await self.emit(finding)
+            self.emit(finding)
 
     async def _fetch(self, move: Move) -> HtmlResponse:
         """Each redirect is paid for, and checked as a link from the address that gave it."""
@@ -188,26 +190,20 @@ class ScoutSpider(BaseSpider):
 
     async def _offers_at(self, name: str, criteria: SearchCriteria) -> list[Offer]:
         shop = self._selection.descriptions[name]
-        offers = []
-
-        async def keep(offer: Offer) -> None:
-            verdict = judge(criteria, offer)
-            offer.relevance, offer.set_aside = verdict.score, verdict.set_aside
-            offers.append(offer)
-
+        results = ShopResults(name, criteria)
         with Visit(self.crawler, Site(shop.home), shop.network, shop.obey_robots) as visit:
             await Shopper(
                 visit=visit,
                 description=shop,
-                criteria=criteria,
+                results=results,
                 report=ShopReport(shop=name),
-                deliver=keep,
                 folder=self.learned.folder,
                 pages=1,
                 deadline=asyncio.get_running_loop().time() + MAX_WAIT_SECONDS,
                 priced=self._selection.is_priced(shop),
             ).shop()
-        return offers
+        results.judge()
+        return results.offers
 
 
 def _keywords(query: str) -> list[str]:

@@ -31,36 +31,42 @@ class ShopOnNodesSpider(ShopSpider):
             report_type=ShopReport,
             arguments=self._shard_arguments,
             accept=self._accept,
-            longest_silence=self.seconds + QUEUE_SECONDS,
+            longest_silence=self.search.seconds + QUEUE_SECONDS,
         )
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
 
-    async def ask_all(self, waiting: list[ShopReport]) -> None:
-        homes = {report.shop: self.selection.descriptions[report.shop].home for report in waiting}
-        self.dispatcher.last_start = self.deadline
+    async def run_search(self) -> None:
+        await self.search.run(self._ask_on_nodes)
+
+    async def _ask_on_nodes(self, waiting: list[ShopReport]) -> None:
+        homes = {report.shop: self.search.selection.descriptions[report.shop].home for report in waiting}
+        self.dispatcher.last_start = self.search.deadline
         with suppress(TimeoutError):
             # A job counts its time from its own start, and must be able to hand in what it has by then.
-            async with asyncio.timeout_at(self.deadline + QUEUE_SECONDS):
+            async with asyncio.timeout_at(self.search.deadline + QUEUE_SECONDS):
                 await self.dispatcher.dispatch(homes)
-        is_late = asyncio.get_running_loop().time() >= self.deadline
-        reason = f"no node answered for it within {self.seconds:g} s" if is_late else "no node was left to ask it"
+        is_late = asyncio.get_running_loop().time() >= self.search.deadline
+        reason = (
+            f"no node answered for it within {self.search.seconds:g} s" if is_late else "no node was left to ask it"
+        )
         for shop in homes:
-            self.cut_short(self.reports[shop], "skipped", reason)
+            self.search.cut_short(self.reports[shop], "skipped", reason)
 
     def _shard_arguments(self, homes: Homes) -> dict[str, str]:
-        seconds_left = max(self.deadline - asyncio.get_running_loop().time(), LEAST_SECONDS)
+        seconds_left = max(self.search.deadline - asyncio.get_running_loop().time(), LEAST_SECONDS)
         return self.arguments | {
-            "domain": self.arguments.get("domain") or self.selection.usual_domain(),
+            "domain": self.arguments.get("domain") or self.search.criteria.domain.name,
             "shops": ",".join(homes),
             "deadline": f"{seconds_left:.1f}",
             "report": "",
+            "check": "0",
         }
 
-    async def _accept(self, answer: Answer[ShopReport]) -> None:
+    def _accept(self, answer: Answer[ShopReport]) -> None:
         report = answer.report
         with self.bookkeeping():
             save_shop_state(self.learned, report.shop, answer.changes)
         for offer in answer.offers:
-            await self.emit(offer)
+            self.search.results_of(report.shop).add(offer)
         self.reports[report.shop] = report
-        self.finish(report, report.outcome or "broken", report.reason)
+        self.search.finish(report, report.outcome or "broken", report.reason)

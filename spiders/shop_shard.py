@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from shopbot_scrapy.cluster.worker import ShardWorker
-from shopbot_scrapy.items import Offer
 from shopbot_scrapy.spiders.shop import ShopSpider
 
 
@@ -11,10 +10,6 @@ class ShopShardSpider(ShopSpider):
     name = "shop_shard"
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.worker = ShardWorker(self)
+        # All of a shop's offers go back, since the caller judges them together with the other nodes'.
+        self.worker = ShardWorker(self, offers_of=lambda shop: self.search.results_of(shop).offers)
         super().prepare(self.worker.shard.arguments)
-
-    async def emit(self, item: Offer) -> None:
-        """Offers that are dropped here go back too: the caller's price history wants them."""
-        self.worker.offers[item.shop].append(item)
-        await super().emit(item)

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic
@@ -33,7 +33,7 @@ class Dispatcher(Generic[Report]):
     report_type: type[Report]
     arguments: Callable[[Homes], Mapping[str, str]]
     """That spider's, for a share of the shops."""
-    accept: Callable[[Answer[Report]], Awaitable[None]]
+    accept: Callable[[Answer[Report]], None]
     longest_silence: float
     """In seconds. A job that reports nothing for longer is taken to hang."""
     last_start: float = math.inf
@@ -88,7 +88,7 @@ class Dispatcher(Generic[Report]):
                     self._take_leave(node, message)
                     state = "finished"
                 elif unanswered.pop(message.report.shop, None):
-                    await self.accept(message)
+                    self.accept(message)
             if state not in ("pending", "running"):
                 if unanswered:
                     raise NodeError("its job ended early; Scrapyd's own output may say why")

@@ -1,6 +1,6 @@
 """A job's side: sets up its shard, and reports each shop the moment that it is done."""
 
-from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -15,13 +15,13 @@ from shopbot_scrapy.storage.hosts import load_hosts, save_hosts
 
 
 class ShardWorker:
-    def __init__(self, spider: BaseSpider) -> None:
+    def __init__(self, spider: BaseSpider, offers_of: Callable[[str], list[Offer]] = lambda _: []) -> None:
         self._spider, self._learned = spider, spider.learned
         shard_file, log_file = self._learned.folder / SHARD_FILE, spider.settings.get("LOG_FILE")
         if not (log_file and shard_file.is_file()):
             raise WrongCallError(f"{spider.name} is started by --node, on a Scrapyd node that has a logs_dir")
         self._log = Path(log_file)
-        self.offers: defaultdict[str, list[Offer]] = defaultdict(list)
+        self._offers_of = offers_of
         self.shard = msgspec.msgpack.decode(shard_file.read_bytes(), type=Shard)
         for shop, state in self.shard.states.items():
             save_shop_state(self._learned, shop, state)
@@ -33,7 +33,7 @@ class ShardWorker:
         if not self._spider.crawler.crawling:  # cut short by a stop, and so left to another node
             return
         changes = load_shop_state(self._learned, report.shop).changes_since(self.shard.states[report.shop])
-        self._send(Answer(report, self.offers.pop(report.shop, []), changes))
+        self._send(Answer(report, self._offers_of(report.shop), changes))
 
     def _send_summary(self) -> None:
         before = {host.origin: host for host in self.shard.hosts}

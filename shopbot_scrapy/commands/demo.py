@@ -70,9 +70,9 @@ async def _search(process: AsyncCrawlerProcess, query: str, domain: str, homes: 
     err.rule(f"Asking for {query!r}", align="left")
     shops = ",".join(Site.at(home).name for home in homes)
     with showing_progress() as listeners:
-        search = cast(
+        spider = cast(
             "ShopSpider", await crawl(process, "shop", {"q": query, "domain": domain, "shops": shops}, listeners)
         )
     out.print()
-    print_offers(search.arrange(search.offers), search.reports.values(), search.criteria, search.rates, _ROWS)
-    return search.succeeded
+    print_offers(spider.offers, spider.search, _ROWS)
+    return spider.succeeded

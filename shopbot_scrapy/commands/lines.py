@@ -1,23 +1,26 @@
 """Offers and reports as plain lines of text."""
 
+import os
 import sys
-from decimal import Decimal
-from typing import NamedTuple
+from pathlib import Path
+from typing import IO, NamedTuple
 
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
-from shopbot_scrapy.text import one_line
+from shopbot_scrapy.text import money, one_line
 
 
 def say(line: str) -> None:
     """On stderr, which leaves stdout to results."""
-    print(one_line(line), file=sys.stderr)
+    try:
+        print(one_line(line), file=sys.stderr)
+    except BrokenPipeError:
+        discard_further_output(sys.stderr)
 
 
-def money(amount: Decimal | None, currency: str | None) -> str:
-    if amount is None:
-        return "no price"
-    digits = max(2, -int(amount.normalize().as_tuple().exponent))
-    return f"{amount:,.{digits}f} {currency or ''}".rstrip()
+def discard_further_output(stream: IO[str]) -> None:
+    """For a stream whose reader has gone, as `head` does. The work goes on to its end."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class Summary(NamedTuple):
@@ -28,14 +31,22 @@ class Summary(NamedTuple):
 
 def summary_of(report: ShopReport | LearningReport) -> Summary:
     if isinstance(report, ShopReport):
-        return Summary(str(report.outcome), "; ".join([report.reason, *report.notes]), [])
-    details = [*(f"tried {attempt}" for attempt in report.tried), *map(_sample_line, report.samples)]
+        return Summary(f"{report.outcome}{', partial' * report.partial}", "; ".join([report.reason, *report.notes]), [])
+    details = [
+        *(f"tried {attempt}" for attempt in report.tried),
+        *map(_sample_line, report.samples),
+        *filter(None, [report.trust, report.how_to_correct]),
+    ]
     return Summary("learned" if report.outcome == "ok" else str(report.outcome), report.reason, details)
 
 
 def report_lines(report: ShopReport | LearningReport) -> list[str]:
     verdict, reason, details = summary_of(report)
     return [f"{report.shop}: {verdict}: {reason}", *(f"  {line}" for line in details)]
+
+
+def correction_line(offer: Offer, corrections: list[str]) -> str:
+    return f"{offer.shop}: checked {offer.title}: {'; '.join(corrections)}"
 
 
 def _sample_line(offer: Offer) -> str:

@@ -1,29 +1,30 @@
 """Ranked offers as a table for the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich import box
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from shopbot_scrapy.commands.lines import money
 from shopbot_scrapy.commands.terminal import out
-from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.comparison.remarks import caveats, doubts_about
+from shopbot_scrapy.comparison.search import Search
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.rates import Rates
-from shopbot_scrapy.text import counted
+from shopbot_scrapy.text import counted, money, one_line
 
 _STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
 
 
-def print_offers(
-    offers: Sequence[Offer], reports: Iterable[ShopReport], criteria: SearchCriteria, rates: Rates, rows: int
-) -> None:
+def print_offers(offers: Sequence[Offer], search: Search, rows: int) -> None:
+    criteria, reports, rates = search.criteria, search.reports.values(), search.rates
     if offers:
-        out.print(_table(offers[:rows], criteria))
+        out.print(offer_table(offers[:rows], criteria))
     else:
         out.print(f"Nothing fits {criteria.words!r}.")
+    for caveat in caveats(search, offers):
+        out.print(one_line(caveat), style="yellow")
     if len(offers) > rows:
         out.print(f"{len(offers) - rows} more; --rows {len(offers)} shows them.", style="dim")
     if not criteria.keep_all and (set_aside := sum(report.set_aside for report in reports)):
@@ -32,15 +33,17 @@ def print_offers(
         out.print(f"Converted at the European Central Bank's rates of {rates.date}.", style="dim")
 
 
-def _table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:
+def offer_table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     if criteria.domain.priced:
         table.add_column("Total", justify="right", no_wrap=True)
     table.add_column("Offer", overflow="fold")
     table.add_column("Shop", overflow="fold")
     for offer in offers:
-        lines = [Text(offer.title, Style(link=offer.url)), Text(" · ".join(_remarks(offer)), "yellow")]
-        description = Text("\n").join(filter(None, [*lines, Text(offer.url or "", "dim")]))
+        url = one_line(offer.url or "")
+        title = Text(one_line(offer.title), Style(link=url or None))
+        remarks = Text(one_line(" · ".join(_remarks(offer))), "yellow")
+        description = Text("\n").join(filter(None, [title, remarks, Text(url, "dim")]))
         price = [_total(offer)] if criteria.domain.priced else []
         table.add_row(*price, description, offer.shop, style="dim" if offer.set_aside else None)
     return table
@@ -48,21 +51,23 @@ def _table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:
 
 def _total(offer: Offer) -> Text:
     amount = money(offer.price, offer.currency) if offer.total is None else money(offer.total, offer.total_currency)
-    return Text(f"from {amount}" if offer.price_from else amount, "bold")
+    total = Text(f"from {amount}" if offer.price_from else amount, "bold")
+    return total + Text("\nchecked", "green not bold") if offer.checked else total
 
 
 def _remarks(offer: Offer) -> list[str]:
     is_priced = offer.price is not None
     remarks = [
-        offer.set_aside and f"set aside: {offer.set_aside}",
-        offer.suspect,
+        *doubts_about(offer),
         _STOCK_REMARKS.get(offer.availability),
         offer.condition if offer.condition != "new" else None,
         "not comparable: no exchange rate" if is_priced and offer.total is None else None,
         money(offer.price, offer.currency) if offer.total is not None and offer.total != offer.price else None,
         offer.shipping and f"shipping {money(offer.shipping, offer.currency)}",
+        offer.free_shipping_from and f"free shipping from {money(offer.free_shipping_from, offer.currency)}",
         offer.regular_price and f"was {money(offer.regular_price, offer.currency)}",
         offer.unit_price and f"{money(offer.unit_price, offer.currency)}/{offer.unit}",
         *offer.attributes.values(),
+        *offer.notes,
     ]
     return [str(remark) for remark in remarks if remark]

@@ -1,13 +1,12 @@
 """`shopbot shop`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, cast
 
-import msgspec
 import typer
+from rich.console import RenderableType
 
 from shopbot_scrapy.commands.learn import NodeOption
-from shopbot_scrapy.commands.offer_table import print_offers
+from shopbot_scrapy.commands.offer_table import offer_table, print_offers
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
@@ -17,11 +16,14 @@ from shopbot_scrapy.commands.terminal import (
     crawler_process,
     given,
     named_values,
+    print_json,
     showing_progress,
 )
 
 if TYPE_CHECKING:
     from shopbot_scrapy.spiders.shop import ShopSpider
+
+_PREVIEW_ROWS = 5
 
 
 def shop(
@@ -31,6 +33,7 @@ def shop(
         list[str] | None,
         typer.Option("--attribute", "-a", metavar="NAME=VALUE", help="An attribute of the domain, such as artist."),
     ] = None,
+    match: Annotated[str | None, typer.Option(help="`near` also shows near offers beside the exact ones.")] = None,
     show_all: Annotated[bool, typer.Option("--all", help="Also show what was set aside, and why.")] = False,
     currency: Annotated[str | None, typer.Option(help="Compare in this currency, such as EUR.")] = None,
     min_price: Annotated[str | None, typer.Option(metavar="AMOUNT")] = None,
@@ -38,8 +41,11 @@ def shop(
     in_stock: Annotated[bool, typer.Option("--in-stock", help="Leave out what is sold out.")] = False,
     condition: Annotated[str | None, typer.Option(help="new, used or refurbished.")] = None,
     profile: Annotated[str | None, typer.Option(help="A few sentences to rank job postings against.")] = None,
+    min_salary: Annotated[str | None, typer.Option(metavar="AMOUNT/PERIOD", help="Such as 50000/year.")] = None,
+    max_age: Annotated[int | None, typer.Option(metavar="DAYS", help="Leave out older job postings.")] = None,
     shops: Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these, or `all`.")] = None,
     pages: Annotated[int | None, typer.Option(help="Result pages to read at each shop.")] = None,
+    check: Annotated[int | None, typer.Option(metavar="N", help="Confirm N rows on their pages; 3 by default.")] = None,
     deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="Show what has come by then.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
     nodes: NodeOption = None,
@@ -51,7 +57,7 @@ def shop(
     arguments = {
         "q": " ".join(words or ()),
         "domain": domain,
-        "match": "all" if show_all else None,
+        "match": "all" if show_all else match,
         "currency": currency,
         "min_price": min_price,
         "max_price": max_price,
@@ -60,15 +66,21 @@ def shop(
         "profile": profile,
         "shops": shops,
         "pages": pages,
+        "check": check,
+        "min_salary": min_salary,
+        "max_age": max_age,
         "deadline": deadline,
         "nodes": "\n".join(nodes) if nodes else None,
     }
     process, spider = crawler_process(changes, verbose), "shop_on_nodes" if nodes else "shop"
-    with showing_progress() as listeners:
-        search = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
-    offers = search.arrange(search.offers)
+    with showing_progress(preview=_first_rows) as listeners:
+        done = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(offers)) + b"\n")
-    elif search.succeeded:
-        print_offers(offers, search.reports.values(), search.criteria, search.rates, rows)
-    raise typer.Exit(search.exit_status)
+        print_json(done.offers)
+    elif done.succeeded:
+        print_offers(done.offers, done.search, rows)
+    raise typer.Exit(done.exit_status)
+
+
+def _first_rows(spider: "ShopSpider") -> RenderableType:
+    return offer_table(spider.offers[: max(spider.search.checks, _PREVIEW_ROWS)], spider.search.criteria)

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, SetOption, err, learned_shops, out
 from shopbot_scrapy.errors import StorageError
-from shopbot_scrapy.shopping.explanation import explain_shop, health_of
+from shopbot_scrapy.shopping.explanation import confidence_word, explain_shop, health_of, how_to_correct
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.text import one_line
@@ -34,17 +34,18 @@ def list_shops(changes: SetOption = None) -> None:
     statistics = _statistics(learned)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("Shop", no_wrap=True)
-    for heading in ("Domain", "Asked through", "Health"):
+    for heading in ("Domain", "Asked through", "Reading", "Health"):
         table.add_column(heading, overflow="fold")
     for name in learned.names():
         try:
             description = learned.load(name)
         except StorageError as error:
-            table.add_row(one_line(name), "", "", Text(one_line(str(error)), "red"))
+            table.add_row(one_line(name), "", "", "", Text(one_line(str(error)), "red"))
             continue
         record = statistics.get(name, ShopStatistics(name))
+        reading = Text(confidence_word(description), "yellow" if description.is_unsure else "")
         health = Text(one_line(health_of(record)), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
-        table.add_row(one_line(name), one_line(description.domain), description.ask.kind, health)
+        table.add_row(one_line(name), one_line(description.domain), description.ask.kind, reading, health)
     out.print(table)
 
 
@@ -58,6 +59,8 @@ def show(name: NameArgument, changes: SetOption = None) -> None:
     width = max(map(len, facts))
     for label, fact in facts.items():
         out.print(Text.assemble((one_line(label).ljust(width), "bold"), "  ", one_line(fact)), soft_wrap=True)
+    if advice := how_to_correct(name, description):
+        out.print(one_line(advice), style="dim", soft_wrap=True)
 
 
 @shops.command()

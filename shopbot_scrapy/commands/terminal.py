@@ -1,24 +1,26 @@
 """What the commands share: the terminal, Scrapy's process, and a live view of each shop's progress."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
+import msgspec
 import typer
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
-from shopbot_scrapy.commands.lines import summary_of
+from shopbot_scrapy.commands.lines import correction_line, discard_further_output, summary_of
 from shopbot_scrapy.commands.running import Listeners
-from shopbot_scrapy.crawling.spider import shop_finished, shop_progressed, warned
+from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed, warned
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.items import LearningReport, ShopReport
+from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.text import one_line
@@ -27,9 +29,19 @@ MAX_LIVE_ROWS = 10
 REDRAW_SECONDS = 0.1
 OUTCOME_STYLES = {"ok": "green", "no_results": "dim", "skipped": "dim"}
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit, which hangs Scrapy if it happens in a callback."""
+        discard_further_output(self.file)
+
+
 # Markup is off: a shop's text that looks like [bold] is only text.
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+out = _Console(markup=False, highlight=False, emoji=False)
+err = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+Preview = Callable[[Any], RenderableType]
+"""From a running spider to its list as it stands, which is shown while the checks go on."""
 
 SetOption = Annotated[list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="Change a setting.")]
 VerboseOption = Annotated[bool, typer.Option("--verbose", "-v", help="Show Scrapy's log.")]
@@ -66,15 +78,32 @@ def given(arguments: Mapping[str, Any]) -> dict[str, str]:
     return {name: str(value) for name, value in arguments.items() if value is not None and value is not False}
 
 
+def print_json(value: object) -> None:
+    try:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard_further_output(sys.stdout)
+
+
 class Progress:
     """A spinner for each shop that is busy, and a lasting line for each that is done."""
 
-    def __init__(self) -> None:
+    def __init__(self, preview: Preview | None = None) -> None:
         self._busy: dict[str, Spinner] = {}
+        self._preview = preview
+        self._checking: Crawler | None = None
+        self._checking_spinner = Spinner("dots", "checking the first rows on their product pages")
 
     @property
     def listeners(self) -> Listeners:
-        return {shop_progressed: self.progressed, shop_finished: self.finished, warned: self.warned}
+        return {
+            shop_progressed: self.progressed,
+            shop_finished: self.finished,
+            checks_started: self.checking,
+            offer_checked: self.checked,
+            warned: self.warned,
+        }
 
     def progressed(self, shop: str, activity: str) -> None:
         line = Text(one_line(f"{shop}: {activity}"), no_wrap=True, overflow="ellipsis")
@@ -90,18 +119,28 @@ class Progress:
         for line in details:
             err.print(f"  {one_line(line)}", style="dim")
 
+    def checking(self, sender: Crawler) -> None:
+        self._checking = sender
+
+    def checked(self, offer: Offer, corrections: list[str]) -> None:
+        if corrections:
+            err.print(one_line(correction_line(offer, corrections)), style="yellow")
+
     def warned(self, message: str) -> None:
         err.print(one_line(message), style="yellow")
 
     def render(self) -> RenderableType:
         busy = list(self._busy.values())
         more = [Text(f"  and {len(busy) - MAX_LIVE_ROWS} more")] if len(busy) > MAX_LIVE_ROWS else []
-        return Group(*busy[:MAX_LIVE_ROWS], *more)
+        listed = (
+            [self._preview(self._checking.spider), self._checking_spinner] if self._preview and self._checking else []
+        )
+        return Group(*busy[:MAX_LIVE_ROWS], *more, *listed)
 
 
 @contextmanager
-def showing_progress() -> Iterator[Listeners]:
-    progress = Progress()
+def showing_progress(preview: Preview | None = None) -> Iterator[Listeners]:
+    progress = Progress(preview)
     with showing_live(progress.render):
         yield progress.listeners
 

@@ -6,6 +6,7 @@ written as coroutines over Scrapy's engine rather than as chains of callbacks.
 
 import asyncio
 import math
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,12 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
+from shopbot_scrapy import settings as project
+from shopbot_scrapy.crawling.start import start_request
 from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import Outcome
 from shopbot_scrapy.storage.descriptions import LearnedShops
@@ -27,6 +33,13 @@ shop_finished = object()
 """A signal with `report`, sent once for each shop."""
 warned = object()
 """A signal with `message`."""
+checks_started = object()
+"""A signal that the list is in, and that its first rows are being held against their product pages."""
+offer_checked = object()
+"""A signal with `offer`, and `corrections`: a few words on each thing that its product page changed."""
+
+_END = object()
+_CLOSING_POLL_SECONDS = 0.05
 
 
 class BaseSpider(Spider):
@@ -34,16 +47,19 @@ class BaseSpider(Spider):
 
     parameters: ClassVar[tuple[str, ...] | None] = ()
     """The arguments that it takes; None if `prepare` refuses unknown ones itself."""
+    pipelines: ClassVar[Mapping[str, int]] = {}
 
     def __init__(self) -> None:
         super().__init__()
         self.succeeded = False
         self.lost_output = False
         self.warnings: list[str] = []
+        self._emitted: asyncio.Queue[Any] = asyncio.Queue()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler)
+        _add_components(crawler.settings, cls.pipelines)
         # Scrapyd adds `_job` and the like.
         arguments = {name: str(value).strip() for name, value in kwargs.items() if not name.startswith("_")}
         if cls.parameters is not None and (unknown := sorted(arguments.keys() - {*cls.parameters})):
@@ -57,7 +73,8 @@ class BaseSpider(Spider):
 
     @property
     def exit_status(self) -> int:
-        return 0 if self.succeeded and not self.lost_output else 1
+        has_failed = self.lost_output or self.crawler.stats.get_value("spider_exceptions/count")
+        return 0 if self.succeeded and not has_failed else 1
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         """Raise a ShopbotError to refuse the call before any request is sent."""
@@ -70,20 +87,29 @@ class BaseSpider(Spider):
         """All the items, in the order that a feed should have them."""
         return items
 
-    async def start(self) -> AsyncIterator[Any]:
-        await self.run()
-        return
-        yield
+    async def start(self) -> AsyncIterator[Request]:
+        yield start_request(self.parse)
 
-    async def emit(self, item: Any) -> None:
-        """Send an item through the pipelines to the feeds."""
-        scraper = self.crawler.engine.scraper
-        try:
-            await scraper.start_itemproc_async(item, response=None)
-        finally:
-            # A scraper that is closing waits for its items, but only a finished response makes it look again.
-            if (slot := scraper.slot) and slot.closing and not slot.closing.called and slot.is_idle():
-                slot.closing.callback(self)
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        """Yields what `run` emits."""
+        work = asyncio.create_task(self.run())
+        work.add_done_callback(lambda _: self._emitted.put_nowait(_END))
+        stopper = asyncio.create_task(self._cancel_when_closing(work))
+        while (item := await self._emitted.get()) is not _END:
+            yield item
+        stopper.cancel()
+        if not work.cancelled():
+            work.result()
+
+    async def _cancel_when_closing(self, work: asyncio.Task[None]) -> None:
+        """Scrapy signals a closing only once every callback has ended, but it stops taking requests at once."""
+        engine = self.crawler.engine
+        while engine.running and (not engine.needs_backout() or engine.downloader.needs_backout()):
+            await asyncio.sleep(_CLOSING_POLL_SECONDS)
+        work.cancel()
+
+    def emit(self, item: Any) -> None:
+        self._emitted.put_nowait(item)
 
     def progress(self, shop: str, activity: str) -> None:
         self.crawler.signals.send_catch_log(shop_progressed, shop=shop, activity=activity)
@@ -117,6 +143,21 @@ class BaseSpider(Spider):
         return error.outcome if isinstance(error, ShopError) else "broken", str(error)
 
 
+def _add_components(settings: BaseSettings, pipelines: Mapping[str, int]) -> None:
+    """A user's components add to ours. One of ours that they name keeps their order, or their None."""
+
+    def add(name: str, ours: Mapping[str, object]) -> None:
+        settings.set(name, {**ours, **settings.getdict(name)}, "cmdline")
+
+    for name, ours in (("DOWNLOADER_MIDDLEWARES", project.DOWNLOADER_MIDDLEWARES), ("ITEM_PIPELINES", pipelines)):
+        named = set(map(load_object, settings.getdict(name)))
+        add(name, {path: order for path, order in ours.items() if load_object(path) not in named})
+    for name in ("DOWNLOAD_HANDLERS", "FEED_STORAGES", "FEED_EXPORTERS"):
+        add(name, getattr(project, name))
+    # Or large responses to a user's own requests would make the engine back out, which is read as a closing.
+    settings.set("SCRAPER_SLOT_MAX_ACTIVE_SIZE", sys.maxsize, "spider")
+
+
 async def for_each(things: Iterable[T], work: Callable[[T], Awaitable[None]], at_once: int) -> None:
     """Do the work concurrently, starting on the next thing as soon as one is done."""
     waiting = list(things)[::-1]
@@ -133,12 +174,15 @@ async def for_each(things: Iterable[T], work: Callable[[T], Awaitable[None]], at
         raise failures.exceptions[0] from None
 
 
-def number_argument(arguments: Mapping[str, str], name: str, default: float, most: float, whole: bool = False) -> float:
+def number_argument(
+    arguments: Mapping[str, str], name: str, default: float, most: float, whole: bool = False, zero: bool = False
+) -> float:
     text = arguments.get(name) or str(default)
     try:
         number = int(text) if whole else float(text)
     except ValueError:
         number = math.nan
-    if not 0 < number <= most:
-        raise WrongCallError(f"{name} must be a {'whole ' * whole}number above 0 and at most {most:g}, not {text!r}")
+    if not (0 < number <= most or (zero and number == 0)):
+        span = f"from 0 to {most:g}" if zero else f"above 0 and at most {most:g}"
+        raise WrongCallError(f"{name} must be a {'whole ' * whole}number {span}, not {text!r}")
     return number

@@ -1,8 +1,10 @@
 """One stay at one shop: requests go through Scrapy's engine, and every failure comes back as a ShopError."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
@@ -13,7 +15,7 @@ from scrapy.http import Request, Response, TextResponse
 from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Outcome
-from shopbot_scrapy.searching.links import is_safe_link
+from shopbot_scrapy.searching.links import Link, is_safe_link, safe_links
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.descriptions import Network
 
@@ -60,6 +62,9 @@ class Visit:
         if not (is_safe := is_safe_link(url)):
             reject(self.crawler, "link", "unsafe", url)
         return is_safe
+
+    def links_on(self, page: TextResponse) -> Iterator[Link]:
+        return safe_links(page, partial(reject, self.crawler, "link", "unsafe"))
 
     def open_tab(self, url: str) -> AbstractAsyncContextManager["Tab"]:
         # Playwright takes a while to import, and most shops do without it.

@@ -105,7 +105,7 @@ class Discovery:
 
     async def _follow(self, promise: Callable[[Link], int | None]) -> bool:
         while self._unread:
-            for link in safe_links(self._unread.pop(0)):
+            for link in self.visit.links_on(self._unread.pop(0)):
                 if link.url not in self._frontier or not self._frontier[link.url].text:
                     self._frontier[link.url] = link
         waiting = (link for link in self._frontier.values() if link.url not in self._asked)

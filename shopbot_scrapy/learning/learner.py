@@ -31,7 +31,7 @@ from shopbot_scrapy.reading.page import tree_of
 from shopbot_scrapy.searching.ways import AnyWay
 from shopbot_scrapy.shopping.asking import read_offers
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_snapshot
-from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, VendorDescription
+from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, SampleOffer, VendorDescription
 from shopbot_scrapy.storage.vocabularies import save_vocabularies
 
 Strategy = Callable[[LearningContext], Awaitable[None]]
@@ -48,6 +48,7 @@ CHEAP_STRATEGIES: tuple[Strategy, ...] = (
 LAST_RESORTS: tuple[Strategy, ...] = (by_browser, by_catalogue)
 """Tried only while nothing works at all."""
 _KNOWN_QUERIES = 2
+_SAMPLE_OFFERS = 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
     await context.gather_titles()
     trial = await _refined(context, await _best_trial(context))
     trial, corrections = await _with_corrections(context, trial)
+    samples = _examples(trial.offers)
     description = VendorDescription(
         home=home,
         domain=options.domain.name,
@@ -88,9 +90,9 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
         prices_on_product_pages=trial.prices_on_product_pages,
         known_queries=_likeliest_to_last(trial.samples),
         corrections=corrections,
+        samples=tuple(SampleOffer(one.title, one.url, one.price, one.currency) for one in samples),
     )
     titles = list(dict.fromkeys([*(offer.title for offer in trial.offers), *context.titles]))
-    samples = [offer for offer in trial.offers if offer.price is not None] or trial.offers
     return LearningResult(description, samples, titles, context.snapshot)
 
 
@@ -132,6 +134,11 @@ async def _with_corrections(context: LearningContext, trial: Trial) -> tuple[Tri
             samples = [replace(one, offers=read_offers(read, one.response, one.words)) for one in trial.samples]
             trial = replace(trial, read=read, samples=samples)
     return trial, tuple(by_field.values())
+
+
+def _examples(offers: list[Offer]) -> list[Offer]:
+    distinct = {offer.title: offer for offer in offers}.values()
+    return sorted(distinct, key=lambda offer: offer.price is None)[:_SAMPLE_OFFERS]
 
 
 def _likeliest_to_last(samples: list[Sample]) -> tuple[str, ...]:

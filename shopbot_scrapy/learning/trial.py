@@ -18,7 +18,7 @@ from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, shown_titles, telling_words
 from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader, Way, was_redirected
 from shopbot_scrapy.shopping.asking import count_mentioning, read_offers
-from shopbot_scrapy.shopping.product_pages import completed
+from shopbot_scrapy.shopping.product_pages import complete, has_own_page, open_product_page
 
 GOOD_SCORE = 0.75
 WANTED_SAMPLES = 4
@@ -131,11 +131,10 @@ def _answers(offers: list[Offer], words: str) -> bool:
 
 async def _has_prices_behind_links(visit: Visit, samples: list[Sample]) -> bool:
     """Completes the offers that it tries, so that the person is shown prices."""
-    found = False
-    places = [(sample.offers, place) for place in range(2) for sample in samples if place < len(sample.offers)]
-    unpriced = [(offers, place) for offers, place in places if offers[place].price is None]
-    for offers, place in unpriced[:_PRODUCT_PAGES_TO_TRY]:
+    offers = [sample.offers[place] for place in range(2) for sample in samples if place < len(sample.offers)]
+    unpriced = [offer for offer in offers if offer.price is None and has_own_page(visit, offer)]
+    for offer in unpriced[:_PRODUCT_PAGES_TO_TRY]:
         with suppress(ShopError):
-            if (product := await completed(visit, offers[place])) and product.price is not None:
-                offers[place], found = product, True
-    return found
+            if product := (await open_product_page(visit, str(offer.url))).offer_for(offer):
+                complete(offer, product)
+    return any(offer.price is not None for offer in unpriced)

@@ -4,7 +4,7 @@ import re
 import sys
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
@@ -92,10 +92,10 @@ def words_in(text: str) -> list[str]:
     return [sys.intern(singular(word.replace("-", ""))) for word in words]
 
 
-def read_page(response: TextResponse) -> Page:
+def read_page(response: TextResponse, unsafe: Callable[[str], None] = lambda _: None) -> Page:
     """Its first MAX_WORDS words, and the first MAX_LINKS links among them that are safe to follow."""
     root = tree_of(response)
-    links = (link for link in safe_links(response) if not rearranges(link.url))
+    links = (link for link in safe_links(response, unsafe) if not rearranges(link.url))
     urls = {link.element: link.url for link in islice(links, MAX_LINKS)}
     words: list[str] = []
     anchors = []

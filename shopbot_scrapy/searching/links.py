@@ -1,7 +1,7 @@
 """A page's links, and which of them a good guest may follow."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -42,13 +42,15 @@ def speaks_of(topic: str, *texts: str | None) -> bool:
     return bool(markup_pattern(f"links.{topic}").search(words) or phrases(_TOPICS[topic]).search(words))
 
 
-def safe_links(response: TextResponse) -> Iterator[Link]:
-    """Anchors, image-map areas and frames that lead to a page and change nothing at the shop."""
+def safe_links(response: TextResponse, unsafe: Callable[[str], None] = lambda _: None) -> Iterator[Link]:
+    """Anchors, image-map areas and frames that lead to a page and change nothing. `unsafe` hears of the rest."""
     base_url = base_url_of(response)
     for element in tree_of(response).iter("a", "area", "frame", "iframe"):
         url = absolute_url(base_url, element.get("href") or element.get("src") or "")
         if url and is_safe_link(url) and element.get("data-method", "get").lower() == "get":
             yield Link(url.partition("#")[0], _text(element), element)
+        elif url:
+            unsafe(url)
 
 
 def is_safe_link(url: str) -> bool:

@@ -10,6 +10,7 @@ from enum import IntEnum
 from scrapy.http import HtmlResponse, Response, TextResponse
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
+from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
 from shopbot_scrapy.errors import ShopbotError, ShopError
 from shopbot_scrapy.items import Offer
@@ -19,7 +20,7 @@ from shopbot_scrapy.reading.product import is_product_page, read_product
 from shopbot_scrapy.reading.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.catalogue import Catalogue
-from shopbot_scrapy.searching.links import is_safe_link, rearranges, safe_links
+from shopbot_scrapy.searching.links import rearranges
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.way import Reader
@@ -138,8 +139,10 @@ class CatalogueCrawl:
         if offers and not product and (next_page := find_next_page(response)):
             self._add(next_page, Rank.MORE_OF_A_LIST)
         if offers or page.rank != Rank.UNLIKELY:
-            for link in safe_links(response):
-                if link.text not in self._listed and not rearranges(link.url) and not link.is_frame:
+            for link in self._visit.links_on(response):
+                if rearranges(link.url):
+                    reject(self._visit.crawler, "link", "rearranges", link.url)
+                elif link.text not in self._listed and not link.is_frame:
                     likely = Rank.GOODS if link.is_about("goods") and not product else Rank.OTHER
                     self._add(link.url, Rank.UNLIKELY if link.is_about("no_goods") else likely)
         return offers
@@ -150,9 +153,11 @@ class CatalogueCrawl:
 
     def _add(self, url: str, rank: Rank, anywhere: bool = False) -> None:
         pages, site = self._snapshot.pages, self._extent
-        if len(pages) >= MAX_KNOWN_PAGES or not (is_safe_link(url) or (anywhere and url.endswith(".gz"))):
+        if len(pages) >= MAX_KNOWN_PAGES or not ((anywhere and url.endswith(".gz")) or self._visit.may_follow(url)):
             return
         url = without_tokens(url)
-        if url not in self._listed and (site.hosts(url) if anywhere else site.holds(url)):
+        if not (site.hosts(url) if anywhere else site.holds(url)):
+            reject(self._visit.crawler, "link", "off_site", url)
+        elif url not in self._listed:
             page = pages.setdefault(url, CataloguePage(url, rank))
             page.rank = min(page.rank, rank)

@@ -1,9 +1,15 @@
 """A vendor description and a shop's record, in words for people."""
 
+import shlex
+
+from shopbot_scrapy.reading.wrapper import Wrapper
 from shopbot_scrapy.shopping.catalogue import describe_snapshot
 from shopbot_scrapy.storage.catalogue import load_snapshot
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.statistics import ShopStatistics
+from shopbot_scrapy.text import money
+
+_VERY_SURE = 0.9
 
 
 def explain_shop(learned: LearnedShops, name: str, description: VendorDescription) -> dict[str, str]:
@@ -22,7 +28,36 @@ def explain_shop(learned: LearnedShops, name: str, description: VendorDescriptio
         facts["prices"] = "from each product's own page"
     if description.corrections:
         facts["corrected"] = ", ".join(correction.field for correction in description.corrections)
-    return facts | ({"confidence": f"{read.confidence:.2f}"} | read.explain() if read else {})
+    facts["confidence"] = trust_in(description)
+    for number, sample in enumerate(description.samples, 1):
+        price = [] if sample.price is None else [money(sample.price, sample.currency)]
+        facts[f"sample {number}"] = " | ".join([sample.title, *price])
+    return facts | (read.explain() if read else {})
+
+
+def confidence_word(description: VendorDescription) -> str:
+    if description.is_unsure:
+        return "unsure"
+    return "sure" if description.read and description.read.confidence >= _VERY_SURE else "fairly sure"
+
+
+def trust_in(description: VendorDescription) -> str:
+    """How far its offers can be taken at their word."""
+    if description.read is None:
+        return "each offer is read from the product's own page or feed"
+    trust = (
+        f"ShopBot is {confidence_word(description)} ({description.read.confidence:.2f}) that it reads this shop rightly"
+    )
+    return f"{trust}, so its offers lead or fire a watch only once checked" if description.is_unsure else trust
+
+
+def how_to_correct(name: str, description: VendorDescription) -> str | None:
+    """The command, for a shop that can be corrected by example."""
+    if not (description.ask.is_live and description.known_queries and isinstance(description.read, Wrapper)):
+        return None
+    words = shlex.quote(description.known_queries[0])
+    field = "price" if description.read.price else "title"
+    return f"if a sample is wrong: shopbot teach {name} --words {words} --field {field} --value RIGHT_{field.upper()}"
 
 
 def health_of(statistics: ShopStatistics) -> str:

@@ -32,8 +32,9 @@ class ShopSelection:
         return self.descriptions[name].home if name in self.descriptions else None
 
     def usual_domain(self) -> str:
-        """The one in which all these shops were learned, if there is one."""
-        domains = {description.domain for description in self.descriptions.values()}
+        """The one in which all these shops were learned, if there is one. Job boards count only if they are alone."""
+        shops = [one for one in self.descriptions.values() if self.is_priced(one)] or self.descriptions.values()
+        domains = {description.domain for description in shops}
         return next(iter(domains)) if len(domains) == 1 else "general"
 
     def is_priced(self, description: VendorDescription) -> bool:
@@ -48,7 +49,7 @@ class ShopSelection:
         reasons = {
             name: f"it was learned in the domain {description.domain!r}"
             for name, description in self.descriptions.items()
-            if not self._by_name and self.is_priced(description) != criteria.domain.priced
+            if self.is_priced(description) != criteria.domain.priced and (criteria.domain.priced or not self._by_name)
         }
         eligible = self.descriptions.keys() - reasons.keys()
         if self._may_choose and len(eligible) > ask_all_up_to:

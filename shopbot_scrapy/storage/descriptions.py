@@ -2,6 +2,7 @@
 
 import os
 import re
+from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -19,6 +20,8 @@ from shopbot_scrapy.storage.files import write_atomically
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2**20
+SURE = 0.8
+"""The least confidence at which a shop's lists are taken at their word."""
 _TABLES_BY_SHOP = ("shop_statistics", "shop_vocabularies", "batch_progress", "catalogue_pages", "catalogue_offers")
 
 Network = Literal["public", "private", "loopback"]
@@ -30,6 +33,15 @@ class Correction(Struct, frozen=True, forbid_unknown_fields=True):
     field: str
     value: str
     query: str
+
+
+class SampleOffer(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """An offer as it was read while learning, for a person to hold against the shop."""
+
+    title: str
+    url: str | None = None
+    price: Decimal | None = None
+    currency: str | None = None
 
 
 class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,10 +61,15 @@ class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     known_queries: tuple[str, ...] = ()
     """Queries that found something. They tell "no results" from a description that no longer fits."""
     corrections: tuple[Correction, ...] = ()
+    samples: tuple[SampleOffer, ...] = ()
 
     def __post_init__(self) -> None:
         if self.read is None and self.ask.is_live:
             raise ValueError("`read` is missing")
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.read is not None and self.read.confidence < SURE
 
 
 class _Versioned(Struct):

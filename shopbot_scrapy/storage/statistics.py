@@ -1,7 +1,7 @@
 """How each shop has fared: attempts, failures and latency (ShinA's Retrieve keeps the same)."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,10 @@ class ShopStatistics:
     last_reason: str | None = None
     last_asked_at: float | None = None
     repair_failed_at: float | None = None
+    disagreements: int = 0
+    """Product pages, in searches in a row, whose price was not the list's."""
+    disputed_at: float | None = None
+    """When such pages last started a repair."""
 
     @property
     def latency(self) -> float | None:
@@ -41,7 +45,9 @@ def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
     with transaction(folder) as database:
         database.executemany(
             """
-            INSERT INTO shop_statistics VALUES (?, 1, ?, ?, ?, ?, ?, NULL)
+            INSERT INTO shop_statistics
+                (shop, attempts, failures, answer_seconds, last_outcome, last_reason, last_asked_at)
+            VALUES (?, 1, ?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET
                 attempts = attempts + 1,
                 failures = failures + excluded.failures,
@@ -55,11 +61,22 @@ def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
 
 
 def record_failed_repair(folder: Path, shop: str) -> None:
+    _set(folder, "repair_failed_at", {shop: time.time()})
+
+
+def record_disagreements(folder: Path, counts: Mapping[str, int]) -> None:
+    _set(folder, "disagreements", counts)
+
+
+def record_dispute(folder: Path, shop: str) -> None:
+    _set(folder, "disputed_at", {shop: time.time()})
+    record_disagreements(folder, {shop: 0})
+
+
+def _set(folder: Path, column: str, values: Mapping[str, float]) -> None:
     with transaction(folder) as database:
-        database.execute(
-            """
-            INSERT INTO shop_statistics (shop, repair_failed_at) VALUES (?, ?)
-            ON CONFLICT DO UPDATE SET repair_failed_at = excluded.repair_failed_at
-            """,
-            [shop, time.time()],
+        database.executemany(
+            f"INSERT INTO shop_statistics (shop, {column}) VALUES (?, ?) "
+            f"ON CONFLICT DO UPDATE SET {column} = excluded.{column}",
+            values.items(),
         )

@@ -58,14 +58,14 @@ def review(rule: Rule, memory: Memory, offers: Mapping[str, Offer], reports: Ite
     """`offers` are by listing, and include those set aside: one that a filter lets in later is not new."""
     listings, news = dict(memory.listings), []
     for listing, offer in offers.items():
-        if offer.suspect:
+        if offer.suspect or (offer.unsure and not offer.checked and offer.price is not None):
             listings.setdefault(listing, Seen())
             continue
         before = listings.get(listing, Seen())
         is_new = listing not in listings and offer.shop in memory.shops
         change = _change(rule, before, offer, is_new)
         listings[listing] = _remembered(rule, before, offer, changed=bool(change))
-        if change and not offer.set_aside:
+        if change and offer.match == "exact" and not offer.set_aside:
             news.append(one_line(f"{offer.title} at {offer.shop}: {change} {offer.url or ''}").strip())
     answered = {report.shop for report in reports if report.answered and not report.partial}
     return Verdict(Memory(listings, memory.shops | answered), news)

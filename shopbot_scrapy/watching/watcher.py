@@ -63,7 +63,7 @@ class Watcher:
             return str(error), lambda memory: Verdict(memory, [])
         search = cast(ShopSpider, crawler.spider)
         # Of offers that cannot be told apart, the best ranked stands for all.
-        offers = {listing_of(offer): offer for offer in reversed(search.arrange(search.offers))}
+        offers = {listing_of(offer): offer for offer in reversed(search.offers)}
         asked = [report for report in search.reports.values() if report.outcome != "skipped"]
         answered = f"{sum(report.answered for report in asked)} of {counted(len(asked), 'shop')} answered"
         return f"{answered} on {time.strftime('%d %b at %H:%M')}", partial(

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.shopping.explanation import explain_shop, health_of
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.descriptions import LearnedShops, SampleOffer
 from shopbot_scrapy.storage.history import PricePoint, listing_of, load_history
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.watching.store import DEFAULT_MINUTES, Watch, load_watches, remove_watch
@@ -24,6 +24,7 @@ class Shop(msgspec.Struct, frozen=True):
     name: str
     health: str
     facts: dict[str, str] = {}
+    samples: tuple[SampleOffer, ...] = ()
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -37,8 +38,8 @@ def describe_shops(learned: LearnedShops) -> list[Shop]:
     statistics, shops = load_statistics(learned.folder), []
     for name in learned.names():
         try:
-            facts = explain_shop(learned, name, learned.load(name))
-            shops.append(Shop(name, health_of(statistics.get(name, ShopStatistics(name))), facts))
+            description, health = learned.load(name), health_of(statistics.get(name, ShopStatistics(name)))
+            shops.append(Shop(name, health, explain_shop(learned, name, description), description.samples))
         except StorageError as error:
             shops.append(Shop(name, str(error)))
     return shops
@@ -61,7 +62,7 @@ async def offers(service: Service, request: Request, q: str = "") -> Response:
     job = await service.start("shop", {**request.query_params, "q": q})
     await asyncio.shield(job.task)
     search = job.spider
-    ranked = [msgspec.to_builtins(offer) | {"listing": listing_of(offer)} for offer in search.arrange(search.offers)]
+    ranked = [msgspec.to_builtins(offer) | {"listing": listing_of(offer)} for offer in search.offers]
     return _as_json({"offers": ranked, "shops": list(search.reports.values())})
 
 

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 from jinja2 import Environment, PackageLoader
 
+from shopbot_scrapy.comparison import remarks
 from shopbot_scrapy.crawling.feeds import CsvExporter, JsonExporter
 from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
@@ -24,7 +25,7 @@ from shopbot_scrapy.web.service import CrawlService, Service
 
 router = APIRouter(include_in_schema=False)
 _templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-_templates.globals.update(views=views, default_minutes=DEFAULT_MINUTES, fields=SELECTOR_FIELDS)
+_templates.globals.update(views=views, remarks=remarks, default_minutes=DEFAULT_MINUTES, fields=SELECTOR_FIELDS)
 _templates.filters.update(
     counted=counted,
     listing=listing_of,

@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
-from shopbot_scrapy.crawling.spider import shop_finished, shop_progressed
+from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
@@ -36,7 +36,7 @@ class CrawlJob:
         self._changes = 0
         crawler.signals.connect(self._on_opened, signals.spider_opened)
         crawler.signals.connect(self._on_progress, shop_progressed)
-        for signal in (signals.item_scraped, signals.response_received, shop_finished):
+        for signal in (signals.item_scraped, signals.response_received, shop_finished, checks_started, offer_checked):
             crawler.signals.connect(self._on_change, signal)
         self.task = runner.crawl(crawler, **arguments)
         self.task.add_done_callback(lambda _: self.opened.set())

@@ -17,6 +17,7 @@ from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.hosts import load_hosts
 from shopbot_scrapy.storage.statistics import load_statistics
 from tests.cluster.nodes import PASSWORD, USER, running, wait_for
+from tests.plumbing import paths
 from tests.support import PRODUCTS, ROOT, Answer, Bot, Shop, expected, serving
 
 QUICKLY = ("-s", "DOWNLOAD_DELAY=0")
@@ -137,7 +138,8 @@ def test_nodes_give_a_local_runs_result_and_keep_nothing(bot, market, nodes):
     assert offers_of(done) == offers_of(market.local)
     assert prices_seen(bot) == prices
     assert len(prices) > len(offers_of(done)) > 0  # the history has those that were set aside too
-    assert [len(shop.asked) for shop in market.shops] == [1, 1, 1, 0]  # robots.txt and the catalogue went along
+    searches = [[path for path in paths(shop) if not path.startswith("/item/")] for shop in market.shops]
+    assert list(map(len, searches)) == [1, 1, 1, 0]  # robots.txt and the catalogue went along
     assert PASSWORD not in done.stderr
     assert not any(node.eggs() for node in nodes)
     wait_for(lambda: not any(list(node.folder.glob("shopbot-*")) for node in nodes))
@@ -184,7 +186,7 @@ def test_an_installed_shopbot_deploys_itself_and_gets_repairs_and_pauses_back(
     shutil.copytree(ROOT / "shopbot_scrapy", installed)
     for package in ("spiders", "pipelines"):
         shutil.copytree(ROOT / package, installed / package)
-    spider = installed / "spiders" / "shop.py"
+    spider = installed / "comparison" / "search.py"
     spider.write_text(spider.read_text().replace("was learned again", "was learned by the caller's code"))
     monkeypatch.setattr("tests.support.ROOT", installed.parent)
     shop, busy = market.shops[:2]

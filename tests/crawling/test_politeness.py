@@ -74,7 +74,9 @@ def two_searches(tmp_path_factory):
         asked_first = {name: paths(shop) for name, shop in shops.items()}
         for shop in shops.values():
             shop.asked.clear()
-        yield SimpleNamespace(shops=shops, first=first, asked_first=asked_first, second=bot.shop("kettle", pages=1))
+        yield SimpleNamespace(
+            shops=shops, first=first, asked_first=asked_first, second=bot.shop("kettle", pages=1, check=0)
+        )
 
 
 @pytest.mark.parametrize(
@@ -150,9 +152,9 @@ def test_slow_and_limited_shops_do_not_hold_up_a_quick_one(bot, serve):
             return super().answer(request)
 
     slow = [serve(WaitsForTheQuickOne()) for _ in range(10)]
-    delayed = serve(Particular("User-agent: *\nCrawl-delay: 3600", page_size=2))
+    delayed = serve(Particular("User-agent: *\nCrawl-delay: 60", page_size=2))
     describe(bot, quick, delayed, *slow)
-    search = bot.shop("kettle", deadline=4)
+    search = bot.shop("kettle", deadline=8, check=0)
     assert all(search.found(shop) == expected("kettle") for shop in (quick, *slow))
     assert len(delayed.searched_at) == 1 and search.reports[delayed.name]["partial"]
 

@@ -340,7 +340,9 @@ def test_a_stale_catalogue_is_refreshed(bot, serve):
     bot.learn(shop, options=("-s", "SHOPBOT_CHROMIUM=no-such-browser"))
     shop.card = lambda product: Shop.card(shop, product).replace(f"${product.price}", "$5.55")
     assert bot.shop("kettle").found(shop) == expected("kettle")
-    assert {price for _, price in bot.shop("kettle", "-s", "SHOPBOT_CATALOGUE_HOURS=0").found(shop)} == {"5.55"}
+    assert {price for _, price in bot.shop("kettle", "-s", "SHOPBOT_CATALOGUE_HOURS=0", check=0).found(shop)} == {
+        "5.55"
+    }
 
 
 def test_a_catalogue_reaches_past_a_home_page_that_is_no_folder(bot, serve):

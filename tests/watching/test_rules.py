@@ -8,6 +8,7 @@ from shopbot_scrapy.watching.rules import Memory, Rule, review
 
 def offer(price=20, rate="1", **facts):
     total = price * Decimal(rate)
+    facts = {"match": "exact"} | facts
     return Offer(shop="s", title="T", price=Decimal(price), currency="EUR", total=total, total_currency="USD", **facts)
 
 
@@ -19,6 +20,13 @@ def alerts(rule, *checks):
         memory, news = review(rule, memory, dict(enumerate(offers or ())), [report])
         counts.append(len(news))
     return counts
+
+
+@pytest.mark.parametrize(
+    ("facts", "count"), [({"match": "near"}, 0), ({"unsure": True}, 0), ({"unsure": True, "checked": True}, 1)]
+)
+def test_only_an_exact_offer_that_can_be_trusted_fires(facts, count):
+    assert alerts(Rule("below", Decimal(30), "USD"), [offer(**facts)]) == [count]
 
 
 @pytest.mark.parametrize("kind", ["below", "drop", "rise", "back_in_stock", "new"])

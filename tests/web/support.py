@@ -68,6 +68,9 @@ class SaleShop(Shop):
     def card(self, product):
         return super().card(replace(product, price=product.price - self.discount))
 
+    def product_page(self, product):
+        return super().product_page(replace(product, price=product.price - self.discount))
+
 
 class Receiver(Shop):
     """A webhook, which accepts messages while its `status` is 200."""

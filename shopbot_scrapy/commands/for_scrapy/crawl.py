@@ -10,11 +10,11 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 from w3lib.url import file_uri_to_path
 
-from shopbot_scrapy.commands.lines import report_lines, say
+from shopbot_scrapy.commands.lines import correction_line, report_lines, say
 from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
-from shopbot_scrapy.crawling.spider import shop_finished, warned
+from shopbot_scrapy.crawling.spider import offer_checked, shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.items import LearningReport, ShopReport
+from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.storage.files import is_writable
 
 
@@ -35,8 +35,9 @@ class Command(crawl.Command):
             for feed in map(str, self.settings.getdict("FEEDS")):
                 if (path := _local_file(feed)) and not is_writable(path):
                     raise WrongCallError(f"cannot write the feed to {feed}")
-            listeners: Listeners = {shop_finished: _print_report, warned: _print_warning}
-            self.exitcode = run_spider(self.crawler_process, args[0], opts.spargs, listeners).exit_status
+            listeners: Listeners = {shop_finished: _print_report, offer_checked: _print_check, warned: _print_warning}
+            spider = run_spider(self.crawler_process, args[0], opts.spargs, listeners)
+            self.exitcode = getattr(spider, "exit_status", 0)  # a user's own spider has none
 
 
 def _local_file(feed: str) -> Path | None:
@@ -49,6 +50,11 @@ def _local_file(feed: str) -> Path | None:
 def _print_report(report: ShopReport | LearningReport) -> None:
     for line in report_lines(report):
         say(line)
+
+
+def _print_check(offer: Offer, corrections: list[str]) -> None:
+    if corrections:
+        say(correction_line(offer, corrections))
 
 
 def _print_warning(message: str) -> None:

@@ -1,0 +1,1 @@
+"""Comparing across shops: the jobs that the terminal, the page and the API present."""

@@ -1,0 +1,118 @@
+"""Holds the first rows of a list against their product pages, which are a second witness to price and stock."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from shopbot_scrapy.crawling.spider import BaseSpider, checks_started, offer_checked
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.shopping.product_pages import (
+    ANOTHER_PRODUCT,
+    ProductPage,
+    complete,
+    has_own_page,
+    open_product_page,
+)
+from shopbot_scrapy.shopping.results import Results
+
+SPARE_PAGES = 7
+"""Opened for rows that move up when those above them turn out dearer or sold out."""
+_PRICE_FIELDS = ("price", "regular_price", "price_from", "max_price", "unit_price", "unit")
+
+
+class Checker:
+    def __init__(self, spider: BaseSpider, results: Results, rows: int, visit: Callable[[str], Visit]) -> None:
+        self.verdicts: defaultdict[str, list[bool]] = defaultdict(list)
+        """For each shop, whether each page bore out the list's price."""
+        self._spider, self._results, self._rows, self._visit = spider, results, rows, visit
+        self._budget = rows + SPARE_PAGES
+        self._pages: dict[str, ProductPage] = {}
+        self._tried: dict[int, Offer] = {}
+
+    async def check(self) -> None:
+        """Until each of the first rows has been tried, however the corrections reorder them, or the budget is spent."""
+        while due := self._due():
+            self._spider.crawler.signals.send_catch_log(checks_started)
+            self._budget -= sum(offer.url not in self._pages for offer in due)
+            await asyncio.gather(*map(self._check, due))
+
+    def _due(self) -> list[Offer]:
+        shown = [offer for offer in self._results.ranked() if not offer.set_aside]
+        # An unsure shop's offer is ranked below the others until it is checked, so it has to be looked for there.
+        held_back = [offer for offer in shown if offer.unsure and not offer.checked and _would_lead(offer, shown[0])]
+        rows = {id(offer): offer for offer in (*held_back[: self._rows], *shown[: self._rows])}
+        return [offer for key, offer in rows.items() if key not in self._tried and not offer.checked][: self._budget]
+
+    async def _check(self, offer: Offer) -> None:
+        page = await self._page_of(offer)
+        self._tried[id(offer)] = offer
+        product = page.offer_for(offer)
+        listed_price, corrections = offer.price, correct(offer, product) if product else []
+        if page.product and not product:
+            offer.notes.append(ANOTHER_PRODUCT)
+        if product:
+            self._results.shops[offer.shop].changes += 1
+        if product and offer.checked and listed_price is not None and product.price is not None:
+            self.verdicts[offer.shop].append(offer.price == listed_price)
+        outcome = "corrected" if corrections else "confirmed" if offer.checked else "unread"
+        self._spider.crawler.stats.inc_value(f"shopbot/checks/{outcome}")
+        self._spider.crawler.signals.send_catch_log(offer_checked, offer=offer, corrections=corrections)
+
+    async def _page_of(self, offer: Offer) -> ProductPage:
+        with self._visit(offer.shop) as visit:
+            if not offer.url or not has_own_page(visit, offer):
+                return ProductPage(None)
+            if offer.url not in self._pages:
+                try:
+                    self._pages[offer.url] = await open_product_page(visit, offer.url)
+                except Exception as error:
+                    offer.notes.append(f"its page could not be checked: {self._spider.diagnose(error)[1]}")
+                    return ProductPage(None)
+        return self._pages[offer.url]
+
+
+def correct(offer: Offer, product: Offer) -> list[str]:
+    """Bring a listed offer into line with its own page. Returns what changed, which its notes then say as well."""
+    is_sold_out = product.availability == "out_of_stock"
+    has_same_currency = len({offer.currency, product.currency} - {None}) < 2
+    corrections = []
+    if is_sold_out != (offer.availability == "out_of_stock") and product.availability != "unknown":
+        corrections.append("its page says that it is " + ("sold out" if is_sold_out else "not sold out"))
+    if product.availability != "unknown":
+        offer.availability = product.availability
+    if product.price is None or not has_same_currency or _is_a_variant_above(offer, product):
+        offer.checked = is_sold_out
+    else:
+        if not _bears_out(product, offer):
+            if offer.price is not None:
+                corrections.append(f"its page says {product.price}, and the list said {offer.price}")
+            for name in _PRICE_FIELDS:
+                setattr(offer, name, getattr(product, name))
+        if product.shipping is not None:
+            offer.shipping = product.shipping
+        complete(offer, product, apart_from=_PRICE_FIELDS)
+        offer.checked, offer.seen_at = True, datetime.now(UTC).isoformat(timespec="seconds")
+    offer.notes = list(dict.fromkeys([*offer.notes, *product.notes, *corrections]))
+    return corrections
+
+
+def _bears_out(product: Offer, listed: Offer) -> bool:
+    """The list may show one variant of the page's range."""
+    if listed.price is None or product.price is None:
+        return False
+    return product.price <= listed.price <= (product.max_price or product.price)
+
+
+def _is_a_variant_above(listed: Offer, product: Offer) -> bool:
+    """The page opens on one variant, which says nothing of the list's lowest price."""
+    if not listed.price_from or product.price_from or listed.price is None or product.price is None:
+        return False
+    return listed.price < product.price <= (listed.max_price or product.price)
+
+
+def _would_lead(offer: Offer, leader: Offer) -> bool:
+    if offer.match != leader.match or offer.availability == "out_of_stock" or offer.total is None:
+        return False
+    return leader.total is None or offer.total < leader.total
