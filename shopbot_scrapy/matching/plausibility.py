@@ -1,6 +1,5 @@
 """Prices that are too good, or too bad, to be true."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from statistics import median
 
@@ -13,26 +12,27 @@ FACTOR = 4
 FACTOR_FOR_A_PAIR = 10
 
 
+def is_in_doubt(offer: Offer) -> bool:
+    """Its shop's lists may be misread, and its own page has not borne it out."""
+    return offer.unsure and not offer.checked
+
+
 def flag_outliers(offers: Iterable[Offer], peers: str) -> None:
-    """Marks those that lie far from the others, which must be offers for much the same thing."""
+    """Marks those that lie far from the others, which must be offers for much the same thing.
+
+    Prices in doubt cast none on the rest.
+    """
     totals = [(offer, offer.total) for offer in offers if offer.total]
     if len(totals) < 2:
         return
-    is_pair = len(totals) == 2
-    usual = (max if is_pair else median)([total for _, total in totals])
+    witnesses = [total for offer, total in totals if not is_in_doubt(offer)] or [total for _, total in totals]
+    are_few = len(witnesses) <= 2
+    usual = (max if are_few else median)(witnesses)
     for offer, total in totals:
-        if total * (FACTOR_FOR_A_PAIR if is_pair else FACTOR) < usual:
+        if total * (FACTOR_FOR_A_PAIR if are_few else FACTOR) < usual:
             offer.suspect = offer.suspect or f"far cheaper than {peers}"
         elif total > usual * FACTOR_FOR_A_PAIR:
             offer.suspect = offer.suspect or f"far dearer than {peers}"
-
-
-def flag_within_products(offers: Iterable[Offer]) -> None:
-    by_product = defaultdict(list)
-    for offer in offers:
-        by_product[offer.product].append(offer)
-    for group in by_product.values():
-        flag_outliers(group, peers="other offers of this product")
 
 
 def unexpected(offer: Offer, expected: PriceRange | None, rates: Rates) -> str | None:

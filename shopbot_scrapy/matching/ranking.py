@@ -1,6 +1,5 @@
 """Puts the cheapest real offer first."""
 
-from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import IntEnum, auto
@@ -9,18 +8,15 @@ from typing import NamedTuple
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
-from shopbot_scrapy.matching.plausibility import flag_outliers, flag_within_products, unexpected
+from shopbot_scrapy.matching.plausibility import flag_outliers, is_in_doubt, unexpected
 from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
-from shopbot_scrapy.matching.relevance import judge
-from shopbot_scrapy.matching.totals import PACK_UNIT, price_per_item, total_in
+from shopbot_scrapy.matching.totals import PACK_UNIT, comparison_currency, own_total, price_per_item, total_in
 
-AS_RELEVANT = 0.08  # a score this near to the best is as good
-LIKE_PRICE = Decimal("0.4")  # a looser match that costs less than this share is likely something else
-LOOSER_MATCH = "a looser match than the offers above"
+_MATCHES = ("exact", "near", "other")
 
 
 class Standing(IntEnum):
-    """The sections of the list, from the top."""
+    """The sections of a tier, from the top."""
 
     REAL = auto()
     UNCONVERTIBLE = auto()
@@ -29,9 +25,12 @@ class Standing(IntEnum):
     UNPRICED = auto()
 
 
+class _Tier(NamedTuple):
+    is_set_aside: bool
+    match: int
+
+
 class _Place(NamedTuple):
-    set_aside: bool
-    looser: bool
     standing: Standing
     currency: str
     amount: Decimal
@@ -40,37 +39,24 @@ class _Place(NamedTuple):
 
 
 def rank(offers: Iterable[Offer], criteria: SearchCriteria, rates: Rates | None = None) -> list[Offer]:
-    """The offers in their final order, with totals, unit prices, product numbers and suspicions filled in.
+    """Judged offers in their final order, with totals, unit prices, product numbers and suspicions filled in.
 
-    The outcome depends neither on the order of arrival nor on earlier calls. Offers not yet judged are judged here.
+    The outcome depends neither on the order of arrival nor on earlier calls.
     """
     offers, rates = list(offers), rates or BUNDLED_RATES
-    for offer in offers:
-        if offer.relevance is None and offer.set_aside is None:
-            offer.relevance, offer.set_aside = judge(criteria, offer, rates)
-    kept = [offer for offer in offers if not offer.set_aside]
-    currency = criteria.currency or _commonest_currency(kept) or _commonest_currency(offers)
+    currency = comparison_currency(criteria.currency, offers, rates)
+    tiers: dict[_Tier, list[Offer]] = {}
     for offer in offers:
         _price(offer, currency, criteria, rates)
-    if criteria.domain.priced:
-        for number, group in enumerate(group_offers(kept)):
-            for offer in group:
-                offer.product = number
-        flag_within_products(kept)
-    if criteria.domain.rank_by == "relevance":
-        offers.sort(key=lambda offer: (bool(offer.set_aside), -(offer.relevance or 0), _place(offer)))
-    else:
-        closest = _note_looser_matches(kept)
-        if criteria.query.names_model:
-            flag_outliers(closest, peers="the other offers")
-        offers.sort(key=_place)
-    _number_products_from_the_top(offers)
-    return offers
-
-
-def _commonest_currency(offers: list[Offer]) -> str | None:
-    counts = Counter(offer.currency for offer in offers if offer.currency and offer.price is not None)
-    return max(sorted(counts), key=counts.__getitem__, default=None)
+        tiers.setdefault(_Tier(bool(offer.set_aside), _MATCHES.index(offer.match or "exact")), []).append(offer)
+    ranked: list[Offer] = []
+    products: list[list[Offer]] = []
+    for tier, members in sorted(tiers.items()):
+        if criteria.domain.priced and not tier.is_set_aside:
+            products += _compare_prices(members, are_one_model=tier.match == 0 and criteria.query.names_model)
+        ranked += _in_order(members, criteria)
+    _number_from_the_top(products, ranked)
+    return ranked
 
 
 def _price(offer: Offer, currency: str | None, criteria: SearchCriteria, rates: Rates) -> None:
@@ -78,21 +64,29 @@ def _price(offer: Offer, currency: str | None, criteria: SearchCriteria, rates: 
     offer.total_currency = None if offer.total is None else currency
     offer.suspect = unexpected(offer, criteria.domain.prices, rates)
     offer.product = None
-    if offer.unit_price is None and (each := price_per_item(offer)):
+    if (offer.unit_price is None or offer.unit == PACK_UNIT) and (each := price_per_item(offer)):
         offer.unit_price, offer.unit = each, PACK_UNIT
 
 
-def _note_looser_matches(kept: list[Offer]) -> list[Offer]:
-    """Returns the rest: the most relevant offers, and those of the same products in other words at a like price."""
-    enough = max((offer.relevance or 0 for offer in kept), default=0) - AS_RELEVANT
-    best = sorted((offer for offer in kept if (offer.relevance or 0) >= enough), key=lambda offer: offer.total or 0)
-    lowest = {offer.product: offer.total or 0 for offer in reversed(best)}
-    for offer in kept:
-        offer.notes = [note for note in offer.notes if note != LOOSER_MATCH]
-        is_same = offer.product in lowest and (offer.total is None or offer.total >= lowest[offer.product] * LIKE_PRICE)
-        if not is_same:
-            offer.notes.append(LOOSER_MATCH)
-    return [offer for offer in kept if LOOSER_MATCH not in offer.notes]
+def _compare_prices(tier: list[Offer], are_one_model: bool) -> list[list[Offer]]:
+    """Flags the prices that stand out, and returns the tier's products."""
+    products = group_offers(tier)
+    for product in products:
+        flag_outliers(product, peers="other offers of this product")
+    if are_one_model:
+        flag_outliers(tier, peers="the other offers")
+    return products
+
+
+def _in_order(tier: list[Offer], criteria: SearchCriteria) -> list[Offer]:
+    """An offer in doubt gives up the lead alone: it stays near the top, where its product page will be checked."""
+    if criteria.domain.rank_by == "relevance":
+        ordered = may_lead = sorted(tier, key=lambda offer: (-(offer.relevance or 0), _place(offer)))
+    else:
+        ordered = sorted(tier, key=_place)
+        may_lead = [offer for offer in ordered if _standing(offer) < Standing.SUSPECT]
+    leader = next((offer for offer in may_lead if not is_in_doubt(offer)), ordered[0])
+    return [leader, *(offer for offer in ordered if offer is not leader)]
 
 
 def _standing(offer: Offer) -> Standing:
@@ -109,18 +103,17 @@ def _place(offer: Offer) -> _Place:
     """Amounts that could not be converted are compared only within their own currency."""
     is_converted = offer.total is not None
     return _Place(
-        set_aside=bool(offer.set_aside),
-        looser=LOOSER_MATCH in offer.notes,
         standing=_standing(offer),
         currency="" if is_converted else offer.currency or f"unknown at {offer.shop}",
-        amount=(offer.total if is_converted else offer.price) or Decimal(0),
+        amount=(offer.total if is_converted else own_total(offer)) or Decimal(0),
         irrelevance=-(offer.relevance or 0),
         tiebreak=(offer.shop, offer.title, offer.url or "", offer.sku or "", offer.text),
     )
 
 
-def _number_products_from_the_top(ranked: list[Offer]) -> None:
-    numbers: dict[int, int] = {}
-    for offer in ranked:
-        if offer.product is not None:
-            offer.product = numbers.setdefault(offer.product, len(numbers) + 1)
+def _number_from_the_top(products: list[list[Offer]], ranked: list[Offer]) -> None:
+    rows = {id(offer): row for row, offer in enumerate(ranked)}
+    products.sort(key=lambda product: min(rows[id(offer)] for offer in product))
+    for number, product in enumerate(products, start=1):
+        for offer in product:
+            offer.product = number

@@ -35,12 +35,15 @@ def shipping_due(offer: Offer) -> Decimal | None:
     return Decimal(0) if is_waived else offer.shipping
 
 
+def own_total(offer: Offer) -> Decimal | None:
+    """Price plus known shipping, in the offer's own currency."""
+    return None if offer.price is None else offer.price + (shipping_due(offer) or 0)
+
+
 def total_in(currency: str | None, offer: Offer, rates: Rates) -> Decimal | None:
-    """Price plus known shipping; None if there is no price, or no rate."""
-    if offer.price is None:
-        return None
-    total = offer.price + (shipping_due(offer) or 0)
-    if offer.currency == currency:
+    """None if there is no price, or no rate."""
+    total = own_total(offer)
+    if total is None or offer.currency == currency:
         return total
     converted = rates.convert(total, offer.currency, currency)
     return None if converted is None else _rounded(converted)
