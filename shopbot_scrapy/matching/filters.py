@@ -1,4 +1,4 @@
-"""What a person asked for beside the query: attributes, condition, stock and a price range."""
+"""What a person asked for beside the query: attributes, condition, stock, a price range, salary and age."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,10 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.query import CONDITIONS
+from shopbot_scrapy.matching.job_filters import salary_of, unmet_age, unmet_salary
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.totals import comparison_currency, total_in
+from shopbot_scrapy.matching.totals import common_currency, comparison_currency, total_in
 
 ISBN_BODY = slice(-10, -1)  # the nine digits that a book's ISBN-10 and ISBN-13 share
 _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
@@ -17,9 +18,12 @@ _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
 
 def limit_currency(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates) -> str | None:
     """The one currency in which a limit is held for a whole list, whose offers have their `match`."""
-    if criteria.currency or (criteria.min_price is None and criteria.max_price is None):
+    if criteria.currency:
         return criteria.currency
-    return comparison_currency(None, offers, rates)
+    if criteria.min_salary:
+        return common_currency([salary.currency for salary in map(salary_of, offers) if salary], rates)
+    has_price_limit = criteria.min_price is not None or criteria.max_price is not None
+    return comparison_currency(None, offers, rates) if has_price_limit else None
 
 
 def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, currency: str | None = None) -> str | None:
@@ -30,6 +34,10 @@ def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, curre
     offer = listing.offer
     if criteria.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
+    if criteria.min_salary and (reason := unmet_salary(criteria.min_salary, offer, rates, currency or criteria.currency)):
+        return reason
+    if criteria.max_age is not None and (reason := unmet_age(criteria.max_age, offer)):
+        return reason
     return _condition(criteria, listing) or _price(
         criteria, offer, rates, currency or criteria.currency or offer.currency
     )
