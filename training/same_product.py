@@ -35,6 +35,7 @@ SMOOTHING = 3  # a word's own counts weigh as much as its shape's once it is in 
 THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
 NEARBY = np.linspace(-0.3, 0.3, 7)
 DIGITS = 3
+THRESHOLD_STEPS = 100_000
 TREES = 160
 BOOSTING = {
     "objective": "binary",
@@ -135,7 +136,8 @@ def exported(node: Mapping[str, Any]) -> Split | float:
     if "leaf_value" in node:
         return round(float(node["leaf_value"]), DIGITS)
     low, high = exported(node["left_child"]), exported(node["right_child"])
-    return Split(node["split_feature"], round(float(node["threshold"]), DIGITS), low, high)
+    # Rounded down: LightGBM parts -1 from 0 at -1e-35, which must stay below zero.
+    return Split(node["split_feature"], math.floor(node["threshold"] * THRESHOLD_STEPS) / THRESHOLD_STEPS, low, high)
 
 
 def cross_validated_odds(examples: Sequence[Example], rarities: dict[str, float]) -> NDArray[np.float64]:
