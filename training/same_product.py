@@ -11,6 +11,7 @@ import argparse
 import json
 import lzma
 import math
+import random
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,9 +23,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from shopbot_scrapy.matching.features import LONGEST_SHAPE, Comparison, features, shape
+from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, Comparison, features, shape
 from shopbot_scrapy.matching.identity import is_ruled_out, listing_profile, price_ratio
 from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
+from shopbot_scrapy.matching.text import has_digit
 
 Pair = dict[str, Any]
 
@@ -32,6 +34,9 @@ SIDES = ("left", "right")
 FOLDS = 5
 RARE = 3  # a word in no more titles than this is as rare as one never seen, and is not stored
 SMOOTHING = 3  # a word's own counts weigh as much as its shape's once it is in this many pairs
+ABRIDGEMENTS = 2
+CODES_DROPPED, WORDS_DROPPED = 0.5, 0.1
+VIEW_WEIGHTS = (0.6, 0.4, *[0.3] * ABRIDGEMENTS)
 THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
 NEARBY = np.linspace(-0.3, 0.3, 7)
 DIGITS = 3
@@ -54,10 +59,10 @@ BOOSTING = {
 
 class Example(NamedTuple):
     views: list[Comparison]
-    """The pair as it is given, and as a result page would show it."""
+    """The pair as it is given, and then as result pages might show it."""
     same: bool
     dataset: str
-    folds: tuple[int, ...]
+    folds: list[int]
     """Of its two products."""
 
 
@@ -86,16 +91,31 @@ def folds_by_title(pairs: list[Pair]) -> dict[str, int]:
     return {title: zlib.crc32(min(titles).encode()) % FOLDS for title, titles in products.items()}
 
 
+def abridged(title: str, lot: random.Random) -> str:
+    """As a terser shop might write it: perhaps without its part number, and short of a word or two."""
+    kept = [
+        word
+        for word in title.split()
+        if lot.random() > (CODES_DROPPED if len(word) >= LONG_CODE_LENGTH and has_digit(word) else WORDS_DROPPED)
+    ]
+    return " ".join(kept) or title
+
+
+def views_of(pair: Pair, rarities: Mapping[str, float], lot: random.Random) -> list[Comparison]:
+    """Most shops show less than the training pairs do: a title and a price, and no more."""
+    listings = [pair[side] for side in SIDES]
+    ratio = price_ratio(*(listing.get("price") for listing in listings))
+    views = [(listings, ratio), ([{"title": listing["title"]} for listing in listings], ratio)]
+    views += [([{"title": abridged(each["title"], lot)} for each in listings], UNKNOWN) for _ in range(ABRIDGEMENTS)]
+    return [Comparison(listing_profile(a, rarities), listing_profile(b, rarities), ratio) for (a, b), ratio in views]
+
+
 def examples_of(pairs: list[Pair], rarities: Mapping[str, float]) -> list[Example]:
-    """Most shops show a title and a price and no more, so the model also learns from pairs cut down to those."""
-    folds, examples = folds_by_title(pairs), []
-    for pair in pairs:
-        ratio = price_ratio(*(pair[side].get("price") for side in SIDES))
-        full = [listing_profile(pair[side], rarities) for side in SIDES]
-        cut = [listing_profile({"title": pair[side]["title"]}, rarities) for side in SIDES]
-        views = [Comparison(a, b, ratio) for a, b in ([full] if full == cut else [full, cut])]
-        examples.append(Example(views, pair["same"], pair["dataset"], tuple(folds[pair[s]["title"]] for s in SIDES)))
-    return examples
+    folds, lot = folds_by_title(pairs), random.Random(0)
+    return [
+        Example(views_of(pair, rarities, lot), pair["same"], pair["dataset"], [folds[pair[s]["title"]] for s in SIDES])
+        for pair in pairs
+    ]
 
 
 def omission_costs(examples: Iterable[Example], rarities: Mapping[str, float]) -> dict[str, float]:
@@ -122,11 +142,11 @@ def fit(examples: Sequence[Example], rarities: dict[str, float]) -> Model:
     sizes = Counter(example.dataset for example in examples)
     rows, labels, weights = [], [], []
     for example in examples:
-        for view in example.views:
+        for view, weight in zip(example.views, VIEW_WEIGHTS, strict=True):
             row = features(view, costs[example.folds[0]])
             rows.append(list(row.values()))
             labels.append(example.same)
-            weights.append(max(sizes.values()) / sizes[example.dataset] / len(example.views))
+            weights.append(weight * max(sizes.values()) / sizes[example.dataset])
     booster = lightgbm.train(BOOSTING, lightgbm.Dataset(np.array(rows, float), labels, weight=weights), TREES)
     trees = tuple(exported(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"])
     return Model(2, rarities, omission_costs(examples, rarities), tuple(row), trees, threshold=0)

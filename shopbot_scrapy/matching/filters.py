@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import Listing
-from shopbot_scrapy.matching.query import CONDITIONS
 from shopbot_scrapy.matching.job_filters import salary_of, unmet_age, unmet_salary
+from shopbot_scrapy.matching.query import CONDITIONS
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.totals import common_currency, comparison_currency, total_in
@@ -34,7 +34,9 @@ def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, curre
     offer = listing.offer
     if criteria.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
-    if criteria.min_salary and (reason := unmet_salary(criteria.min_salary, offer, rates, currency or criteria.currency)):
+    if criteria.min_salary and (
+        reason := unmet_salary(criteria.min_salary, offer, rates, currency or criteria.currency)
+    ):
         return reason
     if criteria.max_age is not None and (reason := unmet_age(criteria.max_age, offer)):
         return reason

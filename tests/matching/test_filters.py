@@ -6,15 +6,17 @@ import pytest
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.matching.evidence import Listing
+from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
 from shopbot_scrapy.matching.rates import Rates, RateTable
-from shopbot_scrapy.matching.relevance import judge_list
 
 RATES = Rates(lambda: RateTable(datetime.date(2026, 1, 2), {"EUR": Decimal(1), "USD": Decimal(2)}))
 
 
 def reasons(offers, domain, **arguments):
-    judge_list(SearchCriteria.from_arguments(load_domain(domain), {"q": offers[0].title} | arguments), offers, RATES)
-    return [offer.set_aside for offer in offers]
+    criteria = SearchCriteria.from_arguments(load_domain(domain), {"q": offers[0].title} | arguments)
+    currency = limit_currency(criteria, offers, RATES)
+    return [unmet_filter(criteria, Listing(offer), RATES, currency) for offer in offers]
 
 
 def mug(price, currency):
