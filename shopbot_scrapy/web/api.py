@@ -13,7 +13,8 @@ from shopbot_scrapy.storage.descriptions import LearnedShops, SampleOffer
 from shopbot_scrapy.storage.history import PricePoint, listing_of, load_history
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.watching.store import DEFAULT_MINUTES, Watch, load_watches, remove_watch
-from shopbot_scrapy.web.service import Service, check_arguments
+from shopbot_scrapy.web.arguments import check_arguments
+from shopbot_scrapy.web.service import Service
 
 router = APIRouter(prefix="/api")
 schemas: dict[str, Any] = {}
@@ -107,7 +108,7 @@ async def add_watch(
     minutes: Annotated[int, Body()] = DEFAULT_MINUTES,
 ) -> dict[str, int]:
     """`rule` has `kind` (below, drop, rise, back_in_stock or new), and for some `amount` and `currency`."""
-    check_arguments(search)
+    check_arguments(service.learned, "shop", search)
     return {"id": service.watcher.add(search, rule, minutes, notify)}
 
 

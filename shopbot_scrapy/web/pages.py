@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader
 
 from shopbot_scrapy.comparison import remarks
 from shopbot_scrapy.crawling.feeds import CsvExporter, JsonExporter
-from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shopping.selection import ShopSelection
@@ -21,7 +20,8 @@ from shopbot_scrapy.text import counted
 from shopbot_scrapy.watching.store import DEFAULT_MINUTES, load_watches
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
-from shopbot_scrapy.web.service import CrawlService, Service
+from shopbot_scrapy.web.arguments import check_domain, known_domains
+from shopbot_scrapy.web.service import Service
 
 router = APIRouter(include_in_schema=False)
 _templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -41,13 +41,14 @@ def page(name: str, status: int = 200, **values: object) -> HTMLResponse:
 def search(service: Service, request: Request) -> Response:
     selection = ShopSelection(service.learned, "")
     asked = {name: value for name, value in request.query_params.items() if value}
+    check_domain(service.learned, asked.get("domain", ""))
     domain = service.learned.domain(asked.get("domain") or selection.usual_domain())
-    return page("search", asked=asked, domain=domain, domains=_domains(service), shops=selection.names)
+    return page("search", asked=asked, domain=domain, domains=known_domains(service.learned), shops=selection.names)
 
 
 @router.get("/shops")
 def shops(service: Service) -> Response:
-    return page("shops", shops=describe_shops(service.learned), domains=_domains(service))
+    return page("shops", shops=describe_shops(service.learned), domains=known_domains(service.learned))
 
 
 @router.get("/history")
@@ -94,7 +95,3 @@ async def download(service: Service, key: str, kind: Literal["json", "csv"]) -> 
         exporter.export_item(offer)
     exporter.finish_exporting()
     return Response(file.getvalue(), headers={"Content-Disposition": f"attachment; filename=offers.{kind}"})
-
-
-def _domains(service: CrawlService) -> list[str]:
-    return domain_names(service.learned.folder / "domains")

@@ -14,11 +14,10 @@ from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.watching.watcher import Watcher
+from shopbot_scrapy.web.arguments import check_arguments
 
 MAX_RUNNING, MAX_KEPT = 4, 20
-MAX_ARGUMENT_LENGTH = 1000
 FRAME_SECONDS = 0.05
-_FILE_ARGUMENTS = ("report", "homes")
 
 
 class BusyError(ShopbotError):
@@ -75,7 +74,12 @@ class CrawlService:
         self._jobs: dict[str, CrawlJob] = {}
 
     async def start(self, spider: str, arguments: Mapping[str, str]) -> CrawlJob:
-        check_arguments(arguments)
+        """With a visitor's arguments."""
+        check_arguments(self.learned, spider, arguments)
+        return await self.launch(spider, arguments)
+
+    async def launch(self, spider: str, arguments: Mapping[str, str]) -> CrawlJob:
+        """With arguments that the server has chosen itself."""
         finished = [job.id for job in self._jobs.values() if job.task.done()]
         if len(self._jobs) - len(finished) >= MAX_RUNNING:
             raise BusyError(f"{MAX_RUNNING} searches are running already; try again when one has ended")
@@ -92,15 +96,6 @@ class CrawlService:
         if key not in self._jobs:
             raise WrongCallError("that search is no longer kept; run it again")
         return self._jobs[key]
-
-
-def check_arguments(arguments: Mapping[str, str]) -> None:
-    """A visitor may name no file on the server, nor a parameter of Scrapy's own calls."""
-    for name, value in arguments.items():
-        if name.strip().lower() in (*_FILE_ARGUMENTS, "self", "cls", "crawler", "crawler_or_spidercls"):
-            raise WrongCallError(f"{name} cannot be given from the web")
-        if len(value) > MAX_ARGUMENT_LENGTH:
-            raise WrongCallError(f"{name} is longer than {MAX_ARGUMENT_LENGTH} characters")
 
 
 async def _service(request: Request) -> CrawlService:

@@ -33,6 +33,21 @@ def test_a_wrong_search_is_refused_with_its_cause(client, query, cause):
     assert cause in response.json()["detail"]
 
 
+def test_a_domain_is_a_name_and_never_a_file(client, tmp_path):
+    (file := tmp_path / "own.toml").write_text("private_key = 1")
+    search = {"q": "kettle", "domain": str(file)}
+    answers = [
+        client.get("/", params=search),
+        client.get("/api/offers", params=search),
+        client.post("/errands/shop", json=search),
+        client.post("/api/shops", json={"home": str(client.base_url), "domain": str(file)}),
+        client.post("/api/watches", json={"search": search, "rule": {"kind": "new"}, "notify": ""}),
+    ]
+    assert {(answer.status_code, answer.json()["detail"].partition(";")[0]) for answer in answers} == {
+        (400, "there is no domain of that name")
+    }
+
+
 def test_a_refusal_does_not_repeat_the_notification_address(client):
     response = client.post("/api/watches", json={"notify": "json://127.0.0.1/secret"})
     assert response.status_code == 400
