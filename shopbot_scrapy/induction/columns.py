@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
+from math import log
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 from lxml import etree
 
-from shopbot_scrapy.induction.outline import Outline
-from shopbot_scrapy.induction.paths import paths_to
-from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.induction.outline import Node, Outline
+from shopbot_scrapy.induction.paths import PLAIN, Path, paths_to
+from shopbot_scrapy.induction.scoring import Clues, score
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.page import Element, squeeze
 from shopbot_scrapy.reading.record import with_followers
-from shopbot_scrapy.reading.selectors import first_text, select
+from shopbot_scrapy.reading.selectors import Match, first_text, literal, select
 
 _Item = TypeVar("_Item")
 
@@ -22,7 +26,6 @@ _LABEL_ATTRIBUTES = ("title", "alt", "aria-label")
 _SEED_RECORDS = 4
 _JUDGED_RECORDS = 16
 _MOST_ELEMENTS = 300
-_FRAILTY = 0.025
 _AMBIGUITY = 1.5
 
 
@@ -30,6 +33,14 @@ _AMBIGUITY = 1.5
 class Record:
     page: Outline
     element: Element
+
+    @property
+    def node(self) -> Node:
+        return self.page.nodes[self.element]
+
+    @cached_property
+    def witness(self) -> Offer | None:
+        return self.page.witness_of(self.node)
 
     @cached_property
     def parts(self) -> list[Element]:
@@ -42,6 +53,17 @@ class Record:
         found = ((part, name, part.get(name)) for part in self.parts for name in _LABEL_ATTRIBUTES)
         return {Place(part, f"/@{name}"): label for part, name, label in found if label}
 
+    @cached_property
+    def slugs(self) -> list[str]:
+        """The longest step of each link's path, where shops spell out the product's name."""
+        return [max(unquote(link.partition("?")[0]).split("/"), key=len) for link in set(self.page.links(self.node))]
+
+    @property
+    def names(self) -> list[str]:
+        """What else may name the product."""
+        declared = self.page.declared_title(self.node) or ""
+        return [*self.labels.values(), *self.slugs, declared, self.witness.title if self.witness else ""]
+
     def text(self, element: Element) -> str:
         return self.page.text(self.page.nodes[element])
 
@@ -51,7 +73,7 @@ def records_on(page: Outline, selector: str, *, run_on: bool) -> list[Record]:
     if run_on:
         root = etree.Element("div")
         root.extend(elements := with_followers(elements))
-        page = Outline(page.query, page.response, root)
+        page = Outline(page.query, page.response, page.witnesses, root)
     return [Record(page, element) for element in elements]
 
 
@@ -68,65 +90,109 @@ class Cell(NamedTuple):
     value: str
 
 
-Places = Callable[[Record], Iterable[Place]]
-Judge = Callable[[list[Cell]], float]
-"""The merit of a column's filled cells; zero or less rules the column out."""
+class Column(NamedTuple):
+    path: str
+    suffix: str
+    cells: list[Cell]
+    clues: Clues
+    score: float
+
+    @property
+    def selector(self) -> str:
+        return self.path + self.suffix
 
 
-def learn_selectors(records: Sequence[Record], places: Places, judge: Judge, most: int = 3) -> tuple[str, ...]:
-    """The best selector, then the best for the records that it leaves empty, and so on."""
-    selectors: list[str] = []
-    while records and len(selectors) < most:
-        best = _best_column(records, places, judge)
-        if best is None:
-            break
-        path, suffix = best
-        selectors.append(path + suffix)
-        records = [record for record in records if not cell_at(path, suffix, record)]
-    return tuple(selectors)
+class Field(NamedTuple):
+    """How to learn one field."""
+
+    decision: str
+    """Its section of weights.toml."""
+    places: Callable[[Record], Iterable[Place]]
+    clues: Callable[[list[Cell]], Clues | None]
+    """Those of a column's filled cells; None rules the column out."""
+    marker: Callable[[str], str | None] | None = None
+    """Gives the part of a value, such as a currency sign, that tells it from its neighbours in a row of tags."""
 
 
-def _best_column(records: Sequence[Record], places: Places, judge: Judge) -> tuple[str, str] | None:
-    judged = spread(records, _JUDGED_RECORDS)
-    best, best_merit = None, 0.0
-    merits: dict[tuple[Place, ...], float] = {}
-    for (path, suffix), cost in _candidates(judged, places).items():
-        cells = [cell for record in judged if (cell := cell_at(path, suffix, record))]
-        key = tuple(cell.place for cell in cells)
-        if key not in merits:
-            merits[key] = judge(cells) * len(cells) / len(judged) if cells else 0
-        if (merit := merits[key] * (1 - _FRAILTY * cost)) > best_merit:
-            best, best_merit = (path, suffix), merit
-    return best
+def learn_selectors(records: Sequence[Record], field: Field, most: int = 3) -> tuple[str, ...]:
+    return tuple(ranking[0].selector for ranking in rankings(records, field, most))
 
 
-def _candidates(records: Sequence[Record], places: Places) -> dict[tuple[str, str], float]:
-    """The cost of each path and suffix that leads to a likely place in one of a few records."""
-    found = ((record, list(places(record))) for record in dict.fromkeys([*spread(records, _SEED_RECORDS), *records]))
-    costs: dict[tuple[str, str], float] = {}
-    for record, likely in islice((seed for seed in found if seed[1]), _SEED_RECORDS):
-        for element, suffix in likely:
-            for cost, path in paths_to(element, record.element):
-                if (path, suffix) not in costs:
-                    costs[path, suffix] = cost + _AMBIGUITY * (len(select(path, record.element)) > 1)
-    return costs
+def rankings(records: Sequence[Record], field: Field, most: int) -> Iterator[list[Column]]:
+    """The ranked columns; then those for the records that the best one leaves empty, and so on."""
+    for _ in range(most):
+        if not records or not (columns := rank_columns(records, field)):
+            return
+        yield columns
+        path, suffix = columns[0].path, columns[0].suffix
+        records = [record for record in records if not _first_cell(suffix, record, select(path, record.element))]
 
 
-def cell_at(path: str, suffix: str, record: Record) -> Cell | None:
-    """The first value that `path + suffix` finds in the record, with the element that it stands in."""
-    for element in select(path, record.element):
-        if (
-            not isinstance(element, str)
-            and element in record.page.nodes
-            and (cell := cell_in(record, Place(element, suffix)))
-        ):
-            return cell
-    return None
+def rank_columns(records: Sequence[Record], field: Field) -> list[Column]:
+    """Best first. Of the selectors that find the same places, only the sturdiest is kept."""
+    judged = some_of(records, _JUDGED_RECORDS)
+    columns = []
+    for places, (cost, path, cells) in _distinct_columns(judged, field).items():
+        if (clues := field.clues(cells)) is not None:
+            reach = {"gaps": log(len(judged) / len(cells)), "frailty": cost}
+            total = score(field.decision, clues) + score("column", reach)
+            columns.append(Column(path, places[0].suffix, cells, clues, total))
+    return sorted(columns, key=lambda column: -column.score)
+
+
+def _distinct_columns(
+    records: Sequence[Record], field: Field
+) -> dict[tuple[Place, ...], tuple[float, str, list[Cell]]]:
+    """The columns that the paths to likely places give, each with its cheapest path."""
+    found: dict[tuple[Place, ...], tuple[float, str, list[Cell]]] = {}
+    tried: set[str] = set()
+    settled: set[Place] = set()
+    for seed, place in _seeds(records, field):
+        for cost, path in () if place in settled else _paths(seed, place, field):
+            if path + place.suffix in tried:
+                continue
+            tried.add(path + place.suffix)
+            matches = [select(path, record.element) for record in records]
+            cells = list(filter(None, map(partial(_first_cell, place.suffix), records, matches)))
+            places, most = tuple([cell.place for cell in cells]), max(map(len, matches))
+            cost += _AMBIGUITY * (most > 1)
+            if cells and (places not in found or cost < found[places][0]):
+                found[places] = cost, path, cells
+            if (
+                len(cells) == len(records) and most == 1 and not field.marker
+            ):  # no frailer path to these places can do better
+                settled.update(places)
+                break
+    return found
+
+
+def _paths(record: Record, place: Place, field: Field) -> list[Path]:
+    paths = sorted(paths_to(place.element, record.element))
+    marker = field.marker and not place.suffix and field.marker(record.text(place.element))
+    if not marker or place.element is record.element:
+        return paths
+    return [Path(cost + PLAIN, f"{xpath}[contains(., {literal(marker)})]") for cost, xpath in paths] + paths
+
+
+def _seeds(records: Sequence[Record], field: Field) -> Iterator[tuple[Record, Place]]:
+    """The likely places in a few records that have any."""
+    ordered = dict.fromkeys([*spread(records, _SEED_RECORDS), *records])
+    found = ([(record, place) for place in field.places(record)] for record in ordered)
+    return chain.from_iterable(islice(filter(None, found), _SEED_RECORDS))
+
+
+def _first_cell(suffix: str, record: Record, matches: list[Match]) -> Cell | None:
+    """The first value among the elements that a path found, as the wrapper will read it."""
+    shown = (match for match in matches if not isinstance(match, str) and match in record.page.nodes)
+    return next(filter(None, (cell_in(record, Place(element, suffix)) for element in shown)), None)
 
 
 def cell_in(record: Record, place: Place) -> Cell | None:
     element, suffix = place
-    value = first_text((f".{suffix}",), element) if suffix else record.text(element)
+    if suffix.startswith("/@"):
+        value: str | None = squeeze(element.get(suffix.removeprefix("/@"), ""))
+    else:
+        value = first_text((f".{suffix}",), element) if suffix else record.text(element)
     return Cell(record, place, value) if value else None
 
 
@@ -135,6 +201,11 @@ def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
     if len(items) <= most:
         return items
     return [items[index * (len(items) - 1) // (most - 1)] for index in range(most)]
+
+
+def some_of(records: Sequence[Record], most: int) -> list[Record]:
+    """A spread of the records, and all those whose product pages were read."""
+    return list(dict.fromkeys([*spread(records, most), *(record for record in records if record.witness)]))
 
 
 def text_places(record: Record, longest: int) -> Iterator[Place]:
@@ -156,6 +227,11 @@ def lineage(element: Element, record: Record, levels: int | None = None) -> list
     while line[-1] is not record.element and len(line) != levels and (parent := line[-1].getparent()) is not None:
         line.append(parent)
     return line
+
+
+def is_value(text: str) -> bool:
+    """As against a label or a separator."""
+    return any(map(str.isalnum, text)) and not text.endswith(":")
 
 
 def variety(cells: Sequence[Cell]) -> float:

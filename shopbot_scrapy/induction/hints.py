@@ -15,8 +15,12 @@ _NAMING_ATTRIBUTE = re.compile(
 NOTHING_FOUND = phrases("results.nothing_found")
 ABOUT_SEARCH = phrases("results.about_search")
 OTHER_GOODS = phrases("results.other_goods")
-_HINTS = ("frame", "side", "list", "record", "title", "not_title", "sku", "brand", "action", "icon", "state", "utility")
+_HINTS = (
+    *("frame", "side", "list", "results", "sorter", "pager", "record"),
+    *("title", "not_title", "sku", "brand", "badge", "unseen", "icon", "state", "utility"),
+)
 _PATTERNS = {hint: re.compile(rf"\b(?:{'|'.join(markup_names(f'elements.{hint}'))})\b") for hint in _HINTS}
+_ACTION_NAMES = re.compile(rf"\b(?:{'|'.join(markup_names('elements.action'))})\b")
 _ACTIONS = phrases("actions.cart", "actions.wish_list", "actions.sign_in")
 
 
@@ -28,7 +32,7 @@ def is_naming(attribute: str) -> bool:
 
 def markup_of(element: Element) -> str:
     """The element's tag, and the values of the attributes that name it."""
-    return " ".join([element.tag, *(str(value) for name, value in element.items() if is_naming(str(name)))])
+    return " ".join([element.tag, *[str(value) for name, value in element.items() if is_naming(name)]])
 
 
 def hints_of(element: Element) -> frozenset[str]:
@@ -38,9 +42,18 @@ def hints_of(element: Element) -> frozenset[str]:
 @lru_cache(maxsize=2**14)
 def hints_in(markup: str) -> frozenset[str]:
     names = markup.split()
-    if len(names) > 1:
-        return frozenset().union(*map(hints_in, names))
-    words = markup_words(markup)
-    hints = frozenset(hint for hint, pattern in _PATTERNS.items() if pattern.search(words))
-    hints |= {"action"} if _ACTIONS.search(words) else set()
+    return frozenset().union(*map(hints_in, names)) if len(names) > 1 else _hints_in_words(markup_words(markup))
+
+
+@lru_cache(maxsize=2**13)
+def _hints_in_words(words: str) -> frozenset[str]:
+    """Numbered names, such as "item-1042", all come to the same words."""
+    hints = frozenset([hint for hint, pattern in _PATTERNS.items() if pattern.search(words)])
     return hints - {"brand"} if "utility" in hints else hints  # "text-brand" is a colour
+
+
+@lru_cache(maxsize=2**10)
+def names_action(markup: str) -> bool:
+    """Whether these names, or this address, speak of the cart, the wish list, reviews or the like."""
+    words = markup_words(markup)
+    return bool(_ACTION_NAMES.search(words) or _ACTIONS.search(words))

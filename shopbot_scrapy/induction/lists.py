@@ -1,296 +1,197 @@
 """Finds the list of results on the sample pages.
 
-Elements that the same tags lead to, and that share a class or another mark, are a candidate list. Each member earns
-a worth between 0 and 1 for looking like a record, and the list with the most evidence over all pages wins.
+Elements that the same tags lead to, and that share a class or another mark, are a candidate list. Its clues are the
+means of its members' clues and those of the list as a whole, over all pages.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
-from string import digits
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
+from itertools import islice
+from math import log, log1p
+from statistics import median_high
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.hints import OTHER_GOODS, hints_in
+from shopbot_scrapy.induction.hints import ABOUT_SEARCH, OTHER_GOODS
+from shopbot_scrapy.induction.members import Expectation, Member, find_members, frame_texts
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import marks_of
+from shopbot_scrapy.induction.runs import runs_of, whole_card, with_neighbours
+from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, shows_title
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.money import find_amounts
 
-# What is left of a member's worth when it lacks something, or stands in the wrong place.
-_NO_NAME = 0.2
-_NO_PRICE = 0.25
-_NO_LINK = 0.3
-_NO_HEADING = 0.85
-_ON_OTHER_PAGES = 0.1
-_REGIONS = {"frame": 0.3, "side": 0.4, "hidden": 0.4}
-_UNDER_OTHER_GOODS = 0.4
-_AT_PAGE_END = 0.7
-_LONE_AND_PADDED = 0.15
-_LEAST_DENSITY = 0.5
-
-# What raises a list's score. Size counts less and less, so that a long menu cannot outweigh a few real hits.
-_QUERY_BONUS = 3.0
-_NAMED_BONUS = 1.08
-_OUTER_BONUS = 1.002
-_USUAL_DEPTH = 50
-_SIZE_EXPONENT = 0.6
+_SHORTLIST = 40
+_RUNS_COMPARED = 3
+_CONTAINER_LEVELS = 5
+_SORTER_REACH = 300
+_PAGER_REACH = 100
+_STRAY_MARGIN = 1
 _FULL_LIST = 30
-_SIZE_EXPONENT_PAST_FULL = 0.08
-
-# What can be a record. Lengths are in characters.
-_SHORTEST_RECORD = 3
-_LONGEST_RECORD = 6000
-_NAME = re.compile(r"(?:[^\W\d][\W\d]{0,9}){4}")
-_PADDING_ALLOWED = 3
-_AS_COMPLETE = 0.85
-_LEAST_WORTH = 0.02
-
-# What makes records one list.
-_BLOCK_LEVELS = 4
-_SURELY_A_LIST = 7
-_ALIKE = 0.45
-_KIN = 0.5
-_ADJOINING_GAP = 3
+_USUAL_DEPTH = 50
+_QUERY_SATURATION = 3
 
 _Kind = tuple[int, str]
 
 
-class Expectation(NamedTuple):
-    """What a whole record shows. Without a price, it takes more text to tell one from a menu entry."""
+class ResultList(NamedTuple):
+    """The records on one page."""
 
-    priced: bool
-    pieces: int
-    characters: int
-    most_links: int
-    without_image: float
-    price_reach: int = 0
-    """How many characters after the element its price may stand."""
+    page: Outline
+    nodes: list[Node]
 
 
-GOODS = Expectation(priced=True, pieces=2, characters=10, most_links=5, without_image=0.5)
-POSTINGS = Expectation(priced=False, pieces=5, characters=100, most_links=12, without_image=0.9)
-HEADS = Expectation(priced=True, pieces=1, characters=5, most_links=2, without_image=1, price_reach=300)
+@dataclass(eq=False)
+class _Run:
+    page: Outline
+    members: list[Member]
+    others: list[Member]
+    """All the members on its page."""
 
+    @cached_property
+    def typical(self) -> list[Member]:
+        """Without the banners and fillers that stand among the records, and should not speak against them."""
+        least = median_high([member.score for member in self.members]) - _STRAY_MARGIN
+        return [member for member in self.members if member.score >= least]
 
-class Member(NamedTuple):
-    node: Node
-    worth: float
-    identity: str
-    query_share: float
-    is_padded: bool
-    """Whether a smaller element within it makes as complete a record."""
+    @cached_property
+    def score(self) -> float:
+        return _quick_score([self])
 
-
-class _Core(NamedTuple):
-    completeness: float
-    length: int
-    region_factor: float
+    @cached_property
+    def full_score(self) -> float:
+        return self.score + score("list", _setting_clues(self))
 
 
 @dataclass(frozen=True)
-class ResultList:
-    page: Outline
-    nodes: list[Node]
+class CandidateList:
+    runs: Sequence[_Run]
+    clues: Clues
     score: float
 
+    @property
+    def is_single(self) -> bool:
+        return all(len(run.members) == 1 for run in self.runs)
 
-def find_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: Expectation) -> list[ResultList]:
-    """The best list on each page that has the winning kind of list, best first."""
-    frame = _frame_texts(pages, failures)
-    by_kind: dict[_Kind, list[ResultList]] = defaultdict(list)
-    members = {page: list(_members(page, frame, expected))[::-1] for page in pages}
+    @cached_property
+    def lists(self) -> list[ResultList]:
+        """On each page that has this kind of list, best first."""
+        lists = []
+        for run in sorted(self.runs, key=lambda run: -run.score):
+            nodes = [member.node for member in run.members]
+            whole = [whole_card(nodes[0])] if self.is_single else with_neighbours(nodes, run.others, run.page)
+            lists.append(ResultList(run.page, whole))
+        return lists
+
+    def overlaps(self, other: "CandidateList") -> bool:
+        """Whether the two are parts or wrappings of the same records."""
+        pairs = ((a.members, b.members) for a in self.runs for b in other.runs if a.page is b.page)
+        return any(a[0].node.first <= b[-1].node.last and b[0].node.first <= a[-1].node.last for a, b in pairs)
+
+
+def rank_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: Expectation) -> list[CandidateList]:
+    """The likeliest lists, best first; none when the best is only a menu, as on a page with no results."""
+    frame = frame_texts(pages, failures)
+    by_kind: dict[_Kind, list[_Run]] = defaultdict(list)
     for page in pages:
-        for kind, found in _lists_on(page, members[page]):
-            by_kind[kind].append(found)
-    best = sorted(max(by_kind.values(), key=_total, default=[]), key=lambda found: -found.score)
-    if all(map(_is_menu, best)):
-        return []
-    if are_single(best):
-        return [replace(found, nodes=[_whole_card(found.nodes[0])]) for found in best]
-    return [replace(found, nodes=_with_neighbours(found, members[found.page])) for found in best]
+        for kind, run in _best_runs(page, find_members(page, frame, expected)):
+            by_kind[kind].append(run)
+    distinct = dict.fromkeys(map(tuple, by_kind.values()))
+    shortlist = nlargest(
+        _SHORTLIST, distinct, key=lambda runs: _quick_score(runs) + score("list", _presence_clues(runs, pages))
+    )
+    candidates = sorted((_weigh(runs, pages) for runs in shortlist), key=lambda candidate: -candidate.score)
+    return candidates if candidates and not all(map(_is_menu, candidates[0].runs)) else []
 
 
-def are_single(lists: Sequence[ResultList]) -> bool:
-    return all(len(found.nodes) == 1 for found in lists)
-
-
-def _is_menu(found: ResultList) -> bool:
-    """On a page with no results, the best list is some part of the frame."""
-    page = found.page
+def _is_menu(run: _Run) -> bool:
     return all(
-        "frame" in node.regions and not page.has_price(node) and not page.query_share(page.text(node))
-        for node in found.nodes
+        "frame" in member.node.regions and not run.page.has_price(member.node) and not member.query_share
+        for member in run.members
     )
 
 
-def _lists_on(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, ResultList]]:
+def _best_runs(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, _Run]]:
     """The best run of each kind of element."""
     kinds: dict[_Kind, list[Member]] = defaultdict(list)
     for member in members:
-        for mark in ("", *sorted(marks_of(member.node.element))):
+        for mark in ("", *marks_of(member.node.element)):
             kinds[member.node.tag_path, mark].append(member)
-    best_runs: dict[tuple[Node, ...], ResultList] = {}
+    best: dict[tuple[Node, ...], _Run] = {}
     for kind, alike in kinds.items():
-        nodes = tuple(member.node for member in alike)
-        if nodes not in best_runs:
-            runs = [_of_one_shape(run, page) for run in _runs(alike, page)]
-            lists = (ResultList(page, [member.node for member in run], _score(run, page)) for run in runs)
-            best_runs[nodes] = max(lists, key=lambda found: found.score)
-        yield kind, best_runs[nodes]
+        nodes = tuple([member.node for member in alike])
+        if nodes not in best:
+            runs = [_Run(page, run, members) for run in runs_of(alike, page)]
+            best[nodes] = _best_of(runs)
+        yield kind, best[nodes]
 
 
-def _of_one_shape(run: list[Member], page: Outline) -> list[Member]:
-    """A few siblings may be no list at all, but the parts of a page: only those built like the best one stay."""
-    if not 1 < len(run) <= _SURELY_A_LIST:
-        return run
-    model = page.shape(max(run, key=lambda member: member.worth).node)
-    return [member for member in run if _likeness(model, page.shape(member.node)) >= _ALIKE]
+def _best_of(runs: list[_Run]) -> _Run:
+    if len(runs) == 1:
+        return runs[0]
+    return max(nlargest(_RUNS_COMPARED, runs, key=lambda run: run.score), key=lambda run: run.full_score)
 
 
-def _likeness(left: Set[object], right: Set[object]) -> float:
-    return len(left & right) / (len(left | right) or 1)
+def _quick_score(runs: Sequence[_Run]) -> float:
+    """Without the clues that are slow to gather."""
+    scores = [member.score for run in runs for member in run.typical]
+    return sum(scores) / len(scores) + score("list", _whole_list_clues(runs))
 
 
-def _with_neighbours(found: ResultList, members: list[Member]) -> list[Node]:
-    """The list, and the like elements that adjoin it at another depth: a sponsored record, or a second block."""
-    nodes = list(found.nodes)
-    model = nodes[len(nodes) // 2]
-    kin = [member.node for member in members if _is_kin(member.node, model)]
-    for node in kin:
-        if _adjoins(nodes[-1], node, found.page):
-            nodes.append(node)
-    for node in reversed(kin):
-        if _adjoins(node, nodes[0], found.page):
-            nodes.insert(0, node)
-    return nodes
+def _weigh(runs: Sequence[_Run], pages: Sequence[Outline]) -> CandidateList:
+    clues = mean_clues([member.clues for run in runs for member in run.typical])
+    clues |= _whole_list_clues(runs) | _presence_clues(runs, pages) | _witness_clues(runs)
+    clues |= mean_clues(list(map(_setting_clues, runs)))
+    return CandidateList(runs, clues, score("list", clues))
 
 
-def _is_kin(node: Node, model: Node) -> bool:
-    is_placed_alike = node.element.tag == model.element.tag and node.regions == model.regions
-    return is_placed_alike and _likeness(_classes(node), _classes(model)) > _KIN
+def _whole_list_clues(runs: Sequence[_Run]) -> dict[str, float]:
+    members = [member for run in runs for member in run.typical]
+    page, first = runs[0].page, members[0].node
+    return {
+        "size": log(min(_FULL_LIST, len(members) / len(runs))),
+        "strays": log(sum(len(run.members) for run in runs) / len(members)),
+        "repeats": log(len(members) / sum(len({member.identity for member in run.typical}) for run in runs)),
+        "query": log1p(_QUERY_SATURATION * sum([member.query_share for member in members]) / len(members)),
+        "late_in_page": first.start / len(page.layout.text),
+        "lone_and_padded": len(members) == len(runs) and members[0].is_padded,
+        "depth": min(first.depth, _USUAL_DEPTH) / _USUAL_DEPTH,
+    }
 
 
-def _adjoins(left: Node, right: Node, page: Outline) -> bool:
-    is_close = left.last < right.first and right.start - left.end <= _ADJOINING_GAP
-    return is_close and not page.has_heading(left.last + 1, right.first - 1)
+def _setting_clues(run: _Run) -> dict[str, float]:
+    """What stands round the list."""
+    page, first, last = run.page, run.members[0].node, run.members[-1].node
+    heading = page.heading_over(first)
+    title = page.text(heading) if heading and heading.element.tag != "h1" else ""
+    is_about_search = bool(title and (page.query_share(title) or ABOUT_SEARCH.search(title)))
+    containers = islice(first.element.iterancestors(), _CONTAINER_LEVELS)
+    return {
+        "named_results": any("results" in page.nodes[container].hints for container in containers),
+        "under_subheading": bool(title) and not is_about_search,
+        "under_other_goods": bool(heading and OTHER_GOODS.search(page.text(heading))),
+        "after_sorter": page.has_control("sorter", first.start - _SORTER_REACH, first.start - 1),
+        "before_pager": page.has_control("pager", last.end, last.end + _PAGER_REACH),
+    }
 
 
-def _classes(node: Node) -> set[str]:
-    """Those that stay the same along a list, unlike "odd", "last" and the number in "row-2"."""
-    return {name.rstrip(digits) for name in node.element.get("class", "").split() if "state" not in hints_in(name)}
+def _presence_clues(runs: Sequence[_Run], pages: Sequence[Outline]) -> dict[str, float]:
+    return {"missing_from_pages": log(len(pages) / len(runs))}
 
 
-def _total(lists: list[ResultList]) -> float:
-    """Among lists that hold the same records, that of the outer elements shows the most."""
-    return sum(found.score for found in lists) / _OUTER_BONUS ** min(lists[0].nodes[0].depth, _USUAL_DEPTH)
+def _witness_clues(runs: Sequence[_Run]) -> dict[str, float]:
+    placed = [(run.page, member.node) for run in runs for member in run.members]
+    verdicts = [_agreement(page, node, witness) for page, node in placed if (witness := page.witness_of(node))]
+    return {
+        "declared": sum(page.declared_title(node) is not None for page, node in placed) / len(placed),
+        "witnesses": sum(verdicts) / max(len(verdicts), LEAST_WITNESSES),
+    }
 
 
-def _whole_card(core: Node) -> Node:
-    """A single hit has no neighbours to show where it ends, so it reaches as far as the markup names a record."""
-    card, node = core, core.parent
-    while node and core.depth - node.depth <= _BLOCK_LEVELS:
-        if node.end - node.start > _PADDING_ALLOWED * (core.end - core.start):
-            break
-        if "record" in node.hints and (node.element.tag == "li" or "record" not in card.hints):
-            card = node
-        node = node.parent
-    return card
-
-
-def _frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[str]:
-    """The texts that do not depend on the query: the header and tail of the ShopBot paper."""
-    frame = {piece for page in failures for piece in page.layout.pieces}
-    if len({page.query or page.response.url for page in pages}) > 1:
-        frame |= set.intersection(*(set(page.layout.pieces) for page in pages))
-    return frame
-
-
-def _members(page: Outline, frame: set[str], expected: Expectation) -> Iterator[Member]:
-    """Every element that could be a record, children before their parents."""
-    cores: dict[Node | None, _Core] = {}
-    for node in reversed(page.nodes.values()):
-        length = node.end - node.start
-        is_compound = node.last > node.first or node.element.tag in ("a", "li", "dt")
-        if not is_compound or not _SHORTEST_RECORD < length <= _LONGEST_RECORD or node.depth <= 1:
-            continue
-        pieces, links = page.pieces(node), set(page.links(node))
-        text = " ".join(pieces)
-        query_share = page.query_share(text) if page.query_words else 0
-        completeness = _completeness(node, page, pieces, expected) * (1 if links else _NO_LINK)
-        if query_share < 1 and frame.issuperset(pieces):
-            completeness *= _ON_OTHER_PAGES
-        if completeness * _NAMED_BONUS < _LEAST_WORTH:  # most of a page is menus, which end here
-            continue
-
-        inner = cores.get(node)
-        is_padded = inner is not None and inner.completeness >= completeness * _AS_COMPLETE
-        core = inner if inner and is_padded else _Core(completeness, length, _region_factor(node))
-        cores[node.parent] = max(core, cores.get(node.parent, core))
-
-        worth = completeness * _standing(node, page) * min(1, expected.most_links / (len(links) or 1))
-        worth *= min(core.region_factor, _region_factor(node))
-        worth *= min(1, max(_LEAST_DENSITY, _PADDING_ALLOWED * core.length / length))
-        if worth >= _LEAST_WORTH:
-            yield Member(node, worth, max(links, default="") + text, query_share, is_padded)
-
-
-def _completeness(node: Node, page: Outline, pieces: list[str], expected: Expectation) -> float:
-    return (
-        (1 if _NAME.search(page.layout.text, node.start, node.end) else _NO_NAME)
-        * min(1, len(pieces) / expected.pieces)
-        * min(1, (node.end - node.start) / expected.characters)
-        * (_NO_PRICE if expected.priced and not page.has_price(node, expected.price_reach) else 1)
-        * (1 if page.has_image(node) else expected.without_image)
-    )
-
-
-def _standing(node: Node, page: Outline) -> float:
-    """What the element's own markup adds to its worth, or takes away."""
-    named = _NAMED_BONUS if "record" in node.hints else _REGIONS["frame"] if "frame" in node.hints else 1
-    return named * (1 if page.has_heading(node.first, node.last) else _NO_HEADING)
-
-
-def _region_factor(node: Node) -> float:
-    return min((_REGIONS[region] for region in node.regions), default=1)
-
-
-def _runs(members: list[Member], page: Outline) -> Iterator[list[Member]]:
-    """The members, cut wherever a new section of the page starts. Rows of one grid stay together."""
-    run = [members[0]]
-    for member in members[1:]:
-        if _starts_section(run[-1].node, member.node, page):
-            yield run
-            run = []
-        run.append(member)
-    yield run
-
-
-def _starts_section(previous: Node, node: Node, page: Outline) -> bool:
-    if previous.parent is node.parent:
-        return False
-    if previous.regions != node.regions:
-        return True
-    left, right = previous, node
-    for _ in range(_BLOCK_LEVELS):
-        if not left.parent or not right.parent or left.parent is right.parent:
-            return page.has_heading(previous.last + 1, node.first - 1)
-        left, right = left.parent, right.parent
-        if not _are_alike(left, right):
-            return True
-    return True
-
-
-def _are_alike(left: Node, right: Node) -> bool:
-    classes, others = _classes(left), _classes(right)
-    return classes == others or bool(classes & others)
-
-
-def _score(run: list[Member], page: Outline) -> float:
-    worths = {member.identity: member.worth for member in run}
-    quality = sum(worths.values()) / len(run)
-    size = min(len(run), _FULL_LIST) ** _SIZE_EXPONENT * max(1, len(run) / _FULL_LIST) ** _SIZE_EXPONENT_PAST_FULL
-    on_topic = 1 + _QUERY_BONUS * sum(member.query_share for member in run) / len(run)
-    first = run[0].node
-    place = _AT_PAGE_END ** (first.start / len(page.layout.text))
-    if OTHER_GOODS.search(page.heading_over(first)):
-        place *= _UNDER_OTHER_GOODS
-    return float(quality * size * on_topic * place * (_LONE_AND_PADDED if len(run) == 1 and run[0].is_padded else 1))
+def _agreement(page: Outline, node: Node, witness: Offer) -> int:
+    """1 if the element shows the title and the price of the page that it links to, -1 if it shows neither."""
+    values = (amount.value() for amount in find_amounts(page.layout.text[node.start : node.end], bare=True))
+    return shows_title(page.text(node), witness) + any(value and bears_out(witness, value) for value in values) - 1

@@ -2,21 +2,26 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
+from shopbot_scrapy.induction.witnesses import declared_titles
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.cues import markup_cues, role_before
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import Amount, find_amounts
-from shopbot_scrapy.reading.page import Element, base_url_of, is_hidden, squeeze, tree_of
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
 from shopbot_scrapy.reading.selectors import select
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link")
+LEAF_RECORD_TAGS = ("a", "li", "dt")
+"""Elements that can be a record though they hold no other."""
 
 _QUERY_WORD = re.compile(r"\w{2,}")
 _NO_DESTINATION = ("#", "javascript:", "mailto:", "tel:")
@@ -42,13 +47,22 @@ class Node:
     regions: frozenset[str]
     """Which of "frame", "side" and "hidden" its ancestors are."""
     hints: frozenset[str] = frozenset()
+    """Only for an element that could be a record, or hold one."""
 
     def holds(self, other: "Node") -> bool:
         return self.first <= other.first <= self.last
 
 
 class Outline:
-    def __init__(self, query: str | None, response: "TextResponse", root: Element | None = None) -> None:
+    def __init__(
+        self,
+        query: str | None,
+        response: "TextResponse",
+        witnesses: Mapping[str, Offer] | None = None,
+        root: Element | None = None,
+    ) -> None:
+        """`root` stands in for the response's own tree."""
+        self.witnesses = {url.partition("#")[0]: offer for url, offer in (witnesses or {}).items()}
         self.query = query
         self.query_words = _QUERY_WORD.findall((query or "").casefold())
         self.response = response
@@ -60,28 +74,43 @@ class Outline:
         self._links: list[str] = []
         self._images: list[int] = []
         self._headings: list[int] = []
+        self._controls: dict[str, list[int]] = {"sorter": [], "pager": []}
         self._own_address = _address_parts(response.url)
         self._round_main = {holder for main in self.root.iter("main") for holder in (main, *main.iterancestors())}
         self._elements = [element for element in self.root.iter("*") if element in self.layout.spans]
         self._measure()
         self._prices = [amount.start for amount in find_amounts(self.layout.text, bare=True) if self._is_price(amount)]
+        self._witness_at, self._declared_at = self._link_witnesses(), self._link_declared()
+
+    def _link_witnesses(self) -> dict[str, Offer]:
+        urls = {link: absolute_url(self.base_url, link) for link in self._links} if self.witnesses else {}
+        return {link: self.witnesses[url] for link, url in urls.items() if url in self.witnesses}
+
+    def _link_declared(self) -> dict[str, str]:
+        declared = sorted(declared_titles(tree_of(self.response), self.base_url), key=lambda pair: bool(pair[1]))
+        titles = {_last_step(url): title for url, title in declared if _last_step(url) != _last_step(self.response.url)}
+        return {link: titles[step] for link in self._links if (step := _last_step(link)) in titles} if titles else {}
 
     def _measure(self) -> None:
-        spans = self.layout.spans
+        # Induction spends more time in this loop than in any other, so an element with no text leaves it early.
+        spans, nodes = self.layout.spans, self.nodes
         inner_regions: dict[Node | None, frozenset[str]] = {None: frozenset()}
         for number, element in enumerate(self._elements):
-            parent = self.nodes.get(element.getparent())  # type: ignore[arg-type]
-            tag_path, depth = (hash((parent.tag_path, element.tag)), parent.depth + 1) if parent else (0, 0)
-            node = Node(element, parent, tag_path, depth, *spans[element], number, number, inner_regions[parent])
-            self.nodes[element] = node
-            node.hints = hints_of(element) if node.end > node.start else frozenset()
-            inner_regions[node] = (
-                node.regions | self._regions_of(node) if len(element) and node.end > node.start else node.regions
-            )
-            self._note(element, number)
-        for node in reversed(self.nodes.values()):
-            if node.parent:
-                node.parent.last = max(node.parent.last, node.last)
+            tag, parent = element.tag, nodes.get(element.getparent())  # type: ignore[arg-type]
+            tag_path, depth = (hash((parent.tag_path, tag)), parent.depth + 1) if parent else (0, 0)
+            start, end = spans[element]
+            regions = inner_regions[parent]
+            node = nodes[element] = Node(element, parent, tag_path, depth, start, end, number, number, regions)
+            self._note(element, tag, number)
+            if end > start and (len(element) or tag in LEAF_RECORD_TAGS):
+                node.hints = hints_of(element)
+                regions |= self._regions_of(node)
+                for hint in node.hints & self._controls.keys():
+                    self._controls[hint].append(start)
+            inner_regions[node] = regions
+        for node in reversed(nodes.values()):
+            if node.parent and node.parent.last < node.last:
+                node.parent.last = node.last
 
     def _regions_of(self, node: Node) -> frozenset[str]:
         regions = node.hints & {"frame", "side"}
@@ -93,12 +122,12 @@ class Outline:
         is_most_of_it = node.end - node.start > len(self.layout.text) * _PAGE_WRAPPER_SHARE
         return node.element in self._round_main or (is_most_of_it and node.element.tag != "nav")
 
-    def _note(self, element: Element, number: int) -> None:
-        if element.tag == "img" or "background-image" in element.get("style", ""):
+    def _note(self, element: Element, tag: str, number: int) -> None:
+        if tag == "img" or "background-image" in element.get("style", ""):
             self._images.append(number)
-        elif element.tag in HEADING_TAGS:
+        elif tag in HEADING_TAGS:
             self._headings.append(number)
-        link = element.get("href") if element.tag == "a" else element.get("data-href")
+        link = element.get("href") if tag == "a" else element.get("data-href")
         if link and self.leads_away(link):
             self._link_places.append(number)
             self._links.append(link.partition("#")[0])
@@ -133,11 +162,11 @@ class Outline:
         """The element's runs of text."""
         return self.layout.pieces[self.layout.piece_at(node.start - 1) + 1 : self.layout.piece_at(node.end - 1) + 1]
 
-    def heading_over(self, node: Node) -> str:
-        """The text of a heading that stands just before the element, if one does."""
+    def heading_over(self, node: Node) -> Node | None:
+        """A heading that stands just before the element, if one does."""
         index = bisect_left(self._headings, node.first)
         heading = self.nodes[self._elements[self._headings[index - 1]]] if index else None
-        return self.text(heading) if heading and 0 <= node.start - heading.end <= _HEADING_REACH else ""
+        return heading if heading and 0 <= node.start - heading.end <= _HEADING_REACH else None
 
     def shape(self, node: Node) -> set[str]:
         """The kinds of element within it, each a tag and its first class."""
@@ -149,12 +178,26 @@ class Outline:
     def links(self, node: Node) -> list[str]:
         return self._links[_within(self._link_places, node.first, node.last)]
 
+    def witness_of(self, node: Node) -> Offer | None:
+        """The offer on the product page that the element links to, if that page was read."""
+        links = self.links(node) if self._witness_at else ()
+        return next((self._witness_at[link] for link in links if link in self._witness_at), None)
+
+    def declared_title(self, node: Node) -> str | None:
+        """None unless the page's JSON-LD lists what the element links to; empty if it lists no name."""
+        links = self.links(node) if self._declared_at else ()
+        return next((self._declared_at[link] for link in links if link in self._declared_at), None)
+
     def has_image(self, node: Node) -> bool:
         return bool(self._images[_within(self._images, node.first, node.last)])
 
     def has_price(self, node: Node, reach: int = 0) -> bool:
         """Whether the element, or the `reach` characters after it, shows a price."""
         return bool(self._prices[_within(self._prices, node.start, node.end + reach - 1)])
+
+    def has_control(self, hint: str, start: int, end: int) -> bool:
+        """Whether a "sorter" or a "pager" begins in this stretch of the text."""
+        return bool(self._controls[hint][_within(self._controls[hint], start, end)])
 
     def has_heading(self, first: int, last: int) -> bool:
         return bool(self._headings[_within(self._headings, first, last)])
@@ -167,6 +210,11 @@ class Outline:
 
 def _within(places: list[int], first: int, last: int) -> slice:
     return slice(bisect_left(places, first), bisect_right(places, last))
+
+
+def _last_step(url: str) -> str:
+    """A card's link often has a longer path, or more parameters, than the address that JSON-LD gives."""
+    return url.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
 
 
 def _address_parts(url: str) -> tuple[str, set[str]]:

@@ -48,9 +48,9 @@ def tests_of(element: Element) -> list[Path]:
     return sorted(test for name, value in element.items() for test in _attribute_tests(str(name), str(value)))
 
 
-def marks_of(element: Element) -> set[str]:
+def marks_of(element: Element) -> list[str]:
     """The predicates that could pick out the element's kind."""
-    return {test.xpath for test in tests_of(element) if test.cost < POSITIONAL}
+    return list({test.xpath: None for test in tests_of(element) if test.cost < POSITIONAL})
 
 
 def _attribute_tests(name: str, value: str) -> tuple[Path, ...]:
@@ -117,13 +117,15 @@ def steps_to(element: Element) -> list[Path]:
 
 
 def paths_to(element: Element, record: Element) -> list[Path]:
-    """Paths from the record that lead to the element: by its own marks, from a marked ancestor, and by position."""
+    """Paths from the record to the element: by its own marks, its first child's or an ancestor's, and by position."""
     if element is record:
         return [Path(PLAIN, ".")]
     steps = steps_to(element)
     paths = [Path(step.cost, f".//{step.xpath}") for step in steps]
     if (classes := element.get("class", "")) and classes.isprintable():
         paths.append(Path(steps[0].cost + TAG_ONLY, f".//{tag_of(element)}[@class={literal(classes)}]"))
+    if steps[0].cost >= UTILITY and len(element) and (child := min(steps_to(element[0]))).cost <= PLAIN:
+        paths.append(Path(child.cost + PLAIN, f".//{tag_of(element)}[{child.xpath}]"))
     below = numbered(element)
     for level, ancestor in enumerate(element.iterancestors(), start=1):
         if ancestor is record:

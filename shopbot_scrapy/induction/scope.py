@@ -20,6 +20,7 @@ from shopbot_scrapy.induction.paths import (
     tests_of,
     whole_class,
 )
+from shopbot_scrapy.induction.scoring import score
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.selectors import select
 
@@ -27,19 +28,6 @@ _STEPS_TRIED = 4
 _SCOPE_LEVELS = 8
 _SHARED = 0.7
 _MOST_TRIED = 80
-
-# Costs, on the scale of those in paths.py. The first two are for getting a whole list's worth of records wrong.
-_MISTAKES = 100
-_BANNERS = 5
-_ON_FAILURE_PAGE = 3
-_UNSCOPED = 1.6
-_AMBIGUOUS_SCOPE = 0.8
-_NOT_A_LIST_NAME = 0.5
-_NOT_A_RECORD_NAME = 0.5
-_NAMES_THIS_PAGE = 1.5
-_CHILD_STEPS = 0.5
-_PER_LEVEL = 0.15
-_PER_LAYER = 0.4
 
 
 class _Target(NamedTuple):
@@ -61,7 +49,7 @@ def record_selector(lists: Sequence[ResultList], failures: Sequence[Outline]) ->
     layers = _layers([_Target(found.page, found.nodes, _container(found.nodes)) for found in lists])
     is_unique = cache(lambda step: len(select(f"/descendant::{step}[position() < 3]", lists[0].page.root)) == 1)
     candidates = sorted(
-        _Candidate(path.cost + _PER_LAYER * layer, path.xpath, layer)
+        _Candidate(path.cost + _cost(inner_layer=layer), path.xpath, layer)
         for layer, targets in enumerate(layers)
         for path in _paths(targets, is_unique)
     )
@@ -70,9 +58,14 @@ def record_selector(lists: Sequence[ResultList], failures: Sequence[Outline]) ->
         if cost < best.cost:
             cost += _mistakes(xpath, layers[layer], layers[0], best.cost - cost)
         if cost < best.cost:
-            cost += _ON_FAILURE_PAGE * any(page.nodes_at(xpath) for page in failures)
+            cost += _cost(on_failure_page=any(page.nodes_at(xpath) for page in failures))
             best = min(best, Path(cost, xpath))
     return best.xpath
+
+
+def _cost(**clues: float) -> float:
+    """On the scale of the costs in paths.py."""
+    return -score("scope", clues)
 
 
 def _container(nodes: list[Node]) -> Node | None:
@@ -97,16 +90,19 @@ def _paths(targets: list[_Target], is_unique: Callable[[str], bool]) -> Iterator
     elements = [node.element for target in targets for node in target.records]
     model = targets[0].records[len(targets[0].records) // 2].element
     steps = _shared_steps(elements, tag_of(model))
-    yield from (Path(step.cost + _UNSCOPED, f"//{step.xpath}") for step in steps)
+    yield from (Path(step.cost + _cost(unscoped=1), f"//{step.xpath}") for step in steps)
 
     between = ""
     for level, ancestor in enumerate(islice(model.iterancestors(), _SCOPE_LEVELS)):
         for anchor in steps_to(ancestor):
-            cost = anchor.cost + _PER_LEVEL * level + (0 if "list" in hints_of(ancestor) else _NOT_A_LIST_NAME)
-            cost += 0 if anchor.cost < HASHED and is_unique(anchor.xpath) else _AMBIGUOUS_SCOPE
-            cost += _NAMES_THIS_PAGE * _names_this_page(anchor, ancestor, targets[0].page)
+            cost = anchor.cost + _cost(
+                distance=level,
+                not_a_list_name="list" not in hints_of(ancestor),
+                ambiguous=anchor.cost >= HASHED or not is_unique(anchor.xpath),
+                names_this_page=_names_this_page(anchor, ancestor, targets[0].page),
+            )
             yield from (Path(cost + step.cost, f"//{anchor.xpath}//{step.xpath}") for step in steps)
-            cost += _CHILD_STEPS + _PER_LEVEL * level
+            cost += _cost(child_steps=1, distance=level)
             for step in (*steps, Path(TAG_ONLY, tag_of(model))):
                 yield Path(cost + step.cost, f"//{anchor.xpath}/{between}{step.xpath}")
         between = f"{tag_of(ancestor)}/{between}"
@@ -121,7 +117,7 @@ def _shared_steps(elements: list[Element], tag: str) -> list[Path]:
     counts = Counter(test for element in elements for test in set(tests_of(element)))
     shared = sorted(
         Path(
-            test.cost + 1 - count / len(elements) + (0 if "record" in hints_in(test.xpath) else _NOT_A_RECORD_NAME),
+            test.cost + 1 - count / len(elements) + _cost(not_a_record_name="record" not in hints_in(test.xpath)),
             test.xpath,
         )
         for test, count in counts.items()
@@ -152,7 +148,7 @@ def _mistakes(xpath: str, targets: list[_Target], outermost: list[_Target], enou
         tiles = [node for node in strays if _is_other_tile(node, cards, found, container)]
         banners = sum(not (page.has_price(tile) and page.links(tile)) for tile in tiles)
         missed = len(records) - len(found) + len(strays)
-        cost += (_MISTAKES * (missed + len(strays) - len(tiles)) + _BANNERS * banners) / total
+        cost += _cost(mistakes=missed + len(strays) - len(tiles), banners=banners) / total
         if cost >= enough:
             break
     return cost

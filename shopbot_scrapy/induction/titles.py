@@ -2,73 +2,72 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from heapq import nlargest
+from math import log, log1p
 from statistics import fmean
-from urllib.parse import unquote
 
 from shopbot_scrapy.induction.columns import (
     TEXT_AFTER,
     Cell,
+    Column,
+    Field,
     Place,
     Record,
     cell_in,
-    learn_selectors,
     lineage,
+    rankings,
     text_places,
     variety,
 )
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, hints_of
+from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, overlap, words_in
 from shopbot_scrapy.reading.money import find_amounts
 from shopbot_scrapy.reading.page import INLINE_TAGS, Element, is_hidden
 
 _LONGEST = 300
 _PLACES_TRIED = 8
+_MOST_SELECTORS = 3
 _USUAL_LENGTH = range(8, 161)
 _ROUND_LINK = 0.8
 _FULL_LENGTH = 40
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
-_WEIGHTS = {
-    "base": 1.0,
-    "heading": 1.5,
-    "named title": 1.5,
-    "named otherwise": -2.0,
-    "in link": 1.0,
-    "like a label": 2.5,
-    "like the address": 1.5,
-    "query": 1.5,
-    "length": 1.0,
-    "odd length": -0.7,
-    "price": -3.0,
-    "several lines": -2.0,
-    "attribute": -1.5,
-    "loose text": -0.5,
-    "broken line": -1.0,
-    "hidden": -1.0,
-    "more than the link": -1.2,
-    "badge within": -2.0,
-}
+_CODE = re.compile(r"(?=\S*\d)[A-Z\d#./_-]+")
 
 
-def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[str, ...]:
-    """A tile that lacks both the usual title and the usual price is an advertisement, and earns no selector."""
-    merit_of = cache(partial(_merit, pictures_show_goods=priced))
+def learn_title(records: Sequence[Record], *, priced: bool) -> tuple[tuple[str, ...], list[Column]]:
+    """The selectors, and the ranked columns that the first was chosen from.
+
+    A tile that lacks both the usual title and the usual price is an advertisement, and earns no selector.
+    """
+    with_price = [record for record in records if priced and record.page.has_price(record.node)]
+    goods, most = (with_price, _MOST_SELECTORS) if 2 * len(with_price) >= len(records) else (records, 1)
+    ranked = list(rankings(goods, _title_field(priced=priced), most))
+    return tuple(columns[0].selector for columns in ranked), ranked[0] if ranked else []
+
+
+def _title_field(*, priced: bool) -> Field:
+    clues_of = cache(partial(_cell_clues, pictures_show_goods=priced))
 
     def places(record: Record) -> list[Place]:
         cells = (cell for place in _places(record) if (cell := cell_in(record, place)) and _has_words(cell))
-        return [cell.place for cell in nlargest(_PLACES_TRIED, cells, key=merit_of)]
+        best = nlargest(_PLACES_TRIED, cells, key=lambda cell: score("title", clues_of(cell)))
+        return [cell.place for cell in best]
 
-    def judge(cells: list[Cell]) -> float:
-        # The editions of one product share a title, so values that repeat the query need not differ.
-        on_topic = min(1, 2 * fmean(cell.record.page.query_share(cell.value) for cell in cells))
-        return (
-            max(0.01, fmean(map(merit_of, cells))) * max(variety(cells), on_topic) if any(map(_has_words, cells)) else 0
-        )
+    def clues(cells: list[Cell]) -> Clues | None:
+        return mean_clues(list(map(clues_of, cells))) | _column_clues(cells) if any(map(_has_words, cells)) else None
 
-    with_price = [record for record in records if priced and record.page.has_price(record.page.nodes[record.element])]
-    if 2 * len(with_price) >= len(records):
-        return learn_selectors(with_price, places, judge)
-    return learn_selectors(records, places, judge, most=1)
+    return Field("title", places, clues)
+
+
+def _column_clues(cells: list[Cell]) -> dict[str, float]:
+    # The editions of one product share a title, so values that repeat the query need not differ.
+    on_topic = min(1, 2 * fmean(cell.record.page.query_share(cell.value) for cell in cells))
+    witnessed = [_likeness(cell.value, cell.record.witness.title) for cell in cells if cell.record.witness]
+    return {
+        "repeats": -log(max(variety(cells), on_topic)),
+        "witnesses": sum(witnessed) / len(witnessed) if sum(map(bool, witnessed)) >= LEAST_WITNESSES else 0,
+    }
 
 
 def _has_words(cell: Cell) -> bool:
@@ -82,46 +81,49 @@ def _places(record: Record) -> Iterator[Place]:
     )
 
 
-def _merit(cell: Cell, *, pictures_show_goods: bool) -> float:
+def _cell_clues(cell: Cell, *, pictures_show_goods: bool) -> Clues:
     """Where nothing is sold, a record's picture is a logo, and its label names no title."""
-    labels = [
-        _words(label)
-        for place, label in cell.record.labels.items()
-        if place != cell.place and (pictures_show_goods or place.element.tag != "img")
-    ]
-    return sum(_WEIGHTS[name] * strength for name, strength in _evidence(cell, labels).items())
-
-
-def _evidence(cell: Cell, labels: list[frozenset[str]]) -> dict[str, float]:
     record, (element, suffix), value = cell
     page, node = record.page, record.page.nodes[element]
+    labels = [
+        label
+        for place, label in record.labels.items()
+        if place != cell.place and (pictures_show_goods or place.element.tag != "img")
+    ]
     line = lineage(element, record)[suffix == TEXT_AFTER :]
     near = [hints_of(holder) for holder in line[:2] if holder is not record.element] or [frozenset()]
-    words = _words(value)
     is_attribute = suffix.startswith("/@")
-    slugs = {_slug_words(link) for link in page.links(page.nodes[record.element])}
     within = [] if suffix else [(part, record.text(part)) for part in element.iterdescendants() if part in page.nodes]
     within = [(part, text) for part, text in within if text]
     return {
-        "base": 1,
         "heading": not is_attribute and any(holder.tag in HEADING_TAGS for holder in line[:3]),
-        "named title": not is_attribute and any("title" in hints for hints in (*near, _term_hints(element))),
-        "named otherwise": "not_title" in near[0] or ("not_title" in near[-1] and "title" not in near[0]) / 2,
-        "in link": any(holder.tag == "a" for holder in line) or (not suffix and bool(page.links(node))) * _ROUND_LINK,
-        "like a label": max((_overlap(words, label) for label in labels), default=0) ** 2,
-        "like the address": max((_overlap(words, slug) for slug in slugs), default=0),
+        "named_title": not is_attribute and any("title" in hints for hints in (*near, _term_hints(element))),
+        "named_otherwise": "not_title" in near[0] or ("not_title" in near[-1] and "title" not in near[0]) / 2,
+        "in_link": any(holder.tag == "a" for holder in line) or (not suffix and bool(page.links(node))) * _ROUND_LINK,
+        "in_lesser_link": _is_in_lesser_link(line, record),
+        "like_a_label": max((_likeness(value, label) for label in labels), default=0) ** 2,
+        "like_the_address": max((_likeness(value, slug) for slug in record.slugs), default=0),
+        "declared": _likeness(value, page.declared_title(record.node) or ""),
         "query": page.query_share(value),
         "length": min(1, len(value) / _FULL_LENGTH),
-        "odd length": len(value) not in _USUAL_LENGTH,
+        "odd_length": len(value) not in _USUAL_LENGTH,
+        "code": bool(_CODE.fullmatch(value)),
         "price": bool(find_amounts(value)),
-        "several lines": any(part.tag not in INLINE_TAGS and text != value for part, text in within),
+        "several_lines": log1p(len({text for part, text in within if part.tag not in INLINE_TAGS} - {value})),
         "attribute": is_attribute,
-        "loose text": "text()" in suffix,
-        "broken line": element.find("br") is not None and (1 if suffix else 1 / 2),
-        "more than the link": any(part.tag == "a" and len(value) < 2 * len(text) for part, text in within),
-        "badge within": any(_is_badge(part) for part, _ in within),
+        "loose_text": "text()" in suffix,
+        "broken_line": element.find("br") is not None and (1 if suffix else 1 / 2),
+        "more_than_the_link": any(part.tag == "a" and len(value) < 2 * len(text) for part, text in within),
+        "badge_within": any(_is_badge(part) for part, _ in within),
         "hidden": any(map(is_hidden, line[:-1])),
     }
+
+
+def _is_in_lesser_link(line: list[Element], record: Record) -> bool:
+    """As an author or a seller is, when the record links to the product more often."""
+    links = record.page.links(record.node)
+    own = next((holder.get("href", "").partition("#")[0] for holder in line if holder.tag == "a"), None)
+    return own is not None and links.count(own) < max(map(links.count, links), default=0)
 
 
 def _term_hints(element: Element) -> frozenset[str]:
@@ -136,15 +138,5 @@ def _is_badge(element: Element) -> bool:
     return is_hidden(element) or (bool(hints & {"not_title", "icon", "state"}) and not hints & {"brand", "title"})
 
 
-@lru_cache(maxsize=2**10)
-def _words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.casefold()))
-
-
-@lru_cache(maxsize=2**10)
-def _slug_words(link: str) -> frozenset[str]:
-    return _words(max(unquote(link.partition("?")[0]).split("/"), key=len))
-
-
-def _overlap(words: frozenset[str], others: frozenset[str]) -> float:
-    return 2 * len(words & others) / (len(words) + len(others) or 1)
+def _likeness(text: str, other: str) -> float:
+    return overlap(words_in(text), words_in(other))

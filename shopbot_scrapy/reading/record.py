@@ -8,7 +8,16 @@ from typing import cast
 from lxml import etree
 
 from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, absolute_url, is_hidden, squeeze, strings_at
+from shopbot_scrapy.reading.page import (
+    INLINE_TAGS,
+    UNSHOWN_TAGS,
+    Element,
+    absolute_url,
+    is_hidden,
+    squeeze,
+    strings_at,
+    text_of,
+)
 from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
 
 ELLIPSES = ("...", "…", "..")
@@ -34,14 +43,33 @@ def with_followers(heads: list[Element]) -> list[Element]:
     return records
 
 
-def read_title(selectors: tuple[str, ...], record: Element) -> str | None:
-    """The title; in full where the shown one is cut short and an attribute holds the rest."""
-    title = first_text(selectors, record)
+def read_title(selectors: tuple[str, ...], record: Element, badges: tuple[str, ...] = ()) -> str | None:
+    """The title without its badges; in full where the shown one is cut short and an attribute holds the rest."""
+    title = (badges and _text_without(badges, selectors, record)) or first_text(selectors, record)
     if not title or not title.endswith(ELLIPSES):
         return title
     start = title.rstrip(".… ")
     labels = map(squeeze, strings_at(_LABELS, record))
     return next((label for label in labels if label.startswith(start) and not label.endswith(ELLIPSES)), title)
+
+
+def _text_without(badges: tuple[str, ...], selectors: tuple[str, ...], record: Element) -> str | None:
+    unwanted = {match for selector in badges for match in select(selector, record) if not isinstance(match, str)}
+    for match in (match for selector in selectors if unwanted for match in select(selector, record)):
+        if isinstance(match, str):
+            return None
+        if unwanted.isdisjoint((match, *match.iterancestors())) and (text := text_of(_emptied(match, unwanted))):
+            return text
+    return None
+
+
+def _emptied(element: Element, unwanted: set[Element]) -> Element:
+    """A copy, in which the unwanted parts hold a space."""
+    copy = deepcopy(element)
+    for part in [twin for part, twin in zip(element.iter(), copy.iter(), strict=True) if part in unwanted]:
+        del part[:]
+        part.text = " "
+    return copy
 
 
 def read_value(selectors: tuple[str, ...], record: Element) -> str | None:

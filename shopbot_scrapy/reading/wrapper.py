@@ -44,6 +44,7 @@ class Wrapper(
     records: str
     run_on: bool = False
     title: Annotated[Selectors, msgspec.Meta(min_length=1)]
+    badges: Selectors = ()
     url: Selectors = ()
     price: Selectors = ()
     regular_price: Selectors = ()
@@ -60,7 +61,7 @@ class Wrapper(
     confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
 
     def __post_init__(self) -> None:
-        for name, selectors in (("records", (self.records,)), *self._rules()):
+        for name, selectors in (("records", (self.records,)), ("badges", self.badges), *self._rules()):
             try:
                 for selector in selectors:
                     compiled(selector)
@@ -102,7 +103,7 @@ class Wrapper(
 
     def read(self, record: Element, base_url: str) -> Offer | None:
         """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link."""
-        title = read_title(self.title, record)
+        title = read_title(self.title, record, self.badges)
         url = read_link(self.url, record, base_url)
         if not title or (self.url and not url and not self.link_optional):
             return None
@@ -125,6 +126,8 @@ class Wrapper(
     def explain(self) -> dict[str, str]:
         """Where each field comes from, in plain words."""
         places = {name: ", or else ".join(map(_describe, selectors)) for name, selectors in self._rules() if selectors}
+        if self.badges:
+            places["title"] += f", without {' or '.join(self.badges)}"
         if self.price:
             places["price"] = f"the amount to pay now, among those in {places['price']}"
             places.setdefault("regular_price", "a struck-out or former amount beside the price")

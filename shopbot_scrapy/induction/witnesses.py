@@ -1,0 +1,57 @@
+"""What a shop says of a result outside its card: on the product's own page, or in the result page's JSON-LD."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from html import unescape
+
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.page import Element, absolute_url
+from shopbot_scrapy.reading.structured import json_ld, types_of, values_of
+
+LEAST_WITNESSES = 2
+"""One product page that differs from its card may be stale, or misread."""
+
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_LISTED_TYPES = frozenset({"listitem", "product", "productgroup", "jobposting"})
+
+
+@lru_cache(maxsize=2**11)
+def words_in(text: str) -> frozenset[str]:
+    """In lower case. In Chinese and Japanese each character counts as a word."""
+    return frozenset(_WORD.findall(text.casefold()))
+
+
+def overlap(words: frozenset[str], others: frozenset[str]) -> float:
+    """The Dice coefficient: 1 for the same words, 0 when none is shared."""
+    return 2 * len(words & others) / (len(words) + len(others) or 1)
+
+
+def shows_title(text: str, witness: Offer) -> bool:
+    """Whether the text holds half the words of the witness's title. Cards often shorten one."""
+    title = words_in(witness.title)
+    return 2 * len(title & words_in(text)) >= len(title)
+
+
+def bears_out(witness: Offer, low: Decimal, high: Decimal | None = None) -> bool:
+    """Whether the witness has this price. Either side may give a range, and the other one variant within it.
+
+    >>> bears_out(Offer(title="Lantern", price=Decimal(25)), Decimal(18), Decimal(31))
+    True
+    """
+    price = witness.price
+    return price is not None and low <= (witness.max_price or price) and price <= (high or low)
+
+
+def declared_titles(root: Element, base_url: str) -> Iterator[tuple[str, str]]:
+    """The address and the name, which may be empty, of each thing that the page's JSON-LD lists."""
+    nodes = json_ld(root)
+    trails = [node for node in nodes if "breadcrumblist" in types_of(node)]
+    crumbs = {id(crumb) for trail in trails for crumb in values_of(trail, "itemListElement")}
+    for node in nodes:
+        if types_of(node) & _LISTED_TYPES and id(node) not in crumbs:
+            names = [name for key in ("name", "title") for name in values_of(node, key) if isinstance(name, str)]
+            for link in (link for key in ("url", "item", "@id") for link in values_of(node, key)):
+                if isinstance(link, str) and (url := absolute_url(base_url, link)):
+                    yield url, unescape(names[0]) if names else ""
