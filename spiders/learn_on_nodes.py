@@ -48,6 +48,6 @@ class LearnOnNodesSpider(LearnSpider):
         if report.outcome == "ok":
             self.succeeded = True
             if self.batch:
-                with self.bookkeeping():
+                with self.bookkeeping("the batch's progress"):
                     self.batch.add(report.shop)
         self.finish(report)

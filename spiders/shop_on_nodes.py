@@ -64,7 +64,7 @@ class ShopOnNodesSpider(ShopSpider):
 
     def _accept(self, answer: Answer[ShopReport]) -> None:
         report = answer.report
-        with self.bookkeeping():
+        with self.bookkeeping(f"what a node learned of {report.shop}"):
             save_shop_state(self.learned, report.shop, answer.changes)
         for offer in answer.offers:
             self.search.results_of(report.shop).add(offer)

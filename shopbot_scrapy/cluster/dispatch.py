@@ -100,7 +100,7 @@ class Dispatcher(Generic[Report]):
     def _take_leave(self, node: Node, summary: JobSummary) -> None:
         for warning in summary.warnings:
             self.caller.warn(f"node {node.url}: {warning}")
-        with self.caller.bookkeeping():
+        with self.caller.bookkeeping("robots.txt files"):
             save_hosts(self.caller.learned.folder, summary.hosts, forget_before=0)
 
     async def _withdraw(self, job: str) -> None:

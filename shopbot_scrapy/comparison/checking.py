@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from datetime import UTC, datetime
 
 from shopbot_scrapy.crawling.spider import BaseSpider, checks_started, offer_checked
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Offer, Outcome
 from shopbot_scrapy.shopping.product_pages import (
     ANOTHER_PRODUCT,
     ProductPage,
@@ -15,15 +15,22 @@ from shopbot_scrapy.shopping.product_pages import (
     has_own_page,
     open_product_page,
 )
-from shopbot_scrapy.shopping.results import Results
+from shopbot_scrapy.shopping.results import STORED_NOTE, Results
 
 SPARE_PAGES = 7
 """Opened for rows that move up when those above them turn out dearer or sold out."""
+_OUTAGES = ("unreachable", "timeout", "blocked")
 _PRICE_FIELDS = ("price", "regular_price", "price_from", "max_price", "unit_price", "unit")
 
 
 class Checker:
-    def __init__(self, spider: BaseSpider, results: Results, rows: int, visit: Callable[[str], Visit]) -> None:
+    def __init__(
+        self, spider: BaseSpider, results: Results, rows: int, visit: Callable[[str], Visit], stored: Set[str]
+    ) -> None:
+        """`stored` names the shops whose offers come from a catalogue."""
+        self.outages: dict[str, tuple[Outcome, str]] = {}
+        """The shops whose pages could not be had at all."""
+        self._stored, self._reached = stored, set[str]()
         self.verdicts: defaultdict[str, list[bool]] = defaultdict(list)
         """For each shop, whether each page bore out the list's price."""
         self._spider, self._results, self._rows, self._visit = spider, results, rows, visit
@@ -42,7 +49,10 @@ class Checker:
         shown = [offer for offer in self._results.ranked() if not offer.set_aside]
         # An unsure shop's offer is ranked below the others until it is checked, so it has to be looked for there.
         held_back = [offer for offer in shown if offer.unsure and not offer.checked and _would_lead(offer, shown[0])]
-        rows = {id(offer): offer for offer in (*held_back[: self._rows], *shown[: self._rows])}
+        # Nothing else in the search would show that a catalogue's shop is down.
+        unheard = self._stored - {offer.shop for offer in self._tried.values()}
+        best_stored = {offer.shop: offer for offer in reversed(shown) if offer.shop in unheard}
+        rows = {id(offer): offer for offer in (*held_back[: self._rows], *shown[: self._rows], *best_stored.values())}
         return [offer for key, offer in rows.items() if key not in self._tried and not offer.checked][: self._budget]
 
     async def _check(self, offer: Offer) -> None:
@@ -68,8 +78,13 @@ class Checker:
                 try:
                     self._pages[offer.url] = await open_product_page(visit, offer.url)
                 except Exception as error:
-                    offer.notes.append(f"its page could not be checked: {self._spider.diagnose(error)[1]}")
+                    outcome, reason = self._spider.diagnose(error)
+                    offer.notes.append(f"its page could not be checked: {reason}")
+                    if outcome in _OUTAGES and offer.shop not in self._reached:
+                        self.outages[offer.shop] = outcome, reason
                     return ProductPage(None)
+                self._reached.add(offer.shop)
+                self.outages.pop(offer.shop, None)
         return self._pages[offer.url]
 
 
@@ -93,6 +108,7 @@ def correct(offer: Offer, product: Offer) -> list[str]:
         if product.shipping is not None:
             offer.shipping = product.shipping
         complete(offer, product, apart_from=_PRICE_FIELDS)
+        offer.notes = [note for note in offer.notes if not note.startswith(STORED_NOTE)]
         offer.checked, offer.seen_at = True, datetime.now(UTC).isoformat(timespec="seconds")
     offer.notes = list(dict.fromkeys([*offer.notes, *product.notes, *corrections]))
     return corrections

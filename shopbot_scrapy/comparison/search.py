@@ -26,6 +26,10 @@ DEFAULT_CHECKS, MAX_CHECKS = 3, 100
 CHECK_SECONDS = 10
 """A slow product page holds the answer up for no longer than this."""
 _SHARE_OF_TIME_BEFORE_CHECKS = 0.7
+_STATISTICS = "the shops' statistics"
+_REPAIRING = "it has changed, and a later search will finish learning it again"
+_REPAIRED = "the shop had changed, and was learned again"
+_KEPT = "its pages were not as learned; its file was kept, since learning it again gave no better one"
 _OWN_ARGUMENTS = ("domain", "pages", "shops", "deadline", "check")
 
 AskAll = Callable[[list[ShopReport]], Awaitable[None]]
@@ -82,9 +86,10 @@ class Search:
             self.cut_short(report, "skipped", "the search was stopped")
         self.results.ranked()
         for name, results in self.results.shops.items():
-            if self.reports[name].answered:
-                self.reports[name].outcome, self.reports[name].reason = _tally(self.reports[name], results)
-        with self._spider.bookkeeping():
+            verdict = _tally(report := self.reports[name], results)
+            if report.answered:
+                report.outcome, report.reason = verdict
+        with self._spider.bookkeeping(_STATISTICS):
             record_searches(self._learned.folder, self.reports.values())
             titles = {name: [offer.title for offer in shop.offers] for name, shop in self.results.shops.items()}
             self.selection.remember(titles)
@@ -96,11 +101,14 @@ class Search:
 
     def cut_short(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
         """Offers that have arrived are kept, and make the shop's answer a partial one."""
-        if report.outcome is None and self.results_of(report.shop).has_a_match():
-            report.partial = True
+        if report.outcome is not None:
+            return
+        report.partial = self.results_of(report.shop).has_a_match()
+        self._spider.succeeded |= report.partial
+        if report.partial and self.selection.descriptions[report.shop].ask.is_live:
             report.notes.append(f"further results are missing: {reason}")
             self._finish_answered(report)
-        elif report.outcome is None:
+        else:
             self.finish(report, outcome, reason)
 
     def finish(self, report: ShopReport, outcome: Outcome, reason: str) -> None:
@@ -156,8 +164,13 @@ class Search:
             await self._shop(report, self.results_of(report.shop))
         except MisfitError as misfit:
             self._spider.progress(report.shop, "it has changed; learning it again")
-            await self._repair(report.shop, misfit)
-            report.notes.append("the shop had changed, and was learned again")
+            report.notes.append(_REPAIRING)
+            try:
+                is_replaced = await self._repair(report.shop, misfit)
+            except ShopbotError:
+                report.notes.remove(_REPAIRING)
+                raise
+            report.notes[-1] = _REPAIRED if is_replaced else _KEPT
             await self._shop(report, self.results_of(report.shop))
 
     async def _shop(self, report: ShopReport, results: ShopResults) -> None:
@@ -174,25 +187,39 @@ class Search:
                 priced=self.selection.is_priced(description),
             ).shop()
 
-    async def _repair(self, shop: str, misfit: MisfitError) -> None:
+    async def _repair(self, shop: str, misfit: MisfitError) -> bool:
+        """The rest of the search uses what was learned. Returns whether that was better, and replaced the file."""
         # Imported late: a search seldom needs the learner.
         from shopbot_scrapy.learning.repair import repair
 
         descriptions = self.selection.descriptions
         with self._visit(shop) as visit:
-            descriptions[shop] = await repair(visit, self._learned, shop, descriptions[shop], misfit)
+            result = await repair(visit, self._learned, shop, descriptions[shop], misfit)
+        descriptions[shop] = result.description
+        if is_better := result.standing == "better":
+            with self._spider.bookkeeping(f"the repair of {shop}"):
+                await asyncio.to_thread(result.save, self._learned, shop)
+        return is_better
 
     async def _check_beside(self, asking: asyncio.Future[None]) -> None:
         """Check once the shops have answered, and earlier too if a slow one would leave no time for it."""
         from shopbot_scrapy.comparison.checking import Checker
 
-        checker = Checker(self._spider, self.results, self.checks, self._visit)
+        stored = {shop for shop, known in self.selection.descriptions.items() if not known.ask.is_live}
+        checker = Checker(self._spider, self.results, self.checks, self._visit, stored)
         await asyncio.wait([asking], timeout=self.seconds * _SHARE_OF_TIME_BEFORE_CHECKS)
         if not asking.done():
             await self._in_time(checker.check(), CHECK_SECONDS)
         await asking
         await self._in_time(checker.check(), CHECK_SECONDS)
-        if disputed := await self._disputed(checker.verdicts):
+        for shop in stored & checker.outages.keys():
+            if (report := self.reports[shop]).answered:
+                report.outcome, report.reason, report.partial = *checker.outages[shop], True
+                self._spider.warn(f"{shop}: {report.outcome}: {report.reason}; its offers are from a stored catalogue")
+        # A stored catalogue is expected to lag.
+        if disputed := await self._disputed(
+            {shop: checker.verdicts[shop] for shop in checker.verdicts.keys() - stored}
+        ):
             await self._in_time(for_each(disputed, self._settle_dispute, len(disputed)), self.seconds)
             await self._in_time(checker.check(), CHECK_SECONDS)
 
@@ -203,30 +230,25 @@ class Search:
     async def _disputed(self, verdicts: Mapping[str, list[bool]]) -> list[str]:
         from shopbot_scrapy.comparison.disputes import disputed_shops
 
-        # A stored catalogue is expected to lag.
-        live = {shop: agreed for shop, agreed in verdicts.items() if self.selection.descriptions[shop].ask.is_live}
-        with self._spider.bookkeeping():
-            return await asyncio.to_thread(disputed_shops, self._learned.folder, live) if live else []
+        with self._spider.bookkeeping(_STATISTICS):
+            return await asyncio.to_thread(disputed_shops, self._learned.folder, verdicts) if verdicts else []
         return []
 
     async def _settle_dispute(self, shop: str) -> None:
         """Learn the shop again and ask it anew. Until that has changed its wrapper, its list is in doubt."""
-        report, doubted, old = self.reports[shop], self.results_of(shop), self.selection.descriptions[shop]
+        report, doubted = self.reports[shop], self.results_of(shop)
         for offer in doubted.offers:
             offer.unsure = True
         doubted.changes += 1
         report.notes.append("its product pages keep showing other prices than its list")
         with suppress(ShopbotError):
-            try:
-                await self._repair(shop, MisfitError("its product pages show other prices than its list"))
-            finally:
-                with self._spider.bookkeeping():
-                    record_dispute(self._learned.folder, shop)
-            if self.selection.descriptions[shop].read != old.read:
+            if await self._repair(shop, MisfitError("its product pages show other prices than its list")):
                 results = ShopResults(shop, doubted.criteria, self.rates)
                 await self._shop(ShopReport(shop=shop), results)
                 self.results.shops[shop] = results
                 report.notes[-1] += ", so it was learned again"
+        with self._spider.bookkeeping(_STATISTICS):
+            record_dispute(self._learned.folder, shop)
 
 
 def _tally(report: ShopReport, results: ShopResults) -> tuple[Outcome, str]:

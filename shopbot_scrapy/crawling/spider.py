@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
 from scrapy.settings import BaseSettings
@@ -54,12 +54,14 @@ class BaseSpider(Spider):
         self.succeeded = False
         self.lost_output = False
         self.warnings: list[str] = []
+        self._unsaved: dict[str, str] = {}
         self._emitted: asyncio.Queue[Any] = asyncio.Queue()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler)
         _add_components(crawler.settings, cls.pipelines)
+        crawler.signals.connect(spider._report_unsaved, signals.engine_stopped)
         # Scrapyd adds `_job` and the like.
         arguments = {name: str(value).strip() for name, value in kwargs.items() if not name.startswith("_")}
         if cls.parameters is not None and (unknown := sorted(arguments.keys() - {*cls.parameters})):
@@ -128,12 +130,16 @@ class BaseSpider(Spider):
             self.warn(str(error))
 
     @contextmanager
-    def bookkeeping(self) -> Iterator[None]:
+    def bookkeeping(self, what: str = "its records") -> Iterator[None]:
         """For records that are worth keeping, but not worth a person's results."""
         try:
             yield
         except StorageError as error:
-            self.warn(str(error))
+            self._unsaved.setdefault(what, str(error))
+
+    def _report_unsaved(self) -> None:
+        if self._unsaved:
+            self.warn(f"not saved: {', '.join(self._unsaved)} ({next(iter(self._unsaved.values()))})")
 
     def diagnose(self, error: Exception) -> tuple[Outcome, str]:
         """One shop's failure as its outcome. Even a fault of ours must not stop the other shops."""

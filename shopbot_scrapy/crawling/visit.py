@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 VISIT = "shopbot_visit"
 """The key in a request's meta under which middlewares find its Visit."""
+CUT_OFF = "cut_off"
+"""The flag of a response that is only the start of its page."""
+MAX_NODES = 100_000
+"""Tags of a page, or objects of a JSON answer. Reading more would hold up the other shops."""
 NOT_FOUND = (404, 410)
 _REFUSALS = {
     401: "it asks for a password",
@@ -79,7 +83,7 @@ class Visit:
             refuse_failure(response)
         if not isinstance(response, TextResponse):
             raise ShopError("broken", "it answered with a file, not a page")
-        return response
+        return _within_limit(response)
 
     async def download(self, request: Request | str) -> Response:
         """Whatever is answered, after redirects."""
@@ -115,6 +119,19 @@ class Visit:
             case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
                 return "unreachable", "it dropped the connection"
         return "broken", f"its answer could not be fetched: {error}"
+
+
+def _within_limit(response: TextResponse) -> TextResponse:
+    body = response.body
+    if len(body) <= MAX_NODES:
+        return response
+    if body.lstrip()[:1] in (b"{", b"["):
+        if body.count(b"{") > MAX_NODES:
+            raise ShopError("broken", f"its answer has more than {MAX_NODES:,} objects")
+    elif body.count(b"<") > MAX_NODES:
+        rest = body.split(b"<", MAX_NODES)[-1]
+        return response.replace(body=body[: -len(rest) - 1], flags=[*response.flags, CUT_OFF])
+    return response
 
 
 def refuse_failure(response: Response) -> None:

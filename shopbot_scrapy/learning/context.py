@@ -10,6 +10,7 @@ from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopbotError, ShopError, UnreadablePageError
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.discovery import Discovery
 from shopbot_scrapy.learning.trial import GOOD_SCORE, PATIENCE, Trial, try_way
 from shopbot_scrapy.searching.capture import SearchCapture
@@ -48,6 +49,8 @@ class LearningContext:
     """A line for each way that failed."""
     titles: dict[str, bool] = field(default_factory=dict)
     best: Trial | None = None
+    witnesses: dict[str, Offer] = field(default_factory=dict)
+    """What some results' own pages show, by their address."""
     snapshot: CatalogueSnapshot | None = None
     refusals: list[ShopError] = field(default_factory=list)
     """How the shop turned away searches that it offers itself."""

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import cast
 
+from msgspec.structs import replace as replace_fields
+
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import InductionError, ShopError
 from shopbot_scrapy.items import Offer
@@ -25,12 +27,13 @@ from shopbot_scrapy.learning.plain_requests import (
     by_proposals,
 )
 from shopbot_scrapy.learning.refining import simplest, with_paging
+from shopbot_scrapy.learning.replacement import Standing, standing_of
 from shopbot_scrapy.learning.trial import Sample, Trial
+from shopbot_scrapy.learning.witnessing import witnessed
 from shopbot_scrapy.matching.shop_choice import vocabulary_of
 from shopbot_scrapy.reading.page import tree_of
 from shopbot_scrapy.searching.ways import AnyWay
-from shopbot_scrapy.shopping.asking import read_offers
-from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_snapshot
+from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_relearned
 from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, SampleOffer, VendorDescription
 from shopbot_scrapy.storage.vocabularies import save_vocabularies
 
@@ -57,10 +60,12 @@ class LearningResult:
     samples: list[Offer]
     titles: list[str]
     snapshot: CatalogueSnapshot | None
+    standing: Standing = "better"
+    """Of what was learned, beside the shop's earlier description. If it was worse, `description` is the earlier one."""
 
     def save(self, shops: LearnedShops, name: str) -> None:
         if self.snapshot:
-            save_snapshot(shops.folder, name, self.snapshot)
+            save_relearned(shops.folder, name, self.snapshot)
         shops.save(name, self.description)
 
     def save_vocabulary(self, shops: LearnedShops, name: str) -> None:
@@ -74,7 +79,7 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
     context = LearningContext(visit, options, Discovery(visit, options.domain), tried)
     await context.discovery.discover()
     await context.gather_titles()
-    trial = await _refined(context, await _best_trial(context))
+    trial = await _refined(context, await witnessed(context, await _best_trial(context)))
     trial, corrections = await _with_corrections(context, trial)
     samples = _examples(trial.offers)
     description = VendorDescription(
@@ -93,7 +98,23 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
         samples=tuple(SampleOffer(one.title, one.url, one.price, one.currency) for one in samples),
     )
     titles = list(dict.fromkeys([*(offer.title for offer in trial.offers), *context.titles]))
-    return LearningResult(description, samples, titles, context.snapshot)
+    return await _unless_worse(context, LearningResult(description, samples, titles, context.snapshot))
+
+
+async def _unless_worse(context: LearningContext, result: LearningResult) -> LearningResult:
+    """A fault that passes while a shop is learned again must not cost it a description that still works."""
+    options, new = context.options, result.description
+    old, is_taught = options.previous, options.example or options.demonstration or options.correction
+    if old is None or is_taught or old.domain != new.domain:
+        return result
+    standing = await standing_of(context.visit, new, old, context.witnesses)
+    kept = replace_fields(old, network=new.network, obey_robots=new.obey_robots)
+    if standing == "worse":
+        return replace(result, description=kept, snapshot=None, standing=standing)
+    if standing == "equal" and new.prices_on_product_pages > old.prices_on_product_pages:
+        # The old reader still knows where the list had its prices, should they come back.
+        new = replace_fields(kept, prices_on_product_pages=True)
+    return replace(result, description=new, standing=standing)
 
 
 async def _best_trial(context: LearningContext) -> Trial:
@@ -131,8 +152,7 @@ async def _with_corrections(context: LearningContext, trial: Trial) -> tuple[Tri
                 raise
             context.tried.append(f"the correction of {correction.field}: {error}")
         else:
-            samples = [replace(one, offers=read_offers(read, one.response, one.words)) for one in trial.samples]
-            trial = replace(trial, read=read, samples=samples)
+            trial = trial.reread(read)
     return trial, tuple(by_field.values())
 
 

@@ -2,12 +2,15 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError, StorageError
 from shopbot_scrapy.learning.context import LearningOptions
-from shopbot_scrapy.learning.learner import learn
+from shopbot_scrapy.learning.journal import JournalledVisit, load_journal, save_journal
+from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.statistics import load_statistics, record_failed_repair
 
@@ -17,23 +20,39 @@ REST_SECONDS = 600
 
 async def repair(
     visit: Visit, shops: LearnedShops, name: str, old: VendorDescription, misfit: MisfitError
-) -> VendorDescription:
-    """The new description, which replaces the old one only once it has passed its test queries."""
+) -> LearningResult:
+    """Saves nothing of the result. If it is cancelled, a later repair carries on where it stopped."""
     advice = f"it has changed ({misfit}), and could not be learned again; try `shopbot learn {old.home}`"
     if _failed_lately(shops, name):
         raise ShopError("broken", advice)
-    # A first walk through a whole catalogue takes longer than a person will wait for a search.
+    # A first crawl of a whole catalogue takes longer than a person will wait for a search.
     options = LearningOptions(domain=shops.domain(old.domain), previous=old, may_crawl_catalogue=not old.ask.is_live)
     try:
-        result = await learn(visit, options, tried=[])
+        with _journalled(visit, shops.folder, name) as journalled:
+            return await learn(journalled, options, tried=[])
     except ShopError as error:
         if error.outcome != "broken":
             raise
         with suppress(StorageError):
             record_failed_repair(shops.folder, name)
         raise ShopError("broken", advice) from error
-    await asyncio.to_thread(result.save, shops, name)
-    return result.description
+
+
+@contextmanager
+def _journalled(visit: Visit, folder: Path, name: str) -> Iterator[Visit]:
+    journalled, unfinished = JournalledVisit(visit.crawler, visit.site, visit.network, visit.obey_robots), []
+    with suppress(StorageError):
+        journalled.earlier = load_journal(folder, name)
+    try:
+        with journalled:
+            yield journalled
+    except asyncio.CancelledError:
+        # The last answer may hold a one-time token, whose cookie will be gone by the time that it is used.
+        unfinished = journalled.answers + journalled.earlier if journalled.earlier else journalled.answers[:-1]
+        raise
+    finally:
+        with suppress(StorageError):
+            save_journal(folder, name, unfinished)
 
 
 def _failed_lately(shops: LearnedShops, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from scrapy.http import TextResponse
@@ -28,6 +28,9 @@ PATIENCE = 6
 _PRODUCT_PAGES_TO_TRY = 3
 _WORTH_OF_PRICES_BEHIND_LINKS = 0.25
 
+Pages = list[tuple[str, TextResponse]]
+"""Each with the words that were asked."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -43,10 +46,16 @@ class Trial:
     score: float
     samples: list[Sample]
     prices_on_product_pages: bool = False
+    induced_from: tuple[Pages, Pages] | None = None
+    """The result pages and the failure pages, where the reader was induced from them."""
 
     @property
     def offers(self) -> list[Offer]:
         return [offer for sample in self.samples for offer in sample.offers]
+
+    def reread(self, read: Reader) -> "Trial":
+        samples = [replace(one, offers=read_offers(read, one.response, one.words)) for one in self.samples]
+        return replace(self, read=read, samples=[sample for sample in samples if sample.offers] or samples)
 
 
 async def try_way(
@@ -55,10 +64,12 @@ async def try_way(
     """With no `read`, a wrapper is induced. Raises InductionError or ShopError with the reason that it fails."""
     failures = [(NONSENSE[0], await _nonsense_page(visit, way, NONSENSE[0]))]
     pages = await _successful_pages(visit, way, read, probes, failures[0][1], patience)
+    induced_from = None
     if read is None:
         failures.append((NONSENSE[1], await _nonsense_page(visit, way, NONSENSE[1])))
         lists = [(words, page) for words, page in pages if not _is_sole_hit(page)] or pages
         read = await run_off_loop(induce, lists, empty=failures, domain=domain)
+        induced_from = lists, failures
     samples = [Sample(words, page, read_offers(read, page, words)) for words, page in pages]
     offers = [offer for sample in samples for offer in sample.offers]
     relevance = fmean(_answers(sample.offers, sample.words) for sample in samples)
@@ -76,7 +87,9 @@ async def try_way(
         * (0.8 + 0.2 * read.confidence)
         * (0.7 if pads else 1.0)
     )
-    return Trial(way, read, round(score, 3), [sample for sample in samples if sample.offers], behind_links)
+    return Trial(
+        way, read, round(score, 3), [sample for sample in samples if sample.offers], behind_links, induced_from
+    )
 
 
 async def _nonsense_page(visit: Visit, way: Way, nonsense: str) -> TextResponse:
@@ -88,11 +101,11 @@ async def _nonsense_page(visit: Visit, way: Way, nonsense: str) -> TextResponse:
 
 async def _successful_pages(
     visit: Visit, way: Way, read: Reader | None, probes: Sequence[str], failure: TextResponse, patience: int
-) -> list[tuple[str, TextResponse]]:
+) -> Pages:
     """Pages that differ from the failure page by mentioning the query. The first one suggests further queries."""
     waiting = list(probes)
     asked: list[str] = []
-    pages: list[tuple[str, TextResponse]] = []
+    pages: Pages = []
     page, lists = failure, 0
     while waiting and len(asked) < (MAX_PROBES if pages else patience):
         asked.append(words := waiting.pop(0))

@@ -2,38 +2,76 @@
 
 import asyncio
 import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import cast
 
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError
+from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.searching.catalogue import Catalogue
 from shopbot_scrapy.searching.way import Reader
 from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl
-from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, load_snapshot, save_snapshot
+from shopbot_scrapy.shopping.results import STORED_NOTE
+from shopbot_scrapy.storage.catalogue import (
+    MAX_HITS,
+    CatalogueSnapshot,
+    count_hits,
+    load_snapshot,
+    save_snapshot,
+    search_catalogue,
+)
 from shopbot_scrapy.text import duration
 
 
-async def current_snapshot(
-    visit: Visit, catalogue: Catalogue, read: Reader | None, folder: Path, shop: str, priced: bool, seconds: float
-) -> CatalogueSnapshot:
-    """A refresh takes at most `seconds`; the next search carries on with whatever is still stale."""
-    settings = visit.crawler.settings
-    stale_before = time.time() - settings.getfloat("SHOPBOT_CATALOGUE_HOURS") * 3600
-    snapshot = await asyncio.to_thread(load_snapshot, folder, shop)
-    if snapshot.oldest is not None and snapshot.oldest >= stale_before:
-        return snapshot
-    had_offers = {page.url for page in snapshot.pages.values() if page.offers}
-    budget = settings.getint("SHOPBOT_CATALOGUE_PAGES")
-    walk = CatalogueCrawl(visit, catalogue, read, snapshot, priced)
-    await walk.run(pages=budget, seconds=seconds, stale_before=stale_before)
-    if not snapshot.fresh:
-        raise ShopError("timeout", "its catalogue is stale, and none of its pages came in time")
-    if not any(page.offers for page in snapshot.pages.values()) or (
-        had_offers & snapshot.fresh.keys() and not any(snapshot.fresh.values())
-    ):
-        raise MisfitError("its pages no longer show products where they did")
-    await asyncio.to_thread(save_snapshot, folder, shop, snapshot)
-    return snapshot
+@dataclass
+class StoredCatalogue:
+    visit: Visit
+    way: Catalogue
+    read: Reader | None
+    folder: Path
+    report: ShopReport
+    priced: bool
+    failure: ShopError | None = None
+    """Why it could not be refreshed. Its offers are still worth showing, with their age."""
+
+    async def refresh(self, seconds: float) -> None:
+        """If it is stale, and for at most that long; the next search carries on with whatever is left."""
+        stale_before = time.time() - self.visit.crawler.settings.getfloat("SHOPBOT_CATALOGUE_HOURS") * 3600
+        snapshot = await asyncio.to_thread(load_snapshot, self.folder, self.report.shop)
+        if snapshot.oldest is None or snapshot.oldest < stale_before:
+            try:
+                await self._crawl(snapshot, seconds, stale_before)
+            except ShopError as error:
+                self.failure = error
+            snapshot = await asyncio.to_thread(load_snapshot, self.folder, self.report.shop)
+        self.report.notes.append(describe_snapshot(snapshot))
+        self.report.partial = snapshot.is_partial
+
+    async def search(self, words: str) -> list[Offer]:
+        offers = await asyncio.to_thread(search_catalogue, self.folder, self.report.shop, words)
+        if (total := await asyncio.to_thread(count_hits, self.folder, self.report.shop, words)) > MAX_HITS:
+            self.report.partial = True
+            self.report.notes.append(f"{len(offers)} of about {total} results: a catalogue gives {MAX_HITS} at most")
+        for offer in offers:
+            if offer.seen_at:
+                age = datetime.now(UTC) - datetime.fromisoformat(offer.seen_at)
+                offer.notes.append(f"{STORED_NOTE} {duration(max(0, age.total_seconds()))} old")
+        return offers
+
+    async def _crawl(self, snapshot: CatalogueSnapshot, seconds: float, stale_before: float) -> None:
+        sound = {page.url for page in snapshot.pages.values() if not page.missed}
+        crawl = CatalogueCrawl(self.visit, self.way, self.read, snapshot, self.priced)
+        budget = self.visit.crawler.settings.getint("SHOPBOT_CATALOGUE_PAGES")
+        await crawl.run(pages=budget, seconds=seconds, stale_before=stale_before)
+        if not (snapshot.fresh or crawl.emptied):
+            raise ShopError("timeout", "its catalogue is stale, and none of its pages came in time")
+        if not snapshot.size or (sound & crawl.emptied.keys() and not any(snapshot.fresh.values())):
+            raise MisfitError("its pages no longer show products where they did")
+        with cast(BaseSpider, self.visit.crawler.spider).bookkeeping(f"the catalogue of {self.report.shop}"):
+            await asyncio.to_thread(save_snapshot, self.folder, self.report.shop, snapshot)
 
 
 def describe_snapshot(snapshot: CatalogueSnapshot) -> str:

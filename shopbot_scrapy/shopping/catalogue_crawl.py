@@ -24,10 +24,12 @@ from shopbot_scrapy.searching.links import rearranges
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.way import Reader
-from shopbot_scrapy.storage.catalogue import CataloguePage, CatalogueSnapshot
+from shopbot_scrapy.storage.catalogue import LEAST_SHARE_LEFT, CataloguePage, CatalogueSnapshot
 
 MAX_KNOWN_PAGES = 20_000
 AT_ONCE = 4
+GRACE_SECONDS = 7 * 24 * 3600
+"""Products on a page that keeps failing are dropped once they have not been seen for this long."""
 MAX_FAILURES_IN_A_ROW = 8
 
 
@@ -55,6 +57,9 @@ class CatalogueCrawl:
         self._priced = priced
         self._listed: set[str] = set()
         self._asked: set[str] = set()
+        self.emptied: dict[str, bool] = {}
+        """The pages that had products and now show none, each with whether it said so plainly."""
+        self._missed_before = {page.url for page in snapshot.pages.values() if page.missed}
         self._failures: list[ShopError] = []
         for url in catalogue.starts:
             snapshot.pages.setdefault(url, CataloguePage(url, Rank.START))
@@ -76,6 +81,7 @@ class CatalogueCrawl:
                     progress(f"reading its catalogue: page {len(self._asked)}")
         if self._failures and not any(self._snapshot.fresh.values()):
             raise self._failures[0]
+        self._settle_losses()
         for url in self._listed:
             if url in self._snapshot.pages and self._snapshot.pages[url].fetched_at is None:
                 del self._snapshot.pages[url]
@@ -97,17 +103,39 @@ class CatalogueCrawl:
                 refuse_failure(response)
             offers = [] if response.status in NOT_FOUND else self._offers_on(response, page)
         except (ShopbotError, ValueError) as error:
+            page.missed = page.rank == Rank.MORE_OF_A_LIST or page.offers > 0
             if isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable"):
                 self._failures.append(error)
-                return
-            offers, page.missed = [], page.rank == Rank.MORE_OF_A_LIST or page.offers > 0
+            elif page.offers:
+                self.emptied[page.url] = False
+            else:
+                page.fetched_at = time.time()
+            return
+        self._failures.clear()
+        # An error page that answers 200 looks like any other page without products.
+        is_plainly_empty = response.status in NOT_FOUND or not isinstance(response, HtmlResponse)
+        if page.offers and not offers:
+            self.emptied[page.url] = is_plainly_empty
         else:
-            page.missed = False
-            self._failures.clear()
-        page.fetched_at, page.offers = time.time(), len(offers)
+            self._record(page, offers)
+            page.missed = page.rank == Rank.MORE_OF_A_LIST and not (offers or is_plainly_empty)
+
+    def _record(self, page: CataloguePage, offers: list[Offer]) -> None:
+        page.fetched_at, page.offers, page.missed = time.time(), len(offers), False
         for offer in offers:
             offer.search_url, offer.seen_at = page.url, datetime.now(UTC).isoformat(timespec="seconds")
         self._snapshot.fresh[page.url] = offers
+
+    def _settle_losses(self) -> None:
+        """A page that shows no more products keeps the old ones, unless it is plain that they have gone."""
+        pages = [self._snapshot.pages[url] for url in self.emptied]
+        is_sudden = sum(page.offers for page in pages) > self._snapshot.size * (1 - LEAST_SHARE_LEFT)
+        for page in pages:
+            has_lasted = time.time() - (page.fetched_at or 0) > GRACE_SECONDS and page.url in self._missed_before
+            if has_lasted or (self.emptied[page.url] and not is_sudden):
+                self._record(page, [])
+            else:
+                page.missed = True
 
     def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
         if (sitemap := sitemap_in(response)) is not None:

@@ -9,6 +9,9 @@ from shopbot_scrapy.matching.ranking import rank
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.relevance import judge_list
 
+STORED_NOTE = "from a stored catalogue:"
+"""Starts the note that gives an offer's age, which a check of its page makes untrue."""
+
 
 def duplicate_key(offer: Offer) -> tuple[object, ...]:
     # The query string is left out because shops put the search, or the place in the list, into their links.

@@ -20,7 +20,6 @@ from shopbot_scrapy.searching.way import Question, Way
 from shopbot_scrapy.shopping.asking import result_pages
 from shopbot_scrapy.shopping.fit import check_fit
 from shopbot_scrapy.shopping.results import ShopResults
-from shopbot_scrapy.storage.catalogue import search_catalogue
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.text import counted
 
@@ -48,7 +47,7 @@ class Shopper:
         try:
             await (self._search_shop(way) if way.is_live else self._search_catalogue(cast(Catalogue, way)))
         except (ShopError, UnreadablePageError) as error:
-            if not self.results.offers:
+            if not self.results.offers or not way.is_live:
                 raise
             self._falls_short(f"further results are missing: {error}")
 
@@ -123,16 +122,15 @@ class Shopper:
         self._add(offer)
 
     async def _search_catalogue(self, catalogue: Catalogue) -> None:
-        from shopbot_scrapy.shopping.catalogue import current_snapshot, describe_snapshot
+        from shopbot_scrapy.shopping.catalogue import StoredCatalogue
 
-        seconds = (self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH
-        shop, read = self.report.shop, self.description.read
-        snapshot = await current_snapshot(self.visit, catalogue, read, self.folder, shop, self.priced, seconds)
-        self.report.notes.append(describe_snapshot(snapshot))
-        self.report.partial = snapshot.is_partial
+        stored = StoredCatalogue(self.visit, catalogue, self.description.read, self.folder, self.report, self.priced)
+        await stored.refresh((self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH)
         for question in self._questions():
-            for offer in await asyncio.to_thread(search_catalogue, self.folder, shop, question.words):
+            for offer in await stored.search(question.words):
                 self._add(offer)
+        if stored.failure:
+            raise stored.failure
 
     def _add(self, offer: Offer) -> None:
         offer.unsure = self.description.is_unsure

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -12,6 +12,8 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.database import transaction
 
 MAX_HITS = 500
+LEAST_SHARE_LEFT = 0.5
+"""A catalogue that shrinks below this share at once has more likely met a fault than lost its products."""
 _TRIGRAM = 3
 
 
@@ -36,6 +38,10 @@ class CatalogueSnapshot:
     @property
     def oldest(self) -> float | None:
         return min((page.fetched_at for page in self.pages.values() if page.fetched_at and page.offers), default=None)
+
+    @property
+    def size(self) -> int:
+        return sum(page.offers for page in self.pages.values())
 
     @property
     def is_partial(self) -> bool:
@@ -66,21 +72,41 @@ def save_snapshot(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
         database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, snapshot.fresh))
 
 
+def save_relearned(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
+    """Save a catalogue that was read from scratch. If it fell short, the old one's other pages stay beside it."""
+    old = load_snapshot(folder, shop)
+    if snapshot.is_partial or snapshot.size < old.size * LEAST_SHARE_LEFT:
+        for url, page in old.pages.items():
+            if page.offers and not snapshot.fresh.get(url):
+                snapshot.pages[url] = replace(page, missed=True)
+                snapshot.fresh.pop(url, None)
+    save_snapshot(folder, shop, snapshot)
+
+
 def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
     """The offers that have all the words. A product that several pages list comes once, as it was last seen."""
-    terms = re.findall(r"\w+", _folded(words))
-    # The index cannot look up fewer than three letters.
-    indexed = " ".join(f'"{term}"' for term in terms if len(term) >= _TRIGRAM)
-    conditions = ["shop = ?", *["instr(words, ?)"] * len(terms), *(["words MATCH ?"] if indexed else [])]
+    found, values = _matching(shop, words)
     with transaction(folder) as database:
-        rows = database.execute(
-            f"SELECT offer FROM catalogue_offers WHERE {' AND '.join(conditions)} ORDER BY length(words) LIMIT ?",
-            [shop, *terms, *filter(None, [indexed]), MAX_HITS],
-        )
-        offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows] if terms else []
+        rows = database.execute(f"SELECT offer {found} ORDER BY length(words) LIMIT ?", [*values, MAX_HITS])
+        offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows]
     offers.sort(key=lambda offer: offer.seen_at or "")
     latest = {offer.url or offer.title: offer for offer in offers}
     return list({(offer.title, offer.price): offer for offer in latest.values()}.values())
+
+
+def count_hits(folder: Path, shop: str, words: str) -> int:
+    """Above MAX_HITS, a search leaves some out."""
+    found, values = _matching(shop, words)
+    with transaction(folder) as database:
+        return int(database.execute(f"SELECT count(*) {found}", values).fetchone()[0])
+
+
+def _matching(shop: str, words: str) -> tuple[str, list[str]]:
+    terms = re.findall(r"\w+", _folded(words))
+    # The index cannot look up fewer than three letters.
+    indexed = " ".join(f'"{term}"' for term in terms if len(term) >= _TRIGRAM)
+    conditions = ["shop = ?", *(["instr(words, ?)"] * len(terms) or ["FALSE"]), *(["words MATCH ?"] if indexed else [])]
+    return f"FROM catalogue_offers WHERE {' AND '.join(conditions)}", [shop, *terms, *filter(None, [indexed])]
 
 
 def _rows(shop: str, offers_by_page: Mapping[str, list[Offer]]) -> Iterable[tuple[str, str, str, bytes]]:

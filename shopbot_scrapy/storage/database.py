@@ -1,6 +1,8 @@
 """The SQLite file beside the learned shops. Any number of processes may use it at once."""
 
+import math
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -12,7 +14,9 @@ from filelock import FileLock
 from shopbot_scrapy.errors import StorageError
 
 FILE_NAME = "shopbot.sqlite3"
-BUSY_SECONDS = 10
+BUSY_SECONDS = 5
+_IMPATIENT_SECONDS = 30
+_found_locked_at: dict[Path, float] = {}
 
 
 @contextmanager
@@ -21,7 +25,7 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
     path = folder / FILE_NAME
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE")) as connection:
+        with closing(sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE")) as connection:
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
             if _version(connection) != len(migrations()):
@@ -29,7 +33,15 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
             with connection:
                 yield connection
     except (sqlite3.Error, OSError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            _found_locked_at[path] = time.monotonic()
         raise StorageError(f"cannot use {path}: {error}") from None
+
+
+def _patience(path: Path) -> float:
+    """A lock that has outlasted one wait is not waited for again by each of a run's writes."""
+    was_locked = time.monotonic() - _found_locked_at.get(path, -math.inf) < _IMPATIENT_SECONDS
+    return BUSY_SECONDS / 50 if was_locked else BUSY_SECONDS
 
 
 @cache
