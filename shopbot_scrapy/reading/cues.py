@@ -9,6 +9,8 @@ from shopbot_scrapy.reading.page import Element, hides, markup_words
 from shopbot_scrapy.vocabulary import Phrases, markup, phrases, words
 
 STRUCK_TAGS = frozenset({"s", "del", "strike"})
+CONDITIONS = frozenset({"members", "multi_buy", "net", "other_offer"})
+"""The roles of a price that not everyone pays for one new unit."""
 
 _REMEMBERED = 4096
 _AMOUNT = "{amount}"
@@ -22,76 +24,97 @@ _ROLES = {
     "shipping.charge": "shipping",
     "shipping.free": "free_shipping",
     "prices.instalment": "instalment",
-    "prices.members": "conditional",
-    "prices.multi_buy": "conditional",
-    "prices.net": "conditional",
-    "prices.other_offer": "conditional",
+    **{f"prices.{role}": role for role in sorted(CONDITIONS)},
     "prices.unit_price": "unit",
     "prices.lowest": "lowest",
 }
-_MARKUP_ROLES = ("struck", "former", "current", "other", "style", "price")
-_ONLY_IN_THE_SAME_ELEMENT = frozenset({"saving", "threshold", "shipping"})
-_LEADS_TO_AMOUNT = re.compile(r"[\w+×][\s:：.(*]*$")
-_FOLLOWS_AMOUNT = re.compile(r"[\s(（'’-]*[\w/+×~〜～]")
+_MARKUP_ROLES = ("struck", "former", "current", "selected", "shipping", "other", "style", "price")
+_LEADS_TO_AMOUNT = re.compile(r"[\w+×/\u0900-\u0e7f][\s:：.(*+]*$")
+_FOLLOWS_AMOUNT = re.compile(r"[\s(（'’*-]*[\w/+×~〜～]")
+_CLAUSE_END = re.compile(r"(?<=\w)\s*[(,;|]")
+_SENTENCE_END = re.compile(r"[!|•·–—]| - ")
 _RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _QUANTITY = re.compile(r"\s*(?:\d+[.,]?\d*)?")
 
 
-def _phrases_beside(other_side: str) -> Iterator[tuple[str, str]]:
+def _phrases_without(unwanted: str) -> Iterator[tuple[str, str]]:
     for key, role in _ROLES.items():
         for phrase in words(key):
-            if other_side not in phrase:
+            if unwanted not in phrase:
                 yield phrase.replace(_AMOUNT, ""), role
 
 
 def _least_quantities() -> Iterator[tuple[str, str]]:
-    """ "From 3 packs", whatever is counted."""
+    """As in "from 3 packs", whatever is counted."""
     for phrase in words("prices.lowest"):
         if phrase.endswith(_AMOUNT):
-            yield phrase.replace(_AMOUNT, "{n} *"), "conditional"
+            yield phrase.replace(_AMOUNT, "{n} *"), "multi_buy"
 
 
-_BEFORE = Phrases(chain(_phrases_beside(f"{_AMOUNT} "), _least_quantities()))
-_AFTER = Phrases(_phrases_beside(f" {_AMOUNT}"))
+_BEFORE = Phrases(chain(_phrases_without(f"{_AMOUNT} "), _least_quantities()))
+_AFTER = Phrases(_phrases_without(f" {_AMOUNT}"))
+_ON_EITHER_SIDE = Phrases(pair for pair in _phrases_without(_AMOUNT) if pair[1] in ("members", "multi_buy"))
 
 
 @lru_cache(_REMEMBERED)
 def role_before(text: str) -> str | None:
-    """The role that the end of this text gives to the amount that follows it."""
+    """The role that the end of this text gives to the amount that follows it.
+
+    >>> role_before("Was: "), role_before("Any 2 for "), role_before("Free delivery from ")
+    ('former', 'multi_buy', 'threshold')
+    """
     if not _LEADS_TO_AMOUNT.search(text):
         return None
-    role = _BEFORE.match_end(text)
-    if role == "lowest" and phrases("shipping.free").search(text):
+    role = _BEFORE.match_end(text) or _BEFORE.match_end(text.rstrip("\t +"))
+    last_run = text.rstrip().rpartition("\t")[2]
+    if role in (None, "lowest", "shipping") and phrases("shipping.free").search(_SENTENCE_END.split(last_run)[-1]):
         return "threshold"
     if role == "recent_low":  # "30 days" may as well be about returns, in an element of its own
-        return _BEFORE.match_end(text.rstrip().rpartition("\t")[2])
+        return _BEFORE.match_end(last_run)
     return role
 
 
 @lru_cache(_REMEMBERED)
 def role_after(text: str) -> str | None:
     """The role that the start of this text gives to the amount before it."""
-    if not (start := _FOLLOWS_AMOUNT.match(text)):
+    if not _FOLLOWS_AMOUNT.match(text):
         return None
     if unit_after(text):
         return "unit"
-    if phrases("periods.month", "periods.week").match(phrases("prices.per").rest_after(text) or ""):
+    per = phrases("prices.per").rest_after(text)
+    if per and phrases("periods.month", "periods.week").match(per):
         return "instalment"
-    role = _AFTER.match(text)
-    return None if role in _ONLY_IN_THE_SAME_ELEMENT and start[0][:-1] not in ("", " ") else role
+    rest = phrases("prices.each").rest_after(per or text)
+    clause = _CLAUSE_END.split(text, maxsplit=1)[0]
+    return _AFTER.match(clause) or (_AFTER.match(rest) if rest else None)
+
+
+def is_all_label(text: str) -> bool:
+    """Whether the text after an amount gives it a role, and says no more."""
+    return _AFTER.fullmatch(text) is not None
+
+
+@lru_cache(_REMEMBERED)
+def condition_in(text: str) -> str | None:
+    """The condition that a label names anywhere in it. One about delivery or a percentage is no label of a price."""
+    role = _ON_EITHER_SIDE.search(text)
+    return None if role and ("%" in text or phrases("shipping.free", "shipping.charge").search(text)) else role
 
 
 @lru_cache(_REMEMBERED)
 def unit_after(text: str) -> str | None:
     """The measure of a unit price: "100 g" for " / 100 g"."""
-    measure = phrases("prices.per").rest_after(text) or ""
-    rest = phrases("prices.measures").rest_after(_QUANTITY.sub("", measure, count=1))
-    return None if rest is None else " ".join(measure.removesuffix(rest).lower().strip(".").split())
+    measure = phrases("prices.per").rest_after(text)
+    rest = phrases("prices.measures").rest_after(_QUANTITY.sub("", measure, count=1)) if measure else None
+    return " ".join(measure.removesuffix(rest).lower().strip(".").split()) if measure and rest is not None else None
 
 
-def joins_a_range(gap: str) -> bool:
-    """Whether the text between two amounts is a dash, or a word such as "to"."""
-    return bool(_RANGE_DASH.fullmatch(gap) or phrases("prices.range").fullmatch(gap))
+@lru_cache(_REMEMBERED)
+def joins_a_range(gap: str, before: str = "") -> bool:
+    """Whether the text between two amounts is a dash or "to"; or "and", where "between" stands `before` the first."""
+    if _RANGE_DASH.fullmatch(gap):
+        return True
+    return bool(phrases("prices.range").fullmatch(gap) or phrases("prices.between").match_end(f"{before} 0 {gap}"))
 
 
 @cache

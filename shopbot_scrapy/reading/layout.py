@@ -10,6 +10,7 @@ from shopbot_scrapy.reading.page import INLINE_TAGS, UNSHOWN_TAGS, Element, is_h
 from shopbot_scrapy.vocabulary import markup_pattern
 
 _CENTS_DIGITS = 2
+_LONGEST_CENTS = len("95 €")
 _CENTS_TAGS = frozenset({"sup", "sub", "small"})
 _DIGITS_AND_MARKS = re.compile(r"[\d.,\s]+")
 
@@ -51,7 +52,7 @@ class Layout:
                     space = " " if text else space
                     continue
                 piece, owner = " ".join(text.split()), opened[-1][0]
-                if len(piece) == _CENTS_DIGITS and piece.isdigit() and self.pieces:
+                if len(piece) <= _LONGEST_CENTS and piece[:2].isdigit() and self._may_be_cents(piece):
                     edge = "\t" if self._holds_cents(owner, edge) else "\n"
                 gap = edge if edge == "\n" else (" " if text[0].isspace() else space) + edge
                 self._starts.append(length + len(gap))
@@ -60,6 +61,11 @@ class Layout:
                 length += len(gap) + len(piece)
                 edge, space = "", " " if text[-1].isspace() else ""
                 yield gap + piece
+
+    def _may_be_cents(self, piece: str) -> bool:
+        if not self.pieces or len(piece) < _CENTS_DIGITS:
+            return False
+        return len(piece) == _CENTS_DIGITS or (piece[_CENTS_DIGITS:].strip() == "€" and self.pieces[-1][-1].isdigit())
 
     def _holds_cents(self, owner: Element, edge: str) -> bool:
         """Whether two digits in this element continue the number before them, or are a number of their own."""

@@ -5,64 +5,45 @@ a block. That is how cents in an element of their own are told from the next num
 """
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
-from urllib.parse import urlsplit
 
-from lxml import etree
 from price_parser import parser as price_parser
 
-from shopbot_scrapy.reading.page import strings_at, tree_of
+from shopbot_scrapy.reading.currency_evidence import likely_currencies
+from shopbot_scrapy.reading.signs import CODES, GROUP_MARKS, THREE_DECIMALS, currencies_of, signs
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
 
 DecimalMark = Literal[".", ","]
 
-_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_CODES: frozenset[str] = frozenset(_WORDS["codes"].split())
-_CURRENCIES_OF = {code: [code] for code in _CODES}
-_CURRENCIES_OF |= {sign: codes.split() for sign, codes in _WORDS["signs"].items()}
-_LONGEST_SIGN = max(map(len, _CURRENCIES_OF))
-_SIGNS_AFTER = _CURRENCIES_OF.keys() - _WORDS["only_before"]
 _MAX_DIGITS = 15
 _GROUP_DIGITS = 3
+_CENTS_DIGITS = 2
 _GAP = " \t\n\xa0\u202f\u2009\u200e\u200f"
 _REACH = 9
 
 _NUMBER = re.compile(
-    r"""
-    (?: \d{1,3} (?: [ \xa0\u202f\u2009'’٬،] \d{3} (?!\d) )+ | \d+ )   # the whole part, perhaps grouped by spaces
-    (?: (?: [.,٫] | \t[ \t]*[.,] ) \d+                               # more groups, or the fraction
-      | [ \t]* [.,] [ ]?\t[ \t]* \d{2,3} (?!\d)                      # the same, after a mark that ends an element
+    rf"""
+    (?: \d{{1,3}} (?: [ \u2009’{GROUP_MARKS}] \d{{3}} (?!\d) )+ | \d+ )   # the whole part, perhaps in groups
+    (?: (?: [.,٫] | \t[ \t]*[.,] ) \d+                                  # more groups, or the fraction
+      | [ \t]* [.,] [ ]?\t[ \t]* \d{{2,3}} (?!\d)                         # the same, after a mark that ends an element
+      | \t [.,] \t \d (?!\d)                                            # one digit, after a mark on its own
     )*
-    (?P<no_cents> [ \t]* [.,:] \t* [-–—]{1,2} )?                     # 34,-
+    (?P<no_cents> [ \t]* [.,:] \t* [-–—]{{1,2}} )?                        # 34,-
     """,
     re.VERBOSE,
 )
+_NO_WHOLE_PART = re.compile(r"(?:[-–—]{1,2}\t*[.,][\t\n]*|(?<![.,)])[.,]|(?<=[\n$€£])\t*[.,]\t+)$")  # ",79" and "-,79"
 _SPLIT_CENTS = re.compile(r"(?:[ ]?\t[ \t]*(?P<sign>[€$£])?|(?P<infix>€))\t*(?P<cents>\d\d)(?=[ ]?(?:[\t\n€]|$))")
 _PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d\d)?")
 _MARK = re.compile(r"[.,]")
 _NOT_NUMERIC = re.compile(r"[^\d.,]")
 _ENDS_IN_CENTS = re.compile(r"[.,]\d\d?$")
-
-_DECLARED_CURRENCY = re.compile(
-    r"""(?:urrency(?:_?[cC]ode|_?[iI]so)?|URRENCY)
-        (?: (?:\\?["']|&quot;)?\s*[:=]\s*(?:\{"(?:active|code|iso_code)":)? | ["']\s+content= )
-        (?:\\?["']|&quot;)([A-Z]{3})\b""",
-    re.VERBOSE,
-)
-_PRICE_CURRENCY = re.compile(r"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["']([A-Z]{3})\b""")
-_LOCALES = etree.XPath(
-    "@lang | @*[name()='xml:lang'] | head/meta[@property='og:locale' or @http-equiv='content-language']/@content"
-)
-_SCRIPTS = {"ja": re.compile("[\u3041-\u3096]{3}"), "zh": re.compile("[\u4e00-\u9fff]{3}")}
-_COUNTRY_DOMAINS_SOLD_ABROAD = frozenset({"io", "ai", "tv", "me", "cc", "to", "fm", "ws"})
 
 
 class Amount(NamedTuple):
@@ -74,6 +55,8 @@ class Amount(NamedTuple):
     end: int
 
     def value(self, decimal_mark: DecimalMark | None = None) -> Decimal | None:
+        if decimal_mark is None and currency_of(self.sign) in THREE_DECIMALS:  # "KWD 2.175" is about two dinars
+            decimal_mark = "," if self.number[-4:-3] == "," else "."
         return parse_number(self.number, decimal_mark)
 
 
@@ -98,24 +81,36 @@ def find_amounts(text: str, *, bare: bool = False) -> list[Amount]:
 def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
     """The number with its cents and its sign. Text before `claimed` belongs to the previous amount."""
     number = _NOT_NUMERIC.sub("", match[0].replace("٫", ".")).rstrip(".,")
-    sign, start = _sign_before(text, match, claimed)
-    end = match.end()
+    (sign, start), end = _sign_before(text, match[0], match.start(), claimed), match.end()
+    if not sign and len(number) <= _CENTS_DIGITS and number.isdigit():
+        if text[end : end + 1] == "¢":
+            return Amount(f"0.{number:0>2}", "$", start, end + 1)
+        if (mark := _mark_before(text, start, claimed)) is not None:
+            number, (sign, start) = f"0.{number}", _sign_before(text, match[0], mark, claimed)
     if not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
         own_sign = cents["sign"] or cents["infix"]
         if not (sign and own_sign):
             number += ("," if "." in number else ".") + cents["cents"]
             sign, end = sign or own_sign, cents.end()
     after, after_end = _sign_after(text, end)
-    if after and not _leads_next_number(text, end, after_end) and (not sign or after in _CODES):
+    if after and not _leads_next_number(text, match.start(), end, after_end) and (not sign or after in CODES):
         sign, end = after, after_end
     return Amount(number, sign, start, end)
 
 
-def _sign_before(text: str, number: re.Match[str], claimed: int) -> tuple[str | None, int]:
-    start = number.start()
+def _mark_before(text: str, start: int, claimed: int) -> int | None:
+    """Where the decimal mark starts, if the digits at `start` are cents with no whole part. "Blue,79" has none."""
+    if text[start - 1 : start] not in ".,\t\n" or not (
+        mark := _NO_WHOLE_PART.search(text, max(claimed, start - _REACH), start)
+    ):
+        return None
+    return None if text[mark.start() - 1 : mark.start()].isalnum() else mark.start()
+
+
+def _sign_before(text: str, number: str, start: int, claimed: int) -> tuple[str | None, int]:
     sign, reach = _closing_sign(text[max(claimed, start - _REACH) : start])
     is_model_name = sign is not None and reach == 1 and sign.isascii() and sign.isalpha()  # R50, but not R50.00
-    return (None, start) if is_model_name and not _ENDS_IN_CENTS.search(number[0]) else (sign, start - reach)
+    return (None, start) if is_model_name and not _ENDS_IN_CENTS.search(number) else (sign, start - reach)
 
 
 def _sign_after(text: str, end: int) -> tuple[str | None, int]:
@@ -127,9 +122,9 @@ def _sign_after(text: str, end: int) -> tuple[str | None, int]:
 def _closing_sign(text: str) -> tuple[str | None, int]:
     """The sign that the text ends with, and how far from the end it starts."""
     edge = len(text.rstrip(_GAP))
-    for first in range(max(0, edge - _LONGEST_SIGN), edge):
+    for first in range(max(0, edge - signs().longest), edge):
         sign = text[first:edge]
-        if sign in _CURRENCIES_OF and not (first and _is_one_word(text[first - 1], sign[0])):
+        if currencies_of(sign) and not (first and _is_one_word(text[first - 1], sign[0])):
             return sign, len(text) - first
     return None, 0
 
@@ -138,9 +133,9 @@ def _closing_sign(text: str) -> tuple[str | None, int]:
 def _opening_sign(text: str) -> tuple[str | None, int]:
     """The sign that the text starts with, and where it ends."""
     edge = len(text) - len(text.lstrip(_GAP))
-    for last in range(min(len(text), edge + _LONGEST_SIGN), edge, -1):
+    for last in range(min(len(text), edge + signs().longest), edge, -1):
         sign = text[edge:last]
-        if sign in _SIGNS_AFTER and not (text[last : last + 1].isalpha() and _is_one_word(sign[-1], text[last])):
+        if sign in signs().after and not (text[last : last + 1].isalpha() and _is_one_word(sign[-1], text[last])):
             return sign, last
     return None, 0
 
@@ -150,7 +145,7 @@ def _is_one_word(left: str, right: str) -> bool:
     return all(letter.isdigit() or letter.lower() != letter.upper() for letter in (left, right))
 
 
-def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
+def _leads_next_number(text: str, start: int, end: int, sign_end: int) -> bool:
     """In "pack of 6 € 12" the sign is the 12's; in "6 € 12 €" and "6 €, 12 left" it is the 6's."""
     window = text[sign_end : sign_end + _REACH]
     gap_after = window[: len(window) - len(window.lstrip(_GAP))]
@@ -161,8 +156,8 @@ def _leads_next_number(text: str, end: int, sign_end: int) -> bool:
     if to_next != to_first:
         return to_next < to_first
     has_own_sign = _sign_after(text, following.end())[0] == text[end:sign_end].strip(_GAP)
-    is_only_first_in_cents = _ENDS_IN_CENTS.search(text[max(0, end - 3) : end]) and not _MARK.search(following[0])
-    return not has_own_sign and not is_only_first_in_cents
+    first_is_a_price = _ENDS_IN_CENTS.search(text[max(0, end - 3) : end]) or text[start - 1 : start] in "\t\n"
+    return not has_own_sign and not (first_is_a_price and not _MARK.search(following[0]))
 
 
 def _distance(gap: str) -> tuple[bool, bool, bool]:
@@ -208,36 +203,15 @@ def learn_decimal_mark(numbers: Iterable[str]) -> DecimalMark | None:
 
 def currency_of(sign: str | None, usual: str | None = None) -> str | None:
     """The currency that a sign names. `usual`, the shop's own, stands unless the sign rules it out."""
-    candidates = _CURRENCIES_OF.get(sign or "")
+    candidates = currencies_of(sign)
     if not candidates or usual in candidates:
         return usual
     return candidates[0] if len(candidates) == 1 else None
 
 
 def page_currency(response: "TextResponse", sign: str | None = None) -> str | None:
-    """The currency that `sign`, or a bare number, means on this page: by its markup, else its country, else None."""
-    candidates = _CURRENCIES_OF.get(sign or "", [])
+    """The currency that `sign`, or a bare number, means on this page; None if the page gives no evidence."""
+    candidates = currencies_of(sign)
     if len(candidates) == 1:
         return candidates[0]
-    allowed = candidates or _CODES
-    for pattern in (_PRICE_CURRENCY, _DECLARED_CURRENCY):
-        declared = Counter(code for code in pattern.findall(response.text) if code in allowed).most_common(2)
-        # A currency switcher names each of its currencies equally often.
-        if len(declared) == 1 or (declared and declared[0][1] > declared[1][1]):
-            return str(declared[0][0])
-    return next((code for code in _local_currencies(response, by_language=bool(sign)) if code in allowed), None)
-
-
-def _local_currencies(response: "TextResponse", *, by_language: bool) -> list[str]:
-    """The currencies of the countries that the host name and the page's language point to, likeliest first."""
-    from babel.core import get_global
-    from babel.numbers import get_territory_currencies
-
-    suffix = (urlsplit(response.url).hostname or "").rpartition(".")[2]
-    countries = [] if suffix in _COUNTRY_DOMAINS_SOLD_ABROAD else [suffix.replace("uk", "gb")]
-    locales = [re.split("[-_]", locale.strip().lower()) for locale in strings_at(_LOCALES, tree_of(response))]
-    countries += [parts[-1] for parts in locales if len(parts) > 1]
-    if by_language:
-        locales = locales or [[language] for language, script in _SCRIPTS.items() if script.search(response.text)]
-        countries += [get_global("likely_subtags").get(parts[0], "").rpartition("_")[2] for parts in locales]
-    return [code for country in countries for code in get_territory_currencies(country.upper())]
+    return next(filter(None, likely_currencies(response, candidates or CODES, has_sign=bool(sign))), None)

@@ -7,17 +7,18 @@ so a clearly shown one wins, and the conflict goes into the offer's notes.
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
-from shopbot_scrapy.reading.product_facts import labelled_value, shown_sku, shown_stock
+from shopbot_scrapy.reading.product_facts import labelled_value, shown_delivery, shown_sku, shown_stock
 from shopbot_scrapy.reading.product_page import ProductPage, likeness
 from shopbot_scrapy.reading.product_price import ShownPrice, shown_price
+from shopbot_scrapy.reading.structured_offers import DeclaredOffer
 from shopbot_scrapy.reading.structured_products import (
-    DeclaredOffer,
     DeclaredProduct,
+    breadcrumbs,
     declared_products,
     open_graph_product,
 )
@@ -53,6 +54,7 @@ def is_product_page(response: "TextResponse") -> bool:
 def _read(response: "TextResponse") -> _Reading | None:
     root, base_url = tree_of(response), base_url_of(response)
     everything = [*declared_products(root), *filter(None, [open_graph_product(root)])]
+    everything = [product for product in everything if not _is_another_product(product, root, response.url)]
     names = _names(root, everything)
     page = ProductPage(root, response.url, base_url, names)
     title = _title(page, names, everything)
@@ -65,19 +67,44 @@ def _read(response: "TextResponse") -> _Reading | None:
     offer = Offer(
         title=title,
         url=response.url,
-        condition=variant.condition,
-        sku=shown_sku(page, response.url) or _first(product.sku for product in declared) or variant.sku,
-        gtin=variant.gtin or _first(product.gtin for product in declared) or labelled_value(page, "gtin"),
-        mpn=_first(product.mpn for product in declared) or labelled_value(page, "mpn"),
-        brand=_first(product.brand for product in declared) or labelled_value(page, "brand"),
+        sku=shown_sku(page, response.url),
         image=absolute_url(base_url, _first(product.image for product in declared) or _picture(root, page, title)),
         text=" ".join(piece.text for piece in page.pieces if page.distance(piece.owner) >= 0)[:_LONGEST_TEXT],
     )
-    if not offer.sku and not offer.gtin:  # some shops give a code of their own under a barcode's label
-        offer.sku = labelled_value(page, "gtin", shaped_like="sku")
     _add_price(offer, variant, offers, shown, response)
+    for product in declared:
+        product.add_to(offer, variant)
+    _add_labelled_facts(offer, page)
+    offer.category = offer.category or _category(root, title)
+    if offer.price:
+        shown_delivery(page, offer, shown.decimal_mark if shown else None).add_to(offer)
+        _mark_variants(offer, offers, response.url)
     _add_stock(offer, page, [variant, *(other for product in declared for other in product.offers[:1])])
     return _Reading(offer, _is_one_product(offer, page, shown, is_declared=bool(declared)))
+
+
+def _is_another_product(product: DeclaredProduct, root: Element, url: str) -> bool:
+    """A recommendation may be all that a page declares. It has an address of its own, and a name unlike the page's."""
+    headings = [text_of(heading) for heading in root.iter("title", "h1")]
+    is_unlike = product.name and headings and max(likeness(product.name, text) for text in headings) < _SAME_NAME
+    return bool(is_unlike and product.url and _path(absolute_url(url, product.url) or url) != _path(url))
+
+
+def _path(url: str) -> str:
+    return unquote(url).partition("#")[0].partition("//")[2].partition("/")[2].rstrip("/")
+
+
+def _add_labelled_facts(offer: Offer, page: ProductPage) -> None:
+    offer.gtin = offer.gtin or labelled_value(page, "gtin")
+    offer.mpn = offer.mpn or labelled_value(page, "mpn")
+    offer.brand = offer.brand or labelled_value(page, "brand")
+    if not offer.sku and not offer.gtin:  # some shops give a code of their own under a barcode's label
+        offer.sku = labelled_value(page, "gtin", shaped_like="sku")
+
+
+def _category(root: Element, title: str) -> str | None:
+    """The last breadcrumb that is neither the home page nor the product."""
+    return _first(name for name in reversed(breadcrumbs(root)[1:]) if name not in title or 2 * len(name) < len(title))
 
 
 def _is_one_product(offer: Offer, page: ProductPage, shown: ShownPrice | None, *, is_declared: bool) -> bool:
@@ -131,15 +158,36 @@ def _picture(root: Element, page: ProductPage, title: str) -> str:
 
 def _variant(offers: Sequence[DeclaredOffer], url: str, shown: ShownPrice | None) -> DeclaredOffer:
     """The offer that the address selects; else the one shown; else the cheapest that can be had."""
-    asked = set(parse_qsl(urlsplit(url).query))
 
     def rank(offer: DeclaredOffer) -> tuple[bool, bool, bool, Decimal]:
-        own = set(parse_qsl((offer.url or "").partition("#")[0].partition("?")[2]))
-        is_selected = bool(own and own <= asked) or any(value == offer.sku for _, value in asked)
         is_shown = shown is not None and shown.prices.current.value == offer.price
-        return not is_selected, not is_shown, offer.availability == "out_of_stock", offer.price or Decimal()
+        return (
+            not _is_selected(offer, url),
+            not is_shown,
+            offer.availability == "out_of_stock",
+            offer.price or Decimal(),
+        )
 
     return min(offers, key=rank, default=DeclaredOffer())
+
+
+def _is_selected(variant: DeclaredOffer, url: str) -> bool:
+    asked = set(parse_qsl(urlsplit(url).query))
+    own = set(parse_qsl((variant.url or "").partition("#")[0].partition("?")[2]))
+    return bool(own and own <= asked) or any(value == variant.sku for _, value in asked)
+
+
+def _mark_variants(offer: Offer, variants: Sequence[DeclaredOffer], url: str) -> None:
+    """Unless the address picks one variant, the price is only one of several."""
+    alike = [one for one in variants if one.currency in (None, offer.currency)]
+    prices = {price for one in alike for price in (one.price, one.max_price) if price}
+    if offer.price not in prices or len(prices) == 1 or sum(_is_selected(one, url) for one in alike) == 1:
+        return
+    if all(one.availability == "out_of_stock" for one in alike if one.price and one.price < offer.price):
+        if offer.price < max(prices):
+            offer.price_from, offer.max_price = True, max(prices)
+    else:
+        offer.notes.append(f"its variants cost from {min(prices)} to {max(prices)}")
 
 
 def _add_price(
@@ -150,30 +198,23 @@ def _add_price(
     response: "TextResponse",
 ) -> None:
     if shown and _stands(shown, variant, offers):
-        current, regular, per_unit, shipping = shown.prices
-        offer.price, offer.max_price = current.value, current.range_end
-        offer.price_from = "lowest" in current.cues
-        offer.currency = currency_of(current.amount.sign, variant.currency) or page_currency(
-            response, current.amount.sign
-        )
-        offer.regular_price = regular.value if regular else None
-        offer.shipping = shipping.value if shipping else None
-        if per_unit:
-            offer.unit_price, offer.unit = per_unit.value, per_unit.unit
+        shown.prices.add_to(offer)
+        sign = shown.prices.current.amount.sign
+        offer.currency = currency_of(sign, variant.currency) or page_currency(response, sign)
         if variant.price and variant.price != offer.price:
             offer.notes.append(f"the page shows {offer.price}, but its markup says {variant.price}")
     elif variant.price:
-        offer.price, offer.currency = variant.price, variant.currency or page_currency(response)
-        offer.max_price = variant.max_price if variant.max_price != variant.price else None
-    offer.price_from |= offer.max_price is not None
-    if offer.price and variant.regular_price and variant.regular_price > offer.price:
-        offer.regular_price = offer.regular_price or variant.regular_price
+        variant.add_price_to(offer)
+        offer.currency = variant.currency or page_currency(response)
 
 
 def _stands(shown: ShownPrice, variant: DeclaredOffer, offers: Sequence[DeclaredOffer]) -> bool:
     """A page may show its first variant's price until a script puts in that of the selected one."""
     value = shown.prices.current.value
-    return variant.price in (None, value) or (shown.is_convincing and all(offer.price != value for offer in offers))
+    if variant.price in (None, value):
+        return True
+    is_unrivalled = shown.rivals == {value} and shown.is_likely
+    return (shown.is_convincing or is_unrivalled) and all(offer.price != value for offer in offers)
 
 
 def _add_stock(offer: Offer, page: ProductPage, declared: Sequence[DeclaredOffer]) -> None:

@@ -1,20 +1,27 @@
-"""What a product page says in words: its codes, its brand, and whether it is in stock."""
+"""What a product page says in words: its codes, its brand, its delivery, and whether it is in stock."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from shopbot_scrapy.items import Availability
-from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.delivery import Delivery, delivery_charge, free_delivery
+from shopbot_scrapy.reading.money import DecimalMark
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element
+from shopbot_scrapy.reading.prices import shown_amounts
 from shopbot_scrapy.reading.product_page import Piece, ProductPage, is_marked
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.stock import notices_in, stock_from_text
 from shopbot_scrapy.vocabulary import phrases
 
 _LONGEST_LINE = 80
 _LONGEST_NOTICE = 25
 _STOCK_REACH = range(-600, 1500)
+_DELIVERY_REACH = range(1000)
+_LONGEST_BLOCK = 200
+_LINE = re.compile(r"^.{2,160}$", re.MULTILINE)
 _NEARBY_LEVELS = 5
 _PUNCTUATION = " :：#.-\u200e\u200f"
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
@@ -74,23 +81,69 @@ def _after_label(text: str, fact: str) -> str | None:
 def shown_stock(page: ProductPage) -> ShownStock:
     """The first statement by the heading. Where the product can be bought, bad news may be about one size only."""
     can_buy = any(_is_enabled(button) and page.is_shown(button) for button in page.buy_buttons)
-    for text, owner in page.pieces:
-        if len(text) > _LONGEST_LINE or page.distance(owner) not in _STOCK_REACH or page.holds_heading(owner):
-            continue
+    statements = [piece for piece in _notices(page) if stock_from_text(piece.text) != "unknown"]
+    if not can_buy and any(_is_dead_button(page, *statement) for statement in statements):
+        return ShownStock("out_of_stock", True)
+    for text, owner in statements:
         state = stock_from_text(text)
-        if state == "unknown" or not page.is_shown(owner):
-            continue
         if state == "in_stock":
             return ShownStock(state, can_buy)
-        nearby = list(islice(page.branch(owner), _NEARBY_LEVELS))
-        if any(is_marked(node, "variant") for node in nearby):
+        if _is_about_a_variant(page, owner):
             continue
-        is_stock_line = ":" in text or any(is_marked(node, "stock") for node in nearby)
+        is_stock_line = ":" in text or any(is_marked(node, "stock") for node in _nearby(page, owner))
+        if "stock.coming_back" in notices_in(text):
+            return ShownStock("preorder" if can_buy else state, True)
         if not can_buy:
             return ShownStock(state, is_stock_line or len(text) <= _LONGEST_NOTICE)
-        if is_stock_line and owner.tag != "button":
+        if is_stock_line and owner.tag not in ("button", "input"):
             return ShownStock(state, False)
     return ShownStock("unknown", False)
+
+
+def shown_delivery(page: ProductPage, offer: Offer, decimal_mark: DecimalMark | None) -> Delivery:
+    """By the heading. A threshold holds for the whole shop, so it may stand anywhere, as in a banner."""
+    near, anywhere, charges = [], [], []
+    for line in _LINE.finditer(page.layout.text):
+        if notices_in(line[0]).isdisjoint(("shipping.free", "shipping.charge")):
+            continue
+        owner = page.layout.owners[page.layout.piece_at(line.start())]
+        if not page.is_shown(owner) or offer.title in line[0]:
+            continue
+        anywhere.append(line[0])
+        if page.is_own(owner) and page.distance(owner) in _DELIVERY_REACH:
+            near.append(line[0])
+            block = next(node for node in (owner, *owner.iterancestors()) if node.tag not in INLINE_TAGS)
+            charges += shown_amounts([block], block, decimal_mark) if page.length_of(block) <= _LONGEST_BLOCK else []
+    promised = free_delivery(near, offer, decimal_mark)
+    free_from = promised.free_from or free_delivery(anywhere, offer, decimal_mark).free_from
+    charge = delivery_charge(charges, offer)
+    return Delivery(promised.charge if charge is None and not free_from else charge, free_from)
+
+
+def _notices(page: ProductPage) -> Iterator[Piece]:
+    """The short texts that are shown round the heading, and the labels of `input` buttons, which are no text."""
+    buttons = (control for control in page.controls if control.get("type") in ("submit", "button"))
+    for piece in (
+        *page.pieces,
+        *(Piece(button.get("value", ""), button) for button in buttons if button.tag == "input"),
+    ):
+        is_near = len(piece.text) <= _LONGEST_LINE and page.distance(piece.owner) in _STOCK_REACH
+        if is_near and piece.owner is not page.heading and page.is_shown(piece.owner):
+            yield piece
+
+
+def _is_dead_button(page: ProductPage, label: str, owner: Element) -> bool:
+    """A disabled button that says "Sold out" stands where the button to buy would."""
+    is_disabled = any(node.tag in ("button", "input") and not _is_enabled(node) for node in _nearby(page, owner))
+    return is_disabled and stock_from_text(label) == "out_of_stock" and not _is_about_a_variant(page, owner)
+
+
+def _is_about_a_variant(page: ProductPage, element: Element) -> bool:
+    return any(is_marked(node, "variant") for node in _nearby(page, element))
+
+
+def _nearby(page: ProductPage, element: Element) -> Iterator[Element]:
+    return islice(page.branch(element), _NEARBY_LEVELS)
 
 
 def _is_enabled(button: Element) -> bool:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from shopbot_scrapy.reading.page import Element, absolute_url, is_hidden, names_
 from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
 _HEADING_WEIGHTS = {"h1": 2.0, "h2": 0.7, "h3": 0.3}
+_HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _FRAME_TAGS = frozenset({"nav", "footer"})
 _LONGEST_TITLE = 300
 _LONGEST_CARD = 2000
@@ -42,6 +43,11 @@ def _mentions(topic: str, names: str) -> bool:
 @lru_cache(maxsize=2**10)
 def _says_buy(label: str) -> bool:
     return bool(phrases("actions.add_to_cart").search(label) or phrases("actions.buy").match(label))
+
+
+@lru_cache(maxsize=2**12)
+def _names_other_goods(heading: str) -> bool:
+    return bool(phrases("results.other_goods").search(heading))
 
 
 def likeness(first: str, second: str) -> float:
@@ -109,9 +115,13 @@ class ProductPage:
         return [piece for piece in map(Piece, self.layout.pieces, self.layout.owners) if self.is_own(piece.owner)]
 
     @cached_property
+    def controls(self) -> list[Element]:
+        """The product's own buttons and links."""
+        return [node for node in self.layout.spans if node.tag in ("button", "input", "a") and self.is_own(node)]
+
+    @cached_property
     def buy_buttons(self) -> list[Element]:
-        controls = (element for element in self.layout.spans if element.tag in ("button", "input", "a"))
-        return [control for control in controls if self.is_own(control) and self._buys(control)]
+        return list(filter(self._buys, self.controls))
 
     def _buys(self, control: Element) -> bool:
         if self.length_of(control) > _LONGEST_BUTTON or control.get("type") in ("hidden", "text", "number"):
@@ -143,7 +153,27 @@ class ProductPage:
     def _is_foreign(self, element: Element) -> bool:
         if element.tag in _FRAME_TAGS or element.tag == "header":
             return True
-        return (is_marked(element, "aside") and element.tag not in ("span", "button")) or self._is_card(element)
+        if is_marked(element, "aside") and element.tag not in ("span", "button"):
+            return True
+        return element in self._other_goods or self._is_card(element)
+
+    @cached_property
+    def _other_goods(self) -> set[Element]:
+        """The blocks under a heading such as "You may also like", up to the next heading of its rank."""
+        blocks: set[Element] = set()
+        for title, owner in zip(self.layout.pieces, self.layout.owners, strict=True):
+            if len(title) > _LONGEST_BUTTON or self.holds_heading(owner) or not _names_other_goods(title):
+                continue
+            wrappers = list(takewhile(lambda node: self.length_of(node) <= _LONGEST_BUTTON, self.branch(owner)))
+            heading = next((node for node in wrappers if node.tag in _HEADING_TAGS or is_marked(node, "heading")), None)
+            if heading is not None and not self._is_linked(heading):
+                top = next(node for node in reversed(wrappers) if self.length_of(node) <= self.length_of(heading) + 2)
+                blocks.update(takewhile(partial(self._is_under, top), top.itersiblings("*")))
+        return blocks
+
+    def _is_under(self, heading: Element, block: Element) -> bool:
+        is_next_heading = block.tag in _HEADING_TAGS and block.tag <= heading.tag and heading.tag in _HEADING_TAGS
+        return not is_next_heading and not self.holds_heading(block)
 
     def _is_card(self, element: Element) -> bool:
         """A price with a link to another product. A short block needs one sign of that, and a long one two."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from shopbot_scrapy.reading.cues import element_cues
-from shopbot_scrapy.reading.money import Amount, learn_decimal_mark
+from shopbot_scrapy.reading.money import Amount, DecimalMark, learn_decimal_mark
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.product_page import ProductPage, is_marked
@@ -17,17 +17,26 @@ _MOST_BLOCKS = 60
 _NEAR = 200
 _LEAST_SCORE = -3.0
 _CONVINCING = 0.0
+_LIKELY = -0.5
 _REPEATED = 0.7
 
 
 class ShownPrice(NamedTuple):
     prices: Prices
     score: float
+    decimal_mark: DecimalMark | None
+    rivals: frozenset[Decimal]
+    """Every amount that the product's own part of the page could be read to ask."""
 
     @property
     def is_convincing(self) -> bool:
         """Enough to overrule what the page declares."""
         return self.score >= _CONVINCING
+
+    @property
+    def is_likely(self) -> bool:
+        """As is an unmarked amount just under the heading."""
+        return self.score >= _LIKELY
 
 
 def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) -> ShownPrice | None:
@@ -41,8 +50,11 @@ def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) ->
         if prices := choose_price([amount for amount in shown if page.is_own(amount.element)]):
             found.append(prices)
     repeats = Counter(prices.current.value for prices in found if "price" in prices.current.cues)
-    scored = (ShownPrice(p, _score(page, p, declared) + _REPEATED * (repeats[p.current.value] > 1)) for p in found)
-    return max((price for price in scored if price.score >= _LEAST_SCORE), key=lambda price: price.score, default=None)
+    rivals = frozenset(prices.current.value for prices in found if page.is_shown(prices.current.element))
+    scores = [_score(page, prices, declared) + _REPEATED * (repeats[prices.current.value] > 1) for prices in found]
+    if not scores or (best := max(scores)) < _LEAST_SCORE:
+        return None
+    return ShownPrice(found[scores.index(best)], best, decimal_mark, rivals)
 
 
 def _own_amounts(page: ProductPage) -> Iterator[tuple[Amount, Element]]:

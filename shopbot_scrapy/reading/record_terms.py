@@ -1,22 +1,25 @@
-"""Reads the terms on which one record is sold: its prices and its stock."""
+"""Reads the terms on which one record is sold: its prices, its delivery and its stock."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.amounts import amounts_in
+from shopbot_scrapy.reading.currency_evidence import chosen_currency
+from shopbot_scrapy.reading.delivery import Delivery, delivery_charge, free_delivery
 from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts
-from shopbot_scrapy.reading.page import (
-    Element,
-    squeeze,
-    tree_of,
-)
+from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts, page_currency
+from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.selectors import Match, first_text, select
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.signs import currencies_of
+from shopbot_scrapy.reading.stock import notices_in, stock_from_text
+from shopbot_scrapy.reading.structured_offers import DeclaredOffer
+from shopbot_scrapy.reading.structured_products import DeclaredProduct, declared_products
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -24,24 +27,29 @@ if TYPE_CHECKING:
     from shopbot_scrapy.reading.wrapper import Wrapper
 
 _MACHINE_NUMBER = re.compile(r"\d+\.\d+")
+_DELIVERY_NOTICES = frozenset({"shipping.free", "shipping.charge"})
 
 
 def add_prices(offer: Offer, record: Element, wrapper: "Wrapper") -> None:
     prices = read_prices(wrapper.price, record, wrapper.decimal_mark, bare=wrapper.bare_prices, title=offer.title)
     if not prices:
         return
-    current = prices.current
-    offer.price, offer.max_price = current.value, current.range_end
-    offer.price_from = current.is_lowest
-    offer.currency = currency_of(current.amount.sign, wrapper.currency)
+    prices.add_to(offer)
+    offer.currency = currency_of(prices.current.amount.sign, wrapper.currency)
     if wrapper.regular_price:
         offer.regular_price = read_regular_price(wrapper.regular_price, record, wrapper.decimal_mark)
-    elif prices.regular:
-        offer.regular_price = prices.regular.value
-    if prices.per_unit:
-        offer.unit_price, offer.unit = prices.per_unit.value, prices.per_unit.unit
-    if prices.shipping:
-        offer.shipping = prices.shipping.value
+    if notices := notices_in(_without(offer.text, (offer.title, *wrapper.stock_noise))) & _DELIVERY_NOTICES:
+        _delivery(offer, record, wrapper.decimal_mark, notices).add_to(offer)
+
+
+def _delivery(offer: Offer, record: Element, decimal_mark: DecimalMark | None, notices: frozenset[str]) -> Delivery:
+    """From the whole record, since the words are seldom in the price's own block."""
+    layout = Layout(record, skip_hidden=True)
+    lines = layout.text.replace(offer.title, "").split("\n")
+    free = free_delivery(lines, offer, decimal_mark) if "shipping.free" in notices else Delivery()
+    if offer.shipping is not None or free.charge == 0 or "shipping.charge" not in notices:
+        return free
+    return Delivery(delivery_charge(amounts_in(layout, record, decimal_mark, title=offer.title), offer), free.free_from)
 
 
 def read_prices(
@@ -86,8 +94,16 @@ def read_stock(record: Element, text: str, noise: tuple[str, ...]) -> Availabili
     state = stock_from_text(_without(text, noise))
     if state not in ("unknown", "in_stock"):  # bad news is often in every card, hidden until it is true
         state = stock_from_text(_without(squeeze(Layout(record, skip_hidden=True).text), noise))
+    if state != "out_of_stock" and any(map(_says_sold_out, record.iter("input"))):
+        return "out_of_stock"
     classes = record.get("class", "")
     return stock_from_text(classes) if state == "unknown" and ("stock" in classes or "sold" in classes) else state
+
+
+def _says_sold_out(control: Element) -> bool:
+    """The label of an `input` is no part of the text."""
+    is_button = control.get("type") in ("submit", "button")
+    return is_button and stock_from_text(control.get("value", "")) == "out_of_stock" and not is_hidden(control)
 
 
 def _without(text: str, phrases: tuple[str, ...]) -> str:
@@ -97,14 +113,52 @@ def _without(text: str, phrases: tuple[str, ...]) -> str:
 
 
 def add_declared(offers: list[Offer], response: "TextResponse") -> None:
-    """What a card shows stands. Where it is sold out and the page's markup says otherwise, the person is told."""
-    sold_out = [offer for offer in offers if offer.availability == "out_of_stock"]
-    if not sold_out or b"InStock" not in response.body:
+    """Adds what the page says outside its cards: the currency on show, and its products' schema.org markup."""
+    _settle_currencies(offers, response)
+    if not offers or not (declared := _declared(response)):
         return
-    from shopbot_scrapy.reading.structured_products import declared_products
+    base_url = base_url_of(response)
+    by_url = {_place(absolute_url(base_url, product.url)): product for product in declared if product.url}
+    names = Counter(product.name for product in declared)
+    by_name = {product.name: product for product in declared if names[product.name] == 1}
+    titles = Counter(offer.title for offer in offers)
+    for offer in offers:
+        named = by_name.get(offer.title) if titles[offer.title] == 1 else None
+        if product := (by_url.get(_place(offer.url)) if offer.url else None) or named:
+            _add_markup(offer, product)
 
-    declared = declared_products(tree_of(response), listed=True)
-    in_stock = {product.name for product in declared if any(one.availability == "in_stock" for one in product.offers)}
-    for offer in sold_out:
-        if offer.title in in_stock:
-            offer.notes.append("the page shows out of stock, but its markup says in stock")
+
+def _settle_currencies(offers: list[Offer], response: "TextResponse") -> None:
+    """A shop may show another dollar or krone than it did when it was learned."""
+    for usual, sample in {offer.currency: offer for offer in offers if offer.price}.items():
+        sign = next((amount.sign for amount in find_amounts(sample.text) if amount.value() == sample.price), None)
+        if len(candidates := currencies_of(sign)) < 2:
+            continue
+        shown = (chosen_currency(response, candidates) or usual) if usual else page_currency(response, sign)
+        for offer in offers:
+            if offer.price and offer.currency == usual:
+                offer.currency = shown
+
+
+def _declared(response: "TextResponse") -> list[DeclaredProduct]:
+    """Looking through the bytes first spares most pages a walk through the tree."""
+    has_microdata = b"schema.org/Product" in response.body and b"itemprop" in response.body
+    return declared_products(tree_of(response), listed=True, with_microdata=has_microdata)
+
+
+def _place(url: str | None) -> str:
+    return (url or "").partition("#")[0].partition("//")[2]
+
+
+def _add_markup(offer: Offer, product: DeclaredProduct) -> None:
+    """What a card shows stands. Where it is sold out and the markup says otherwise, the person is told."""
+    same = [variant for variant in product.offers if variant.price == offer.price] or product.offers
+    states = {variant.availability for variant in same}
+    if offer.availability == "out_of_stock" and "in_stock" in states:
+        offer.notes.append("the page shows out of stock, but its markup says in stock")
+    elif offer.availability == "unknown" and states:
+        offer.availability = "in_stock" if "in_stock" in states else min(states)
+    variant = same[0] if len(same) == 1 else DeclaredOffer()
+    if offer.price is None and variant.price and offer.availability != "out_of_stock":
+        variant.add_price_to(offer)
+    product.add_to(offer, variant)

@@ -45,7 +45,7 @@ def read_salary(text: str, usual_currency: str | None = None) -> Salary | None:
 def _ranges(text: str) -> list[tuple[Amount, Amount]]:
     ranges: list[tuple[Amount, Amount]] = []
     for amount in find_amounts(text, bare=True):
-        if ranges and joins_a_range(text[ranges[-1][1].end : amount.start]):
+        if ranges and joins_a_range(text[ranges[-1][1].end : amount.start], text[: ranges[-1][0].start]):
             ranges[-1] = (ranges[-1][0], amount)
         else:
             ranges.append((amount, amount))

@@ -1,5 +1,6 @@
 """Whether something can be bought, from what the page says in its own language."""
 
+import re
 from functools import lru_cache
 
 from shopbot_scrapy.items import Availability
@@ -11,7 +12,9 @@ _WORST_FIRST: dict[str, Availability] = {
     "stock.preorder": "preorder",
     "stock.in_stock": "in_stock",
 }
-_PHRASES = phrases(*_WORST_FIRST)
+_NOTICES = phrases(*_WORST_FIRST, "shipping.free", "shipping.charge")
+_COUNT_OF_NONE = re.compile(r"(?<![\d.,:])0(?![\d.,%]) ?|: ?0(?![\d.,%])")
+_REACH = 24
 
 
 def stock_from_text(text: str) -> Availability:
@@ -20,11 +23,28 @@ def stock_from_text(text: str) -> Availability:
     >>> stock_from_text("Nicht auf Lager"), stock_from_text("3 in stock"), stock_from_text("Stockholm mug")
     ('out_of_stock', 'in_stock', 'unknown')
     """
-    return _state_in(text.encode(errors="replace").translate(None, b"0123456789"))
+    if not (found := notices_in(text)):
+        return "unknown"
+    state: Availability = next((state for key, state in _WORST_FIRST.items() if key in found), "unknown")
+    return "out_of_stock" if state == "in_stock" and _counts_none(text) else state
+
+
+def notices_in(text: str) -> frozenset[str]:
+    """The vocabulary's keys for stock and delivery whose phrases the text holds. One pass over a card serves both."""
+    return _notices_in(text.encode(errors="replace").translate(None, b"0123456789"))
 
 
 @lru_cache(maxsize=2**10)
-def _state_in(wording: bytes) -> Availability:
+def _notices_in(wording: bytes) -> frozenset[str]:
     """Without their digits, most cards of a list say the same thing."""
-    found = _PHRASES.findall(wording.decode()).values()
-    return next((state for key, state in _WORST_FIRST.items() if key in found), "unknown")
+    return frozenset(_NOTICES.findall(wording.decode()).values())
+
+
+def _counts_none(text: str) -> bool:
+    """As in "0 in stock" and "In stock: 0". A lone 0 before a capital is something else, such as a count of reviews."""
+    for zero in _COUNT_OF_NONE.finditer(text):
+        before, after = text[max(0, zero.start() - _REACH) : zero.start()], text[zero.end() : zero.end() + _REACH]
+        in_stock = phrases("stock.in_stock")
+        if in_stock.match_end(before) if zero[0][0] == ":" else after[:1].islower() and in_stock.match(after):
+            return True
+    return False

@@ -4,11 +4,12 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from lxml import etree
 
-from shopbot_scrapy.reading.page import Element, elements_at, text_of
+from shopbot_scrapy.reading.page import Element, elements_at, squeeze, text_of
 
 Node: TypeAlias = dict[str, Any]
 
@@ -92,8 +93,24 @@ def nodes_in(value: Any, *, skipping: frozenset[str] = frozenset()) -> Iterator[
 
 def values_of(node: Node, name: str) -> list[Any]:
     """A property's values, whether it was written as one or as a list."""
-    value = node.get(name)
+    if (value := node.get(name)) is None:
+        return []
     return [item for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
+
+
+def children_of(node: Node, name: str) -> list[Node]:
+    return [value for value in values_of(node, name) if isinstance(value, dict)]
+
+
+def text_at(node: Node, *names: str, inner: tuple[str, ...] = ("name", "@value")) -> str | None:
+    """The first value of any of these properties; of one that is itself a node, its `inner` property."""
+    for name in names:
+        for value in values_of(node, name):
+            if isinstance(value, dict):
+                value = text_at(value, *inner, inner=())
+            if isinstance(value, str | int) and (text := squeeze(html.unescape(str(value)))):
+                return text
+    return None
 
 
 def types_of(node: Node) -> set[str]:
@@ -103,4 +120,9 @@ def types_of(node: Node) -> set[str]:
 
 def term(name: object) -> str:
     """`https://schema.org/InStock`, `schema:InStock` and `in_stock` are all `instock`."""
-    return re.sub(r"^.*[/:#]|[^a-z]", "", str(name).lower().rstrip("/ "))
+    return _term(str(name))
+
+
+@lru_cache(maxsize=2**9)
+def _term(name: str) -> str:
+    return re.sub(r"^.*[/:#]|[^a-z]", "", name.lower().rstrip("/ "))

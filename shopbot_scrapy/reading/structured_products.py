@@ -1,56 +1,40 @@
 """The products and offers that a page declares for machines, in schema.org or Open Graph."""
 
-import html
-import re
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
-from shopbot_scrapy.items import Availability, Condition
-from shopbot_scrapy.reading.money import parse_number
-from shopbot_scrapy.reading.page import Element, squeeze
-from shopbot_scrapy.reading.prices import price_in_text
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.structured import (
     Node,
-    ShownText,
+    children_of,
     json_ld_blocks,
     microdata,
     nodes_in,
     term,
+    text_at,
     types_of,
     values_of,
 )
+from shopbot_scrapy.reading.structured_offers import (
+    CONDITIONS,
+    GTIN_NAMES,
+    DeclaredOffer,
+    amount_at,
+    currency_at,
+    declared_offer,
+    gtin_at,
+    is_for_everyone,
+    stock_from_term,
+)
+
+__all__ = ["DeclaredProduct", "breadcrumbs", "declared_products", "open_graph_product", "stock_from_term"]
 
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
 _OTHER_PRODUCTS = frozenset(
     {"itemListElement", "isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "itemReviewed", "itemOffered"}
     | {"hasVariant", "isVariantOf", "model"}
 )
-_FORMER_PRICE_TYPES = frozenset({"listprice", "strikethroughprice", "msrp", "srp", "regularprice"})
-_GTIN_NAMES = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn")
-_STOCK_TERMS: dict[str, Availability] = {
-    **dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly", "lowstock"), "in_stock"),
-    **dict.fromkeys(("available", "availablefororder", "madetoorder", "true", "yes"), "in_stock"),
-    **dict.fromkeys(("outofstock", "soldout", "discontinued", "oos", "false", "no"), "out_of_stock"),
-    **dict.fromkeys(("preorder", "presale", "backorder", "onbackorder"), "preorder"),
-}
-_CONDITIONS: dict[str, Condition] = {"new": "new", "used": "used", "damaged": "used", "refurbished": "refurbished"}
-_ONE_NUMBER = re.compile(r"[\d.,]+")
-_CURRENCY_CODE = re.compile(r"[A-Z]{3}")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DeclaredOffer:
-    price: Decimal | None = None
-    max_price: Decimal | None = None
-    regular_price: Decimal | None = None
-    currency: str | None = None
-    availability: Availability = "unknown"
-    condition: Condition | None = None
-    sku: str | None = None
-    gtin: str | None = None
-    url: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,13 +45,30 @@ class DeclaredProduct:
     gtin: str | None = None
     mpn: str | None = None
     brand: str | None = None
+    category: str | None = None
     image: str | None = None
     offers: tuple[DeclaredOffer, ...] = ()
 
+    def add_to(self, offer: Offer, variant: DeclaredOffer) -> None:
+        """Fills the offer's gaps. Amounts are taken only where the markup is in the offer's currency."""
+        offer.sku = offer.sku or self.sku or variant.sku
+        offer.gtin = offer.gtin or variant.gtin or self.gtin
+        offer.mpn = offer.mpn or variant.mpn or self.mpn
+        offer.brand = offer.brand or self.brand
+        offer.category = offer.category or self.category
+        offer.condition = offer.condition or variant.condition
+        if not offer.price or (variant.currency and offer.currency not in (None, variant.currency)):
+            return
+        variant.delivery.add_to(offer)
+        if not offer.regular_price and variant.regular_price and variant.regular_price > offer.price:
+            offer.regular_price = variant.regular_price
+        if not offer.unit_price and variant.price == offer.price:
+            offer.unit_price, offer.unit = variant.unit_price, variant.unit
 
-def declared_products(root: Element, *, listed: bool = False) -> list[DeclaredProduct]:
+
+def declared_products(root: Element, *, listed: bool = False, with_microdata: bool = True) -> list[DeclaredProduct]:
     """JSON-LD first, then microdata. Those related to another are left out, and unless `listed`, a list's members."""
-    blocks = [*json_ld_blocks(root), *microdata(root)]
+    blocks = [*json_ld_blocks(root), *(microdata(root) if with_microdata else ())]
     by_id = {node["@id"]: node for node in nodes_in(blocks) if isinstance(node.get("@id"), str)}
     nodes = nodes_in(blocks, skipping=_OTHER_PRODUCTS - {"itemListElement"} if listed else _OTHER_PRODUCTS)
     return [_product(_resolved(node, by_id)) for node in nodes if types_of(node) & _PRODUCT_TYPES or "offers" in node]
@@ -80,23 +81,27 @@ def open_graph_product(root: Element) -> DeclaredProduct | None:
         prefix, _, name = (meta.get("property") or meta.get("name") or "").partition(":")
         if prefix in ("og", "product"):
             tags.setdefault(name, meta.get("content"))
-    price = _amount(tags, "sale_price:amount", "price:amount")
+    price = amount_at(tags, "sale_price:amount", "price:amount") or None
     if price is None and term(tags.get("type")) not in ("product", "productitem", "ogproduct"):
         return None
     offer = DeclaredOffer(
         price=price,
-        currency=_currency(tags, "price:currency"),
-        availability=stock_from_term(_text(tags, "availability")),
-        condition=_CONDITIONS.get(term(tags.get("condition"))),
+        currency=currency_at(tags, "price:currency"),
+        availability=stock_from_term(text_at(tags, "availability")),
+        condition=CONDITIONS.get(term(tags.get("condition"))),
     )
     return DeclaredProduct(
-        name=_text(tags, "title"), brand=_text(tags, "brand"), image=_text(tags, "image"), offers=(offer,)
+        name=text_at(tags, "title"), brand=text_at(tags, "brand"), image=text_at(tags, "image"), offers=(offer,)
     )
 
 
-def stock_from_term(text: str | None) -> Availability:
-    """The state named by a code such as `schema.org/InStock` or `OUT_OF_STOCK`, or else by plain words."""
-    return _STOCK_TERMS.get(term(text)) or stock_from_text(text or "")
+def breadcrumbs(root: Element) -> list[str]:
+    """The names on the declared way from the home page to this one."""
+    trails = (
+        node for node in nodes_in([*json_ld_blocks(root), *microdata(root)]) if "breadcrumblist" in types_of(node)
+    )
+    steps = children_of(next(trails, {}), "itemListElement")
+    return [name for step in steps if (name := text_at(step, "name") or text_at(step, "item"))]
 
 
 def _resolved(node: Node, by_id: dict[str, Node]) -> Node:
@@ -109,79 +114,31 @@ def _resolved(node: Node, by_id: dict[str, Node]) -> Node:
 
 
 def _product(node: Node) -> DeclaredProduct:
-    variants = _children(node, "hasVariant")
+    variants = children_of(node, "hasVariant")
     offers = [offer for holder in (node, *variants) for offer in _offers(holder, is_variant=holder is not node)]
     return DeclaredProduct(
-        name=_text(node, "name"),
-        url=_text(node, "url"),
-        sku=_text(node, "sku", "productID", "productGroupID"),
-        gtin=_text(node, *_GTIN_NAMES),
-        mpn=_text(node, "mpn"),
-        brand=_text(node, "brand", "manufacturer"),
-        image=_text(node, "image", inner=("url", "contentUrl")),
+        name=text_at(node, "name"),
+        url=text_at(node, "url") or next((offer.url for offer in offers if offer.url), None),
+        category=text_at(node, "category"),
+        sku=text_at(node, "sku", "productID", "productGroupID"),
+        gtin=gtin_at(node),
+        mpn=text_at(node, "mpn"),
+        brand=text_at(node, "brand", "manufacturer"),
+        image=text_at(node, "image", inner=("url", "contentUrl")),
         offers=tuple(dict.fromkeys(offers)),
     )
 
 
 def _offers(product: Node, *, is_variant: bool) -> list[DeclaredOffer]:
     """An aggregate gives way to the offers within it. Some shops put the price on the product itself."""
-    outer = _children(product, "offers") or _children(product, "Offers") or ([product] if "price" in product else [])
-    passed_on = ("itemCondition", "sku", "url", *_GTIN_NAMES) if is_variant else ("itemCondition",)
+    outer = (
+        children_of(product, "offers") or children_of(product, "Offers") or ([product] if "price" in product else [])
+    )
+    passed_on = ("itemCondition", "sku", "mpn", "url", *GTIN_NAMES) if is_variant else ("itemCondition",)
     inherited = {name: product.get(name) for name in passed_on}
     return [
-        _offer(inherited | {"priceCurrency": aggregate.get("priceCurrency")} | offer)
+        declared_offer(inherited | {name: aggregate.get(name) for name in ("priceCurrency", "shippingDetails")} | offer)
         for aggregate in outer
-        for offer in _children(aggregate, "offers") or [aggregate]
+        for offer in children_of(aggregate, "offers") or [aggregate]
+        if is_for_everyone(offer)
     ]
-
-
-def _offer(node: Node) -> DeclaredOffer:
-    current: Node = {}
-    former: Node = {}
-    for specification in reversed(_children(node, "priceSpecification")):
-        if term(_text(specification, "priceType")) in _FORMER_PRICE_TYPES:
-            former = specification
-        elif not specification.keys() & {"validForMemberTier", "referenceQuantity", "billingDuration"}:
-            current = specification
-    return DeclaredOffer(
-        price=_amount(node, "price", "lowPrice") or _amount(current, "price", "minPrice"),
-        max_price=_amount(node, "highPrice"),
-        regular_price=_amount(former, "price"),
-        currency=_currency(node, "priceCurrency") or _currency(current, "priceCurrency"),
-        availability=stock_from_term(_text(node, "availability", inner=("@id",))),
-        condition=_CONDITIONS.get(term(_text(node, "itemCondition")).removesuffix("condition")),
-        sku=_text(node, "sku"),
-        gtin=_text(node, *_GTIN_NAMES),
-        url=_text(node, "url"),
-    )
-
-
-def _children(node: Node, name: str) -> list[Node]:
-    return [value for value in values_of(node, name) if isinstance(value, dict)]
-
-
-def _text(node: Node, *names: str, inner: tuple[str, ...] = ("name", "@value")) -> str | None:
-    """The first value of any of these properties; of one that is itself a node, its `inner` property."""
-    for value in (value for name in names for value in values_of(node, name)):
-        if isinstance(value, dict):
-            value = _text(value, *inner, inner=())
-        if isinstance(value, str | int) and (text := squeeze(html.unescape(str(value)))):
-            return text
-    return None
-
-
-def _amount(node: Node, *names: str) -> Decimal | None:
-    """Zero is how templates say that there is no price."""
-    for value in (value for name in names for value in values_of(node, name) if not isinstance(value, dict | list)):
-        if _ONE_NUMBER.fullmatch(str(value)):
-            amount = parse_number(str(value), None if isinstance(value, ShownText) else ".")
-        else:
-            amount = prices.current.value if (prices := price_in_text(str(value))) else None
-        if amount:
-            return amount
-    return None
-
-
-def _currency(node: Node, name: str) -> str | None:
-    code = (_text(node, name) or "").upper()
-    return code if _CURRENCY_CODE.fullmatch(code) else None
