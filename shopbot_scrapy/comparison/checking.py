@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from datetime import UTC, datetime
 
 from shopbot_scrapy.crawling.spider import BaseSpider, checks_started, offer_checked
@@ -43,7 +43,10 @@ class Checker:
         while due := self._due():
             self._spider.crawler.signals.send_catch_log(checks_started)
             self._budget -= sum(offer.url not in self._pages for offer in due)
-            await asyncio.gather(*map(self._check, due))
+            await self.check_each(due)
+
+    async def check_each(self, offers: Iterable[Offer]) -> None:
+        await asyncio.gather(*map(self._check, offers))
 
     def _due(self) -> list[Offer]:
         shown = [offer for offer in self._results.ranked() if not offer.set_aside]

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from uuid import uuid4
 
@@ -79,6 +79,14 @@ class Search:
             await (self._check_beside(asking) if self.checks and self.criteria.domain.priced else asking)
         finally:
             asking.cancel()
+
+    async def confirm(self, offers: Sequence[Offer]) -> None:
+        """After `run`: hold these offers too against their product pages, wherever they rank."""
+        from shopbot_scrapy.comparison.checking import Checker
+
+        if offers and self.checks and self.criteria.domain.priced:
+            checker = Checker(self._spider, self.results, rows=0, visit=self._visit, stored=frozenset())
+            await self._in_time(checker.check_each(offers), self.seconds)
 
     def conclude(self) -> None:
         """Settle each shop's report by the judgement of the whole list, and record how the shops fared."""
