@@ -1,6 +1,6 @@
 """Whole ShopBot processes beside hand-written Scrapy spiders, as ratios. docs/speed.md has the method.
 
-python -m benchmarks.speed [--row search|scale|start|learn] [--repeats N]
+python -m benchmarks.speed [--row search|real-size|scale|start|learn] [--repeats N]
 """
 
 import argparse
@@ -20,7 +20,7 @@ from benchmarks.speed_shops import LAYOUTS, PAGE_SIZE, Shop, open_shops, stock
 
 ROOT = Path(__file__).resolve().parents[1]
 QUERY = "kettle"
-SHOPS, MANY_SHOPS = 200, 2000
+SHOPS, MANY_SHOPS, REAL_SIZE_SHOPS = 200, 2000, 50
 MOST_MEGABYTES = 500
 DEADLINE_SECONDS = 300  # the default would cut a slow run short, and so flatter it
 
@@ -41,8 +41,8 @@ class Run(NamedTuple):
 class Bench:
     """Some shops, and a folder for all that the runs against them read and write."""
 
-    def __init__(self, folder: Path, shops: int) -> None:
-        self.shops = open_shops(shops)
+    def __init__(self, folder: Path, shops: int, real_size: bool = False) -> None:
+        self.shops = open_shops(shops, real_size)
         self.folder = Path(tempfile.mkdtemp(dir=folder))
         self.learned = self.folder / "learned"
         self.feed = self.folder / "offers.json"
@@ -83,9 +83,9 @@ class Bench:
             (self.learned / f"{shop.name}.json").write_text(description.replace(model.home, shop.home))
         self.search()
 
-    def search(self) -> Run:
+    def search(self, check: int = 0) -> Run:
         arguments = ("-a", f"q={QUERY}", "-a", "shops=all", "-a", f"deadline={DEADLINE_SECONDS}", "-O", self.feed)
-        return self.checked(self.crawl("shopbot_scrapy.settings", "shop", *arguments))
+        return self.checked(self.crawl("shopbot_scrapy.settings", "shop", "-a", f"check={check}", *arguments))
 
     def search_by_hand(self) -> Run:
         urls = self.listed([f"{shop.home}search?q={QUERY}" for shop in self.shops])
@@ -119,8 +119,18 @@ def search_row(folder: Path, repeats: int) -> None:
     print(f"One search over {SHOPS} shops, {PAGE_SIZE} offers each")
     bench = Bench(folder, SHOPS)
     bench.prepare_search()
-    ours, by_hand = alternate(repeats, bench.search, bench.search_by_hand)
+    ours, by_hand, checking = alternate(repeats, bench.search, bench.search_by_hand, lambda: bench.search(check=3))
+    compare(ours, by_hand, "fixed selectors", 1.1)
+    print(f"  {'with check=3':<16}{checking}")
+
+
+def real_size_row(folder: Path, repeats: int) -> None:
+    print(f"One search over {REAL_SIZE_SHOPS} shops with pages of real size; the target is for CPU time")
+    bench = Bench(folder, REAL_SIZE_SHOPS, real_size=True)
+    bench.prepare_search()
+    ours, by_hand, checking = alternate(repeats, bench.search, bench.search_by_hand, lambda: bench.search(check=3))
     compare(ours, by_hand, "fixed selectors", 1.25)
+    print(f"  {'with check=3':<16}{checking}")
 
 
 def scale_row(folder: Path, repeats: int) -> None:
@@ -158,7 +168,7 @@ def learn_row(folder: Path, repeats: int) -> None:
     print(f"  the event loop was late by {statistics.median(delays):.3f} s as a rule, and {max(delays):.3f} s at most")
 
 
-ROWS = {"search": search_row, "scale": scale_row, "start": start_row, "learn": learn_row}
+ROWS = {"search": search_row, "real-size": real_size_row, "scale": scale_row, "start": start_row, "learn": learn_row}
 
 
 def main() -> None:

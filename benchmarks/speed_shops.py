@@ -1,6 +1,7 @@
 """Generated shops for the speed benchmark: one loopback port each, all answering after the same pause."""
 
 import asyncio
+import json
 import random
 import resource
 import threading
@@ -37,13 +38,13 @@ LAYOUTS = (
         '<ul class="products">{}</ul>',
         '<li class="product"><a href="/item/{id}"><img src="/img/{id}.jpg" alt=""></a>'
         '<h3><a href="/item/{id}">{title}</a></h3><p>Sent within two days.</p><span class="price">${price}</span>'
-        '<span class="stock">In stock</span><button>Add to cart</button></li>',
+        '<span class="stock">In stock</span><button>Add to cart</button>{extras}</li>',
     ),
     Layout(
         '<div class="grid">{}</div>',
         '<div class="tile"><div class="photo"><img src="/img/{id}.jpg" alt=""></div><div class="info">'
         '<a class="name" href="/item/{id}">{title}</a><div class="cost"><del>${regular}</del> <b>${price}</b></div>'
-        '<div class="stars"><i></i><i></i><i></i><i></i></div></div></div>',
+        '<div class="stars"><i></i><i></i><i></i><i></i></div>{extras}</div></div>',
     ),
 )
 
@@ -63,6 +64,7 @@ class Arrival(NamedTuple):
 @dataclass(eq=False)
 class Shop:
     number: int
+    real_size: bool = False
     home: str = ""
     arrivals: list[Arrival] = field(default_factory=list)
 
@@ -92,7 +94,8 @@ def stock(shop: Shop, kind: str) -> list[Product]:
 
 def _cards(shop: Shop, products: list[Product]) -> str:
     layout = LAYOUTS[shop.layout]
-    return layout.listing.format("".join(layout.card.format(**product._asdict()) for product in products))
+    cards = (layout.card.format(**one._asdict(), extras=_CARD_EXTRAS * shop.real_size) for one in products)
+    return layout.listing.format("".join(cards))
 
 
 def _results(shop: Shop, query: str) -> str:
@@ -125,6 +128,23 @@ def _content(shop: Shop, target: str) -> str | None:
 
 _MENU = "".join(f'<li class="entry"><a href="/aisle/{n}"><span>Aisle {n}</span></a></li>' for n in range(MENU_LINKS))
 
+# With these a result page has the mean size of the evaluation data's: about 380 kB and 5,400 tags.
+_UTILITIES = "relative flex items-center justify-between gap-2 rounded-md px-3 py-2 text-sm leading-5 md:px-4 lg:gap-4"
+_CARD_EXTRAS = (
+    "".join(
+        f'<div class="{_UTILITIES}"><span class="swatch" data-swatch="{n}" style="background:#{n}{n}{n}"></span></div>'
+        for n in range(10)
+    )
+    + '<div class="rating"><span>4.5</span> <span>(12 reviews)</span></div><p class="blurb">Made to last, and simple to clean.</p>'
+)
+_PAGE_EXTRAS = (
+    "".join(
+        f'<div class="{_UTILITIES}"><a href="/aisle/{n}/shelf" data-track="menu_{n}"><span>Shelf {n}</span></a></div>'
+        for n in range(560)
+    )
+    + f'<script type="application/json">{json.dumps({f"label_{n}": _UTILITIES for n in range(1650)})}</script>'
+)
+
 
 @cache
 def _answer(shop: Shop, target: str) -> bytes:
@@ -135,7 +155,7 @@ def _answer(shop: Shop, target: str) -> bytes:
         body = (
             f'<!doctype html><html lang="en-US"><head><title>Shop {shop.number}</title></head><body><header>'
             '<form action="/search"><input type="search" name="q"><button>Search</button></form>'
-            f"<nav><ul>{_MENU}</ul></nav></header><main>{content or 'Not found'}</main>"
+            f"<nav><ul>{_MENU}</ul>{_PAGE_EXTRAS * shop.real_size}</nav></header><main>{content or 'Not found'}</main>"
             '<footer><a href="/cart">Cart</a> All prices include tax.</footer></body></html>'
         )
     head = f"HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {len(body)}\r\n\r\n"
@@ -159,11 +179,11 @@ class _Connection(asyncio.Protocol):
             asyncio.get_running_loop().call_later(LATENCY_SECONDS, self._transport.write, _answer(self._shop, target))
 
 
-def open_shops(count: int) -> list[Shop]:
+def open_shops(count: int, real_size: bool = False) -> list[Shop]:
     """They are served by a thread until the process ends."""
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    loop, shops = asyncio.new_event_loop(), [Shop(number) for number in range(count)]
+    loop, shops = asyncio.new_event_loop(), [Shop(number, real_size) for number in range(count)]
     for shop in shops:
         server = loop.run_until_complete(loop.create_server(partial(_Connection, shop), "127.0.0.1", 0))
         shop.home = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
