@@ -23,7 +23,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, Comparison, features, shape
+from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, ListingPair, features, shape
 from shopbot_scrapy.matching.identity import is_ruled_out, listing_profile, price_ratio
 from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
 from shopbot_scrapy.matching.text import has_digit
@@ -58,7 +58,7 @@ BOOSTING = {
 
 
 class Example(NamedTuple):
-    views: list[Comparison]
+    views: list[ListingPair]
     """The pair as it is given, and then as result pages might show it."""
     same: bool
     dataset: str
@@ -101,13 +101,13 @@ def abridged(title: str, lot: random.Random) -> str:
     return " ".join(kept) or title
 
 
-def views_of(pair: Pair, rarities: Mapping[str, float], lot: random.Random) -> list[Comparison]:
+def views_of(pair: Pair, rarities: Mapping[str, float], lot: random.Random) -> list[ListingPair]:
     """Most shops show less than the training pairs do: a title and a price, and no more."""
     listings = [pair[side] for side in SIDES]
     ratio = price_ratio(*(listing.get("price") for listing in listings))
     views = [(listings, ratio), ([{"title": listing["title"]} for listing in listings], ratio)]
     views += [([{"title": abridged(each["title"], lot)} for each in listings], UNKNOWN) for _ in range(ABRIDGEMENTS)]
-    return [Comparison(listing_profile(a, rarities), listing_profile(b, rarities), ratio) for (a, b), ratio in views]
+    return [ListingPair(listing_profile(a, rarities), listing_profile(b, rarities), ratio) for (a, b), ratio in views]
 
 
 def examples_of(pairs: list[Pair], rarities: Mapping[str, float]) -> list[Example]:

@@ -29,7 +29,7 @@ FAMILIES = {
 _DIGITS = re.compile(r"\d+")
 
 
-class Comparison:
+class ListingPair:
     """Two listings, and the words that only one of them has. `short` is the one that says less."""
 
     def __init__(self, a: Profile, b: Profile, price_ratio: float) -> None:
@@ -54,7 +54,7 @@ class Comparison:
         return _unmatched_dimensions(self.short, self.long) & _unmatched_dimensions(self.long, self.short)
 
 
-def features(pair: Comparison, omission_costs: Mapping[str, float]) -> Features:
+def features(pair: ListingPair, omission_costs: Mapping[str, float]) -> Features:
     """`omission_costs` says of each word, or else of its shape, how seldom just one title of a product has it."""
     return {
         **_wording(pair.short, pair.long),
@@ -111,7 +111,7 @@ def _wording(short: Profile, long: Profile) -> Features:
     }
 
 
-def _leftovers(pair: Comparison, omission_costs: Mapping[str, float]) -> Features:
+def _leftovers(pair: ListingPair, omission_costs: Mapping[str, float]) -> Features:
     found: Features = {}
     for side, profile, words in (("short", pair.short, pair.only_short), ("long", pair.long, pair.only_long)):
         rarities = [profile.words[word] for word in words if word not in profile.numbers]
@@ -149,7 +149,7 @@ def _agreement(left: Set[str], right: Set[str]) -> float:
     return 1 if left or right else 2
 
 
-def _substitutions(pair: Comparison) -> Features:
+def _substitutions(pair: ListingPair) -> Features:
     """Leftovers that stand in each other's place: after the same word ("fenix 5", "fenix 6"), or before it."""
     swaps: list[tuple[str, str]] = []
     if pair.only_short and pair.only_long:
@@ -208,7 +208,7 @@ def _absent(codes: Iterable[str], other: Profile) -> list[str]:
     return [code for code in codes if code not in other.squeezed]
 
 
-def _numbers(pair: Comparison) -> Features:
+def _numbers(pair: ListingPair) -> Features:
     short, long = pair.short, pair.long
     shared, either = short.numbers & long.numbers, short.numbers | long.numbers
     lengths = [{len(word) for word in words if word in either} for words in (pair.only_short, pair.only_long)]

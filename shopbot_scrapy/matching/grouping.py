@@ -14,7 +14,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.features import UNKNOWN, Comparison
+from shopbot_scrapy.matching.features import UNKNOWN, ListingPair
 from shopbot_scrapy.matching.identity import barcode, likeness, price_ratio, share_part_number
 from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.profile import Profile, profile_of
@@ -120,7 +120,7 @@ class _Partition:
 
 
 def _are_rivals(a: _Listing, b: _Listing) -> bool:
-    pair = Comparison(_profile(a), _profile(b), UNKNOWN)
+    pair = ListingPair(_profile(a), _profile(b), UNKNOWN)
     return bool(pair.only_short and pair.only_long) and not share_part_number(pair.short, pair.long)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise, takewhile
 from typing import Any
 
-from shopbot_scrapy.matching.features import FAMILIES, KINDS, LONG_CODE_LENGTH, UNKNOWN, Comparison, features
+from shopbot_scrapy.matching.features import FAMILIES, KINDS, LONG_CODE_LENGTH, UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.profile import Profile, profile_of
@@ -31,7 +31,7 @@ def same_product(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
 
 def likeness(a: Profile, b: Profile, ratio: float) -> float:
     """Log odds that are above zero for one product, and infinite where a rule decides."""
-    pair = Comparison(a, b, ratio)
+    pair = ListingPair(a, b, ratio)
     if not (a.words and b.words) or is_ruled_out(pair):
         return -math.inf
     if a.text == b.text and a.model == b.model:
@@ -40,7 +40,7 @@ def likeness(a: Profile, b: Profile, ratio: float) -> float:
     return model.margin(features(pair, model.omission_costs))
 
 
-def is_ruled_out(pair: Comparison) -> bool:
+def is_ruled_out(pair: ListingPair) -> bool:
     """Differences that make another product, however alike the rest is."""
     a, b = pair.short, pair.long
     if not KINDS.isdisjoint(a.words.keys() ^ b.words.keys()) or pair.differing_sizes - ROUNDED_FREELY:
@@ -49,7 +49,9 @@ def is_ruled_out(pair: Comparison) -> bool:
         return True
     if _is_variant(a, b) or _is_variant(b, a):
         return True
-    return not share_part_number(a, b) and (_brands_differ(a, b) or _families_differ(a, b) or _is_name_swapped(pair))
+    if share_part_number(a, b):
+        return False
+    return _brands_differ(a, b) or _families_differ(a, b) or _is_renumbered(a, b) or _is_renamed(pair)
 
 
 def share_part_number(a: Profile, b: Profile) -> bool:
@@ -94,13 +96,17 @@ def _families_differ(a: Profile, b: Profile) -> bool:
     return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in named)
 
 
-def _is_name_swapped(pair: Comparison) -> bool:
-    """As in "Alder kettle" and "Birch kettle", or "Nova S3" and "Nova S4"."""
+def _is_renumbered(a: Profile, b: Profile) -> bool:
+    """As in "Nova S3" and "Nova S4"."""
+    only_a, only_b = a.words.keys() - b.words.keys(), b.words.keys() - a.words.keys()
+    return len(only_a) == len(only_b) == 1 and only_a <= a.numbers and only_b <= b.numbers
+
+
+def _is_renamed(pair: ListingPair) -> bool:
+    """As in "Alder kettle" and "Birch kettle"."""
     if not (len(pair.only_short) == len(pair.only_long) == 1):
         return False
     (ours,), (theirs,) = pair.only_short, pair.only_long
-    if ours in pair.short.numbers and theirs in pair.long.numbers:
-        return True
     return [theirs if word == ours else word for word in pair.short.words] == list(pair.long.words)
 
 

@@ -6,7 +6,7 @@ import pytest
 from shopbot_scrapy import same_product
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching import grouping
-from shopbot_scrapy.matching.features import UNKNOWN, Comparison, features
+from shopbot_scrapy.matching.features import UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.identity import listing_profile
 from shopbot_scrapy.matching.model import shipped_model
@@ -35,6 +35,7 @@ def shops_by_group(offers):
         ("Orion Steel Kettle Black", "Orion Steel Kettle White", False),
         ("Orion Steel Kettle", "Orion Steel Toaster", False),
         ("Alder kettle", "Birch kettle", False),
+        ("Varn desk lamp 100", "Varn desk lamp 1000", False),
         ("Lumen Photo Studio 7 Standard", "Lumen Photo Studio 7 Deluxe", False),
         ("Men's Varn Ridge 5 trail shoe", "Women's Varn Ridge 5 trail shoe", False),
         ("Wall panel 21x600x2800mm oak", "Wall panel 21x600x2800mm walnut", False),
@@ -69,7 +70,7 @@ def test_identifiers_come_before_titles():
 
 def test_the_shipped_model_was_trained_on_these_features():
     pen, model = listing_profile({"title": "Pen"}, {}), shipped_model()
-    assert tuple(features(Comparison(pen, pen, UNKNOWN), model.omission_costs)) == model.features
+    assert tuple(features(ListingPair(pen, pen, UNKNOWN), model.omission_costs)) == model.features
 
 
 @pytest.mark.parametrize("shops", ["aaa", "abc"])
