@@ -7,17 +7,20 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
+from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each, shop_finished
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
+from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.executor import process_pool_for
 from shopbot_scrapy.learning.learner import LearningResult, learn
+from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.shopping.addresses import ShopDirectory, home_of
 from shopbot_scrapy.shopping.explanation import how_to_correct, trust_in
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
@@ -34,7 +37,8 @@ class LearnSpider(BaseSpider):
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.mistakes: list[str] = []
-        self.sites = self.sites_named(arguments)
+        self.directory = ShopDirectory(self.learned)
+        self.sites = list(map(self.directory.named, self.sites_named(arguments)))
         self.domain_name = arguments.get("domain")
         self.learned.domain(self.domain_name or "general")
         self.probes = tuple(filter(None, map(str.strip, arguments.get("probes", "").split(";"))))
@@ -45,7 +49,7 @@ class LearnSpider(BaseSpider):
             raise WrongCallError("robots.txt can be ignored only for one named shop, which must be your own")
         if not is_writable(self.learned.path(self.sites[0].name)):
             raise WrongCallError(f"cannot write in {self.learned.folder}; set SHOPBOT_LEARNED_DIR to another folder")
-        self.reports = {site.name: LearningReport(shop=site.name, home=site.home) for site in self.sites}
+        self.reports = _blank_reports(self.sites)
         self.batch = Batch(self.learned.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
 
     def sites_named(self, arguments: Mapping[str, str]) -> list[Site]:
@@ -62,6 +66,7 @@ class LearnSpider(BaseSpider):
     async def run(self) -> None:
         for mistake in self.mistakes:
             self.warn(mistake)
+        await self._replace_product_pages()
         done: set[str] = set()
         with self.bookkeeping():
             done = self.batch.learned() & set(self.learned.names()) if self.batch else done
@@ -83,6 +88,27 @@ class LearnSpider(BaseSpider):
         return LearningOptions(
             domain=domain, probes=self.probes, previous=previous, progress=partial(self.progress, visit.site.name)
         )
+
+    async def _replace_product_pages(self) -> None:
+        """A product's page stands for its shop, which may be known already."""
+        sites = {site.name: site for site in self.sites}
+
+        async def replace_site(site: Site) -> None:
+            sites[site.name] = await self._shop_behind(site)
+
+        unsettled = [
+            site for site in self.sites if site.home != urljoin(site.home, "/") and not self.directory.has(site)
+        ]
+        await for_each(unsettled, replace_site, SHOPS_AT_ONCE)
+        self.sites = list({site.name: site for site in sites.values()}.values())
+        self.reports = _blank_reports(self.sites)
+
+    async def _shop_behind(self, site: Site) -> Site:
+        # Learning reports a page that cannot be had.
+        with Visit(self.crawler, site, obey_robots=self.robots != "ignore") as visit, suppress(ShopbotError):
+            if is_product_page(page := await visit.fetch(site.home)):
+                return self.directory.shop_of(page.url) or self.directory.named(home_of(page))
+        return site
 
     async def _learn_shop(self, site: Site) -> None:
         report, previous = self.reports[site.name], None
@@ -123,6 +149,10 @@ class LearnSpider(BaseSpider):
     def finish(self, report: LearningReport) -> None:
         self.crawler.signals.send_catch_log(shop_finished, report=report)
         self.emit(report)
+
+
+def _blank_reports(sites: list[Site]) -> dict[str, LearningReport]:
+    return {site.name: LearningReport(shop=site.name, home=site.home) for site in sites}
 
 
 def _report_success(report: LearningReport, result: LearningResult) -> None:

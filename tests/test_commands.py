@@ -65,3 +65,24 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(tmp_path):
     )
     assert done.stdout.startswith(str(installed))
     assert (done.returncode, done.stderr.count(": learned"), done.stderr.count(": ok")) == (0, 4, 4), done.stderr
+
+
+def test_a_products_address_learns_its_shop_once(bot, serve):
+    shop = serve(Shop())
+    for address in (f"{shop.home}item/3", f"{shop.home}item/4?from=mail"):
+        assert bot.shopbot("learn", address, *QUICKLY).returncode == 0
+        assert [path.stem for path in bot.learned.glob("*.json")] == [shop.name]
+    assert bot.description(shop)["home"] == shop.home
+
+
+def test_a_renamed_shop_keeps_its_record_and_terms_and_is_relearned_in_place(bot, serve):
+    shop = serve(Shop())
+    bot.learn(shop)
+    bot.shop("alder kettle")
+    assert bot.shopbot("shops", "set", shop.name, "--shipping", "4,90", "--name", "Ann's Kitchen").returncode == 0
+    bot.shopbot("shops", "set", "Ann's Kitchen", "--free-from", "40")
+    assert "Ann's Kitchen: learned" in bot.learn(shop).stderr
+    assert [path.stem for path in bot.learned.glob("*.json")] == ["Ann's Kitchen"]
+    shown = bot.shopbot("shops", "show", "Ann's Kitchen").stdout
+    assert "answered 1 of 1" in shown
+    assert "4.90 an order, and free from 40.00" in shown

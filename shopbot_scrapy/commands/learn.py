@@ -31,8 +31,10 @@ NodeOption = Annotated[
 
 
 def learn(
-    homes: Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Shops' home pages.")] = None,
-    file: Annotated[Path | None, typer.Option("--file", "-f", help="A file with one home page on each line.")] = None,
+    homes: Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Home pages, or products' pages.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", help="Addresses: one a line, or a spreadsheet's column.")
+    ] = None,
     domain: DomainOption = None,
     probe: Annotated[list[str] | None, typer.Option(help="A query that should find something.")] = None,
     ignore_robots: RobotsOption = None,

@@ -1,4 +1,4 @@
-"""`shopbot shops`: lists, shows and removes learned shops."""
+"""`shopbot shops`: lists, shows, changes and removes learned shops."""
 
 from typing import Annotated
 
@@ -8,13 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, SetOption, err, learned_shops, out
-from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.errors import StorageError, WrongCallError
+from shopbot_scrapy.shop_settings import set_shop
 from shopbot_scrapy.shopping.explanation import confidence_word, explain_shop, health_of, how_to_correct
+from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
-from shopbot_scrapy.text import one_line
+from shopbot_scrapy.text import money, one_line
 
-shops = typer.Typer(help="List, show and remove learned shops.")
+shops = typer.Typer(help="List, show, change and remove learned shops.")
 NameArgument = Annotated[str, typer.Argument(help="A shop's name, as listed.")]
 
 
@@ -55,12 +57,29 @@ def show(name: NameArgument, changes: SetOption = None) -> None:
     learned = learned_shops(changes)
     description = learned.load(learned.require(name))
     health = health_of(_statistics(learned).get(name, ShopStatistics(name)))
-    facts = {"file": str(learned.path(name)), "health": health, **explain_shop(learned, name, description)}
+    facts = {"file": str(learned.path(name)), "health": health, "delivery": _delivery_terms(learned, name)}
+    facts |= explain_shop(learned, name, description)
     width = max(map(len, facts))
     for label, fact in facts.items():
         out.print(Text.assemble((one_line(label).ljust(width), "bold"), "  ", one_line(fact)), soft_wrap=True)
     if advice := how_to_correct(name, description):
         out.print(one_line(advice), style="dim", soft_wrap=True)
+
+
+@shops.command("set")
+def set_(
+    name: NameArgument,
+    shipping: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its charge for one order.")] = None,
+    free_from: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Orders of this value ship free.")] = None,
+    new_name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call it.")] = None,
+    changes: SetOption = None,
+) -> None:
+    """Set a shop's delivery terms, in its own currency, or rename it. `unset` for an amount forgets it."""
+    if (shipping, free_from, new_name) == (None, None, None):
+        raise WrongCallError("give --shipping, --free-from or --name")
+    learned = learned_shops(changes)
+    name = set_shop(learned, name, name=new_name, shipping=shipping, free_from=free_from)
+    err.print(f"{one_line(name)}: delivery is {_delivery_terms(learned, name)}.")
 
 
 @shops.command()
@@ -72,6 +91,15 @@ def remove(
     for name in list(map(learned.require, dict.fromkeys(names))):
         learned.remove(name)
         err.print(f"Removed {one_line(name)}.")
+
+
+def _delivery_terms(learned: LearnedShops, name: str) -> str:
+    try:
+        delivery = load_deliveries(learned.folder).get(name, Delivery())
+    except StorageError:  # reported with the statistics
+        return "unknown"
+    charge = "as its pages say" if delivery.shipping is None else f"{money(delivery.shipping, None)} an order"
+    return charge if delivery.free_from is None else f"{charge}, and free from {money(delivery.free_from, None)}"
 
 
 def _statistics(learned: LearnedShops) -> dict[str, ShopStatistics]:

@@ -1,15 +1,32 @@
-"""A person's file of home pages: one address a line."""
+"""A person's file of home pages: one address a line, or a spreadsheet with a column of them."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.reading.page import plain_words
+from shopbot_scrapy.reading.tables import Row, Table, decoded, is_workbook, sheets_of, splittings_of
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.storage.inputs import content_of
+from shopbot_scrapy.vocabulary import phrases
 
 MAX_MEGABYTES = 5
-_ONE_ADDRESS = re.compile(r"(?=.*[.:])[^\s,;]+")
+_ONE_ADDRESS = re.compile(r"(?=.*[.:])[^\s,;|]+")
+# No price, date or mail address, as a spreadsheet's other columns hold.
+_PLAINLY_AN_ADDRESS = re.compile(
+    r"""["'<]? (?: https?://[^\s/,;|]+ | [\w.-]+\.[^\W\d_]{2,} (?::\d+)? | (?:localhost|(?:\d+\.){3}\d+) (?::\d+)? )
+        (?:/[^\s,;|]*)? ["'>]?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _COMMENT = re.compile(r"(^|\s)#.*")
+_COMMENT_LINE = re.compile(r"^[ \t]*#[^\r\n]*", re.MULTILINE)
+
+Entries = list[tuple[int, str]]
+"""Line numbers, each with what should be an address."""
 
 
 @dataclass(frozen=True)
@@ -20,27 +37,70 @@ class Homes:
 
 
 def read_homes(path: Path) -> Homes:
-    try:
-        if path.stat().st_size > MAX_MEGABYTES * 2**20:
-            raise WrongCallError(f"{path} is larger than {MAX_MEGABYTES} MB")
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise WrongCallError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise WrongCallError(f"{path} is not UTF-8; save it as UTF-8") from None
+    with content_of(path, MAX_MEGABYTES) as content:
+        entries = _entries(content)
     sites: dict[str, Site] = {}
     mistakes = []
-    for number, line in enumerate(lines, 1):
-        # A spreadsheet's one column comes with separators after it.
-        if address := _COMMENT.sub("", line).strip().rstrip(",; \t"):
-            try:
-                site = _site_at(address)
-                sites.setdefault(site.name, site)
-            except WrongCallError as error:
-                mistakes.append(f"{path}, line {number}: {error}")
+    for number, address in entries:
+        try:
+            site = _site_at(address)
+            sites.setdefault(site.name, site)
+        except WrongCallError as error:
+            mistakes.append(f"{path}, line {number}: {error}")
     if not sites:
         raise WrongCallError(mistakes[0] if mistakes else f"{path} lists no address")
     return Homes(list(sites.values()), mistakes)
+
+
+def _entries(content: bytes) -> Entries:
+    if is_workbook(content):
+        return _address_column(_fullest(sheets_of(content)))
+    text = decoded(content)
+    # A spreadsheet's one column comes with separators after it.
+    lines = [_COMMENT.sub("", line).strip().rstrip(",; \t") for line in text.splitlines()]
+    rows = _fullest(splittings_of(_COMMENT_LINE.sub("", text)))
+    if _count_addresses(rows) > sum(map(_is_address, lines)):
+        return _address_column(rows)
+    return [(number, line) for number, line in enumerate(lines, 1) if line and not _is_address_header(line)]
+
+
+def _fullest(tables: Sequence[Table]) -> list[Row]:
+    readable: list[list[Row]] = [[]]
+    for table in tables:
+        with suppress(WrongCallError):  # another separator's quotes
+            readable.append(list(table.rows()))
+    return max(readable, key=_count_addresses)
+
+
+def _address_column(rows: list[Row]) -> Entries:
+    """From its first address down. Of several such columns, the header has to tell one."""
+    found: defaultdict[int, list[int]] = defaultdict(list)
+    for place, row in enumerate(rows):
+        for column, cell in enumerate(row.cells):
+            if _is_address(str(cell)):
+                found[column].append(place)
+    if not found:
+        return []
+    columns = [column for column, places in found.items() if 2 * len(places) > max(map(len, found.values()))]
+    start = min(found[column][0] for column in columns)
+    headed = [column for column in columns if any(_is_address_header(str(row.at(column))) for row in rows[:start])]
+    column, *others = headed or columns
+    if others:
+        numbers = " and ".join(str(each + 1) for each in sorted([column, *others]))
+        raise WrongCallError(f"columns {numbers} all hold addresses; head the shops' column alone with `URL`")
+    return [(row.number, str(row.at(column))) for row in rows[start:] if row.at(column)]
+
+
+def _count_addresses(rows: list[Row]) -> int:
+    return sum(_is_address(str(cell)) for row in rows for cell in row.cells)
+
+
+def _is_address(text: str) -> bool:
+    return bool(_PLAINLY_AN_ADDRESS.fullmatch(text))
+
+
+def _is_address_header(text: str) -> bool:
+    return bool(phrases("columns.address").fullmatch(plain_words(text)))
 
 
 def _site_at(address: str) -> Site:

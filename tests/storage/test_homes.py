@@ -3,6 +3,7 @@ import pytest
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.homes import MAX_MEGABYTES, read_homes
+from tests.workbooks import workbook
 
 
 def homes_in(tmp_path, content):
@@ -17,6 +18,9 @@ def homes_in(tmp_path, content):
         "\ufeff# Shops\r\n\r\n a.example  # good\r\n\tb.example\r\n",
         '"a.example",,\r,,\r<https://B.example/#top>;\r',
         "a.example\nb.example\nhttp://www.a.example/",
+        "Website\na.example\nb.example",
+        "My rivals\n\nShop;Mail;Site;Since\nAy, Ltd;me@a.example;a.example;1.2.2020\nBee;;https://b.example/;9.50\n",
+        'Logo,URL\nhttps://a.example/a.png,a.example\nhttps://b.example/b.png,"b.example"',
         "\u200ba.example\xa0\n\ufeffb.example\n",
     ],
 )
@@ -25,7 +29,15 @@ def test_a_file_as_people_save_it(tmp_path, text):
     assert ([site.home for site in homes.sites], homes.mistakes) == (["https://a.example/", "https://b.example/"], [])
 
 
-@pytest.mark.parametrize("line", ["My shops", "Address", "b.example/,Bee", "https://b.example/ https://c.example/"])
+def test_a_workbook_with_a_column_of_addresses(tmp_path):
+    homes = homes_in(
+        tmp_path, workbook([["Shop", "Since", "Where"], ["Ay", 2020, "a.example"], ["Bee", 2021, "ask Ann"]])
+    )
+    assert [site.home for site in homes.sites] == ["https://a.example/"]
+    assert "line 3" in homes.mistakes[0]
+
+
+@pytest.mark.parametrize("line", ["My shops", "Shops", "https://b.example/ https://c.example/"])
 def test_a_line_that_is_not_one_address_is_named_and_the_rest_are_kept(tmp_path, line):
     homes = homes_in(tmp_path, f"a.example\n{line}\n".encode())
     assert len(homes.sites) == 1 and "line 2" in homes.mistakes[0]
@@ -35,7 +47,8 @@ def test_a_line_that_is_not_one_address_is_named_and_the_rest_are_kept(tmp_path,
     ("content", "cause"),
     [
         pytest.param(b"# Nothing\n", "lists no address", id="empty"),
-        pytest.param("a.example".encode("utf-16"), "not UTF-8", id="UTF-16"),
+        pytest.param("bücher.example".encode("cp1252"), "not UTF-8", id="Windows-1252"),
+        pytest.param(b"a.example,a.example/logo\nb.example,b.example/logo", "columns 1 and 2", id="two columns"),
         pytest.param(b"\n" * (MAX_MEGABYTES * 2**20 + 1), "larger than", id="huge"),
     ],
 )
