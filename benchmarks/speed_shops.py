@@ -135,7 +135,7 @@ _CARD_EXTRAS = (
         f'<div class="{_UTILITIES}"><span class="swatch" data-swatch="{n}" style="background:#{n}{n}{n}"></span></div>'
         for n in range(10)
     )
-    + '<div class="rating"><span>4.5</span> <span>(12 reviews)</span></div><p class="blurb">Made to last, and simple to clean.</p>'
+    + '<div class="rating"><span>4.5</span> <span>(12 reviews)</span></div><p>Made to last.</p>'
 )
 _PAGE_EXTRAS = (
     "".join(
