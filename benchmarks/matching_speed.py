@@ -1,4 +1,4 @@
-"""Processor time to group 2,000 offers, and to judge one.
+"""Processor time to group 2,000 offers, and to judge them: a page at a time, and as one list.
 
     python benchmarks/matching_speed.py pairs.jsonl.xz
 
@@ -10,32 +10,40 @@ import json
 import lzma
 import random
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
-from shopbot_scrapy.matching.relevance import judge
+from shopbot_scrapy.matching.relevance import judge_list
 
 PAIRS = 1000
 OFFERS_PER_QUERY = 20
 QUERY_WORDS = 3
 
 
-def microseconds_to_judge(offers: list[Offer]) -> int:
-    """In alphabetical order, neighbouring titles are like one page of results: some fit, and most nearly do."""
+def seconds_for(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def microseconds_to_judge(offers: list[Offer], per_query: int) -> int:
+    """For each offer, with the query's preparation. In alphabetical order, neighbouring titles are like one page of
+    results: some fit, and most nearly do.
+    """
     offers = sorted(offers, key=lambda offer: offer.title.lower())
-    seconds = 0.0
-    for start in range(0, len(offers), OFFERS_PER_QUERY):
-        page = offers[start : start + OFFERS_PER_QUERY]
-        criteria = SearchCriteria(text=" ".join(page[0].title.split()[:QUERY_WORDS]), domain=load_domain())
-        judge(criteria, page[0])  # prepares the query, which a search does once
-        started = time.process_time()
-        for offer in page:
-            judge(criteria, offer)
-        seconds += time.process_time() - started
-    return round(seconds / len(offers) * 1e6)
+    pages = [offers[start : start + per_query] for start in range(0, len(offers), per_query)]
+    domain = load_domain()
+
+    def judge_pages() -> None:
+        for page in pages:
+            words = page[len(page) // 2].title.split()[:QUERY_WORDS]
+            judge_list(SearchCriteria(text=" ".join(words), domain=domain), page)
+
+    return round(seconds_for(judge_pages) / len(offers) * 1e6)
 
 
 def main() -> None:
@@ -43,12 +51,17 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     with lzma.open(parser.parse_args().pairs, "rt", encoding="utf-8") as lines:
         pairs = random.Random(0).sample([pair for pair in map(json.loads, lines) if pair["same"]], PAIRS)
-    titles = [pair[side]["title"] for pair in pairs for side in ("left", "right")]
-    offers = [Offer(title=title, text=title) for title in titles]
-    started = time.process_time()
-    products = len(group_offers(offers))
-    seconds = round(time.process_time() - started, 2)
-    print(json.dumps({"products": products, "grouping_s": seconds, "judging_us": microseconds_to_judge(offers)}))
+    offers = [
+        Offer(title=pair[side]["title"], text=pair[side]["title"], shop=side)
+        for pair in pairs
+        for side in ("left", "right")
+    ]
+    figures = {
+        "grouping_s": round(seconds_for(lambda: group_offers(offers)), 2),
+        "judging_us": microseconds_to_judge(offers, OFFERS_PER_QUERY),
+        "judging_one_list_us": microseconds_to_judge(offers, len(offers)),
+    }
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

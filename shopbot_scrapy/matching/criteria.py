@@ -15,6 +15,7 @@ from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.query_syntax import parse_query
 from shopbot_scrapy.matching.terms import Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, words_of
 
@@ -41,9 +42,11 @@ class MinSalary(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class SearchCriteria:
     text: str
+    """The query, without its exclusions and price limits."""
     domain: Domain
     attributes: dict[str, str] = field(default_factory=dict)
     """A flag's value is "yes" or "no"."""
+    excluded: tuple[str, ...] = ()
     match: MatchMode = "best"
     currency: str | None = None
     min_price: Decimal | None = None
@@ -60,8 +63,10 @@ class SearchCriteria:
         """Reads a spider's arguments. An empty one counts as not given, as a web form sends them."""
         limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
         given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *limits, *domain.attributes))
+        typed = parse_query(given.get("q", ""))
         criteria = cls(
-            text=given.get("q", ""),
+            text=typed.text,
+            excluded=typed.excluded,
             domain=domain,
             attributes={
                 name: ("yes" if _is_yes(given, name) else "no") if attribute.flag else given[name]
@@ -69,9 +74,9 @@ class SearchCriteria:
                 if name in given
             },
             match=_choice(given, "match", get_args(MatchMode)) or "best",
-            currency=_currency(given),
-            min_price=_amount(given, "min_price"),
-            max_price=_amount(given, "max_price"),
+            currency=_currency(given, typed.currency),
+            min_price=max(_known(_amount(given, "min_price"), typed.min_price), default=None),
+            max_price=min(_known(_amount(given, "max_price"), typed.max_price), default=None),
             in_stock=_is_yes(given, "in_stock"),
             condition=_choice(given, "condition", get_args(Condition)),
             profile=given.get("profile"),
@@ -106,6 +111,10 @@ class SearchCriteria:
     @cached_property
     def attribute_terms(self) -> dict[str, tuple[Term, ...]]:
         return {name: terms_of(value, self.domain) for name, value in self._values.items()}
+
+    @cached_property
+    def excluded_terms(self) -> dict[str, tuple[Term, ...]]:
+        return {phrase: terms for phrase in self.excluded if (terms := terms_of(phrase, self.domain))}
 
     @cached_property
     def profile_terms(self) -> tuple[Term, ...]:
@@ -151,12 +160,18 @@ def _is_yes(given: Mapping[str, str], name: str) -> bool:
     return answer in YES
 
 
-def _currency(given: Mapping[str, str]) -> str | None:
-    code = given.get("currency")
+def _known(*amounts: Decimal | None) -> list[Decimal]:
+    return [amount for amount in amounts if amount is not None]
+
+
+def _currency(given: Mapping[str, str], in_query: str | None) -> str | None:
+    code = given.get("currency", in_query)
     if code and not re.fullmatch("[A-Za-z]{3}", code):
         raise WrongCallError(f"currency must be a three-letter code such as EUR, not {code!r}")
     if code and not is_currency(code.upper()):
         raise WrongCallError(f"ShopBot knows no currency {code.upper()}; give an ISO 4217 code such as EUR")
+    if code and in_query and code.upper() != in_query:
+        raise WrongCallError(f"the query's price limit is in {in_query}, but currency is {code.upper()}; leave one out")
     return code and code.upper()
 
 

@@ -1,136 +1,321 @@
-"""Finds the terms of a query in an offer."""
+"""Finds one term of a query in an offer, or what the offer has in its place."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.model import shipped_model
-from shopbot_scrapy.matching.quantities import mentions
-from shopbot_scrapy.matching.terms import Kind, Term
-from shopbot_scrapy.matching.text import fold, singular, words_of
+from shopbot_scrapy.matching.lexicon import LEXICON, Role
+from shopbot_scrapy.matching.quantities import UNITS
+from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, YEAR, Kind, Term
+from shopbot_scrapy.matching.text import fold, singular
+from shopbot_scrapy.matching.titles import Title
 
 # How well a term was found.
-EXACT, MISSPELT, LOOSE, ELSEWHERE, ABSENT = 1.0, 0.85, 0.7, 0.6, 0.0
+EXACT, MISSPELT, LOOSE, ELSEWHERE, PARTIAL = 1.0, 0.9, 0.7, 0.6, 0.4
+
+SHORTEST_PLURAL = 3
+SHORTEST_IN_COMPOUND = 4
+SMALL_NUMBER = 100  # below this, a number is easily met by chance
+DENIAL_REACH = 4  # pieces
+TEXT_LIMIT = 600
 
 # The lengths from which a word may be mistyped.
-SWAP_FROM = 4
-ONE_SLIP_FROM = 5
-SPELT_TWO_WAYS_FROM = 8  # even if it is a known word: "organiser", "organizer"
-TWO_SLIPS_FROM = 9
+SWAP_FROM, ONE_SLIP_FROM, TWO_SLIPS_FROM = 4, 5, 9
+SPELT_TWO_WAYS_FROM = 8  # even if other titles have it as typed: "organiser", "organizer"
 
-TEXT_LIMIT = 600
+_PLURALS = frozenset({"", "s", "es"})
+_ENDINGS = LEXICON.endings | {"", "ie", "in"}
+_RIVALROUS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
 _URL_PATH = re.compile(r"//[^/]*([^?#]*)")
 
 
 class Finding(NamedTuple):
-    term: Term
     quality: float
-    match: re.Match[str] | None = None
-    """Where the title has the term."""
+    start: int = 0
+    end: int = 0
+    """The pieces of the title that hold the term; none if it was found beside the title."""
     rival: str | None = None
     """What the title has in its place."""
 
 
+ABSENT = Finding(0.0)
+
+
 class Listing:
-    """An offer's words. Most offers are judged by their title, so the rest is folded on demand."""
+    """An offer's words. Most offers are judged by their title, so the rest is read on demand."""
 
     def __init__(self, offer: Offer) -> None:
         self.offer = offer
-        self.title = fold(offer.title[:TEXT_LIMIT])
-        self.words = words_of(self.title)
+        self.title = Title(fold(offer.title[:TEXT_LIMIT]))
 
     @cached_property
-    def facts(self) -> str:
+    def facts(self) -> Title | None:
         """What the shop states apart from the title, and is as good as the title."""
         offer = self.offer
         stated = (offer.brand, offer.mpn, offer.sku, offer.gtin, offer.condition, *offer.attributes.values())
-        return fold(" | ".join(filter(None, stated)))
+        return Title(fold(" | ".join(filter(None, stated))[:TEXT_LIMIT])) if any(stated) else None
+
+    @cached_property
+    def category(self) -> Title | None:
+        """The last step of a path such as "Phones > Cases"."""
+        category = self.offer.category
+        return Title(fold(re.split(r"[>›»]| / ", category[:TEXT_LIMIT])[-1])) if category else None
 
     @cached_property
     def context(self) -> str:
         """The rest of the record, and its link, which often spells out a title that was cut short."""
-        path = _URL_PATH.search(self.offer.url or "")
-        return fold(f"{self.offer.text[:TEXT_LIMIT]} | {unquote(path[1]) if path else ''}")
+        offer = self.offer
+        path = _URL_PATH.search(offer.url or "")
+        return fold(f"{offer.text[:TEXT_LIMIT].replace(offer.title, '')} | {unquote(path[1]) if path else ''}")
 
-    def find(self, term: Term) -> Finding:
-        """A rival beats a near match, except for part numbers, of which a title often has several."""
-        if match := term.exact.search(self.title):
-            return Finding(term, EXACT, match)
-        if finding := self._by_amount(term):
+    @property
+    def condition(self) -> str:
+        """As the shop or the title states it, and otherwise "new"."""
+        title = self.title
+        named = [mark for mark in title.marks if mark.sense.role is Role.CONDITION]
+        return self.offer.condition or next((m.sense.name for m in named if not title.is_denied(m.start, m.end)), "new")
+
+    def has_all(self, terms: Iterable[Term], at_least: float = ELSEWHERE) -> bool:
+        return all(self.find(term).quality >= at_least for term in terms if term.kind is not Kind.FILLER)
+
+    def find(self, term: Term, respellings: Iterable[str] = ()) -> Finding:
+        """`respellings` are words of the titles that may be meant by the term."""
+        title = self.title
+        finding = find_in(title, term)
+        if term.kind is Kind.DENIED:
+            is_there = finding.quality == EXACT and not title.is_denied(finding.start, finding.end, DENIAL_REACH)
+            return Finding(0.0, rival=term.text) if is_there else finding
+        is_astray = term.is_number and not title.piece(finding.start - 1).endswith(term.before)  # "Tone 5, 3 colours"
+        if (finding.quality == EXACT and not is_astray) or term.kind is Kind.FILLER:
             return finding
-        if term.rival and (rival := term.rival.search(self.title)) and not term.is_part_number:
-            return Finding(term, ABSENT, rival=rival[0])
-        return self._nearly(term)
+        if term.kind is not Kind.PART_NUMBER and (rival := _rival(title, term)):  # a title has several part numbers
+            return Finding(0.0, rival=rival)
+        if finding.quality == EXACT:
+            return finding
+        for word in respellings:
+            if word in title.pieces:
+                start = title.pieces.index(word)
+                return Finding(LOOSE if term.text.startswith(word) else MISSPELT, start, start + 1)
+        beside = self._quality_beside_title(term)
+        if beside > finding.quality:
+            return Finding(beside)
+        if term.kind is Kind.PART_NUMBER and finding.quality < LOOSE and (rival := _rival_code(title, term)):
+            return Finding(0.0, rival=rival)
+        return finding
 
-    def _by_amount(self, term: Term) -> Finding | None:
-        if not term.quantity:
-            return None
-        comparable = [m for m in mentions(self.title) if m.quantity.dimension == term.quantity.dimension]
-        for quantity, match in comparable:
-            if quantity.equals(term.quantity):
-                return Finding(term, EXACT, match)
-        return Finding(term, ABSENT, rival=comparable[0].match[0]) if comparable else None
-
-    def _nearly(self, term: Term) -> Finding:
-        is_bare_number = term.text.isdigit() and not term.is_part_number  # a record is full of other numbers
-        if not is_bare_number and self.facts and term.exact.search(self.facts):
-            return Finding(term, EXACT)
-        if term.loose and (match := term.loose.search(self.title)):
-            return Finding(term, LOOSE, match)
-        if term.kind in (Kind.WORD, Kind.TRAIT, Kind.VARIANT) and (word := _misspelling(term.text, self.words)):
-            return Finding(term, MISSPELT, re.search(rf"(?<![^\W_]){word}", self.title))
-        if term.rival and (rival := term.rival.search(self.title)):
-            return Finding(term, ABSENT, rival=rival[0])
-        is_cut_short = self.title.endswith("...")
-        if (is_cut_short or not (is_bare_number or term.kind is Kind.VARIANT)) and term.exact.search(self.context):
-            return Finding(term, EXACT if is_cut_short else ELSEWHERE)
-        return Finding(term, ABSENT)
-
-
-class Evidence:
-    """What one offer has of a query."""
-
-    def __init__(self, terms: tuple[Term, ...], listing: Listing) -> None:
-        self.listing = listing
-        self.findings = findings = [listing.find(term) for term in terms]
-        self.matches = [finding.match for finding in findings if finding.match]
-        self.lacking = [finding.term for finding in findings if not finding.quality]
-        self.part_numbers = [finding.term for finding in findings if finding.quality and finding.term.is_part_number]
-        self._weight = sum([term.weight for term in terms])
-        self.score = sum([finding.quality * finding.term.weight for finding in findings]) / self._weight
-
-    @property
-    def share(self) -> float:
-        """Of the query's weight that was found, however loosely. A colour or size left unsaid counts little."""
-        found = self._weight - sum([term.weight for term in self.lacking])
-        unsaid = sum([term.weight for term in self.lacking if term.kind in (Kind.TRAIT, Kind.SIZE)])
-        return found / (self._weight - unsaid / 2)
-
-    @property
-    def leads_title(self) -> bool:
-        return any(match.start() == 0 for match in self.matches)
+    def _quality_beside_title(self, term: Term) -> float:
+        """A record is full of other numbers, so a bare one counts only where the title was cut short."""
+        if not term.is_number and self.facts and find_in(self.facts, term).quality == EXACT:
+            return EXACT
+        if term.kind is Kind.WORD and self.category and find_in(self.category, term).quality == EXACT:
+            return MISSPELT
+        is_cut_short = self.title.text.endswith("...")
+        if not is_cut_short and (term.is_number or term.kind is Kind.VARIANT):
+            return 0.0
+        may_be_there = term.pieces[0][:SHORTEST_PLURAL] in self.context or term.synonyms
+        if may_be_there and find_in(Title(self.context), term).quality == EXACT:
+            return EXACT if is_cut_short else ELSEWHERE
+        return 0.0
 
 
-def _misspelling(typed: str, words: Iterable[str]) -> str | None:
-    initial = typed[0]
-    for word in words:
-        if word[0] == initial and is_slip(typed, word):
-            return word
+def find_in(title: Title, term: Term) -> Finding:
+    """The term in any spacing, form, unit or language; failing that, the best lesser match."""
+    if term.quantity:
+        return _size(title, term)
+    finding = ABSENT
+    if term.key in title.squeezed or not term.key.isascii() or term.kind is Kind.PART_NUMBER:
+        read = _number if term.is_number else _word if term.key.isalpha() or not term.key.isascii() else _code
+        finding = read(title, term)
+        if finding.quality == EXACT:
+            return finding
+    if term.is_number and not finding.quality and YEAR.fullmatch(term.key):
+        return _short_year(title, term)
+    return _in_other_words(title, term) or finding
+
+
+def _in_other_words(title: Title, term: Term) -> Finding | None:
+    if term.sense:
+        for start, end, sense in title.marks:
+            if sense == term.sense and not (term.is_number and title.pieces[start] == term.key):
+                return Finding(EXACT, start, end)
+    for keys, quality in ((term.synonyms, EXACT), (term.related, LOOSE)):
+        for key in keys:
+            for start, end, head, tail in title.occurrences(key):
+                if not head and _is_ending(key, tail):
+                    return Finding(quality, start, end)
     return None
 
 
-@lru_cache(maxsize=4096)
-def is_slip(typed: str, word: str) -> bool:
-    """A short word that is known is no slip: "table" does not mean "tablet". The shortest may only swap letters."""
-    length = max(len(typed), len(word))
-    if length < SPELT_TWO_WAYS_FROM and singular(typed) in shipped_model().rarities:
-        return False
-    if length < ONE_SLIP_FROM:
-        return length >= SWAP_FROM and sorted(typed) == sorted(word) and OSA.distance(typed, word) == 1
-    allowed = 2 if min(len(typed), len(word)) >= TWO_SLIPS_FROM else 1
-    return word.isalpha() and min(OSA.distance(typed, word), OSA.distance(singular(typed), singular(word))) <= allowed
+def respellings(term: Term, counts: Mapping[str, int]) -> list[str]:
+    """The words that the term is a slip for, or that abbreviate it. `counts` has the number of titles with each word.
+
+    A word that the lexicon knows, or that the titles use, is no slip: "table" does not mean "tablet".
+    """
+    typed = term.text
+    if not typed.isalpha() or len(typed) < SWAP_FROM or term.kind is Kind.FILLER:
+        return []
+    found = [typed[:length] for length in range(SWAP_FROM, len(typed) - 2) if typed[:length] in counts]
+    found = [word for word in found if word not in LEXICON.senses and word != term.key]
+    if term.sense:
+        return found
+    slips = 2 if len(typed) >= TWO_SLIPS_FROM else 1
+    for word, _, _ in process.extract(typed, counts.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None):
+        is_slip = max(len(word), len(typed)) >= ONE_SLIP_FROM or sorted(word) == sorted(typed)
+        is_likelier = len(typed) >= SPELT_TWO_WAYS_FROM or counts[word] > 3 * counts.get(typed, 0)
+        if word[0] == typed[0] and is_slip and is_likelier and singular(word) != singular(typed):
+            found.insert(0, word)
+    return found
+
+
+def _is_ending(key: str, tail: str) -> bool:
+    if len(key) < SHORTEST_PLURAL:
+        return not tail
+    return tail in _PLURALS or ((len(key) >= LONG_WORD or not key.isascii()) and tail.removesuffix("s") in _ENDINGS)
+
+
+def _word(title: Title, term: Term) -> Finding:
+    """The end of a compound ("Eierkocher") is a lesser match, and its start ("Kettlebell") less still."""
+    key, best = term.key, ABSENT
+    for start, end, head, tail in title.occurrences(key):
+        starts = not head or (head == term.before or head == singular(term.before))
+        beyond = (key + tail).removeprefix(term.text)
+        ends = _is_ending(key, tail) or _is_ending(key, beyond) or singular(beyond) == term.after
+        if starts and ends:
+            return Finding(EXACT, start, end)
+        if end - start == 1 and len(key) >= SHORTEST_IN_COMPOUND and (starts or ends):
+            quality = LOOSE if ends and len(head) >= SHORTEST_PLURAL else PARTIAL if starts else 0.0
+            best = max(best, Finding(quality, start, end)) if quality else best
+    return best if best.quality or len(term.pieces) <= 2 else _syllables(title, term)
+
+
+def _syllables(title: Title, term: Term) -> Finding:
+    """Without spaces a term may be several words, and a title may put others between them."""
+    pairs = [term.key[at : at + 2] for at in range(len(term.key) - 1)]
+    found = [each for pair in pairs if (each := next(title.occurrences(pair), None))]
+    if len(found) * 2 <= len(pairs):
+        return ABSENT
+    return Finding(MISSPELT if len(found) >= len(pairs) - 1 > 1 else LOOSE, found[0].start, found[0].end)
+
+
+def _number(title: Title, term: Term) -> Finding:
+    """8 is also "v8" and "8.0", but not 8.5, 18, "8a" or "8 GB"."""
+    best, is_small = ABSENT, float(term.key) < SMALL_NUMBER
+    for start, end, head, tail in title.occurrences(term.key):
+        if head or tail not in ("", ".0") or end - start > 1:
+            continue
+        before, after = title.piece(start - 1), title.piece(end)
+        ends_a_code = title.is_glued(start) and before != "v" and not term.before.endswith(before)
+        is_size = after in UNITS and after not in term.after and title.gaps[end] in ("", " ", "-")
+        is_size = is_size and UNITS[after].dimension != "length" and any(size.start == start for size in title.sizes)
+        is_suffixed = title.is_glued(end) and after not in UNITS and not (term.after and after.startswith(term.after))
+        if not is_suffixed and not (is_small and (ends_a_code or is_size)):
+            return Finding(EXACT, start, end)
+        best = max(best, Finding(LOOSE if is_suffixed and not ends_a_code else PARTIAL, start, end))
+    return best
+
+
+def _short_year(title: Title, term: Term) -> Finding:
+    for start, end, head, tail in title.occurrences(term.key[2:]):
+        if not (head or tail or title.is_glued(start) or title.is_glued(end) or title.piece(end) in UNITS):
+            return Finding(EXACT, start, end)
+    return ABSENT
+
+
+def _code(title: Title, term: Term) -> Finding:
+    """With a suffix more or less, or inside a longer code, it is a lesser match."""
+    key, best = term.key, ABSENT
+    for start, end, head, tail in title.occurrences(key):
+        if key[-1].isdigit() and tail:
+            continue
+        is_suffixed = bool(tail) or (
+            title.is_glued(end) and not (term.after and title.pieces[end].startswith(term.after))
+        )
+        if not is_suffixed and head in ("", term.before):
+            return Finding(EXACT, start, end)
+        if not head or (len(key) > LONG_CODE and not key[0].isdigit()):
+            best = Finding(LOOSE, start, end)
+    without_suffix = key.removesuffix(term.pieces[-1])
+    if not best.quality and term.pieces[-1].isalpha() and len(without_suffix) >= LONG_CODE:
+        for start, end, head, tail in title.occurrences(without_suffix):
+            if not head and not tail:
+                return Finding(PARTIAL if title.is_glued(end) else LOOSE, start, end)
+    return best if best.quality else _core_of_code(title, term)
+
+
+def _core_of_code(title: Title, term: Term) -> Finding:
+    """Its longest number with the letters beside it: "R550" for "PD-R550"."""
+    pieces = term.pieces
+    core = max(range(len(pieces)), key=lambda index: (pieces[index][0].isdigit(), len(pieces[index])))
+    if len(pieces) > 2 and len(pieces[core]) > 1 and pieces[core] in title.pieces:
+        at = title.pieces.index(pieces[core])
+        if (core and pieces[core - 1].endswith(title.piece(at - 1) or " ")) or title.piece(at + 1) in pieces[
+            core + 1 : core + 2
+        ]:
+            return Finding(PARTIAL, at, at + 1)
+    return ABSENT
+
+
+def _size(title: Title, term: Term) -> Finding:
+    """In any unit. The bare number, as in "QE55Q60" for 55 inches, is a lesser match."""
+    for start, end, quantity, _ in title.sizes:
+        if term.quantity and quantity.equals(term.quantity):
+            return Finding(EXACT, start, end)
+    for start, end, head, tail in title.occurrences(term.key):
+        if not head and not tail and len(term.pieces) > 1:
+            return Finding(EXACT, start, end)
+    number = next(piece for piece in term.pieces if piece[0].isdigit())
+    return Finding(LOOSE, at := title.pieces.index(number), at + 1) if number in title.pieces else ABSENT
+
+
+def _rival(title: Title, term: Term) -> str | None:
+    """What a title says in the term's place when it sells another size, colour, edition or model."""
+    if term.quantity:
+        return next((size.text for size in title.sizes if size.quantity.dimension == term.quantity.dimension), None)
+    if term.is_number:
+        return _rival_number(title, term)
+    if term.kind in (Kind.MODEL, Kind.STANDARD):
+        return _rival_code(title, term)
+    if term.sense and term.sense.role in _RIVALROUS:
+        return next((title.excerpt(m.start, m.end) for m in title.marks if m.sense.role is term.sense.role), None)
+    return None
+
+
+def _rival_number(title: Title, term: Term) -> str | None:
+    """Another year, or another number after the same word."""
+    if YEAR.fullmatch(term.key):
+        return None if term.key in title.pieces else next(filter(YEAR.fullmatch, title.pieces), None)
+    lead = "v" if term.text.startswith("v") else term.before
+    if not lead.isalpha():
+        return None
+    for start, end, head, tail in title.occurrences(lead):
+        at = end + (title.piece(end) == "v")
+        number = title.piece(at)
+        if head or tail or not number[:1].isdigit() or title.breaks_before(end):
+            continue
+        is_alike = abs(len(number.partition(".")[0]) - len(term.key.partition(".")[0])) <= (len(term.key) < 3)
+        is_size = any(size.start == at for size in title.sizes)
+        if number.removesuffix(".0") == term.key:
+            return None
+        if is_alike and not is_size:
+            return title.excerpt(start, at + 1)
+    return None
+
+
+def _rival_code(title: Title, term: Term) -> str | None:
+    """The same letters with other digits."""
+    shape = term.pieces
+    letters = next((index for index, piece in enumerate(shape) if piece.isalpha()), None)
+    if letters is None or shape[letters] not in title.pieces:
+        return None
+    start = title.pieces.index(shape[letters]) - letters
+    window = [title.piece(start + index) for index in range(len(shape))]
+    is_alike = all(
+        own == other or (own[0].isdigit() and other[:1].isdigit()) for own, other in zip(shape, window, strict=True)
+    )
+    return title.excerpt(start, start + len(shape)) if is_alike and tuple(window) != shape else None

@@ -24,7 +24,7 @@ LIKE_SPELLING = 0.75
 KINDS = frozenset(CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
 FAMILIES = {
     name: frozenset(word for listed in LEXICON.families[name] for word in words_in(listed))
-    for name in ("colour", "platform", "edition", "fit")
+    for name in ("colour", "platform", "edition", "audience")
 }
 _DIGITS = re.compile(r"\d+")
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.evidence import Listing
+from shopbot_scrapy.matching.evidence import EXACT, Listing
 from shopbot_scrapy.matching.job_filters import salary_of, unmet_age, unmet_salary
-from shopbot_scrapy.matching.query import CONDITIONS
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.totals import common_currency, comparison_currency, total_in
@@ -50,7 +49,7 @@ def _has_attribute(criteria: SearchCriteria, listing: Listing, name: str) -> boo
     stated = offer.attributes.get(name, "")
     if not attribute.pattern:
         source = Listing(Offer(title=f"{stated} | {offer.title}")) if stated else listing
-        return all(source.find(term).quality for term in criteria.attribute_terms[name])
+        return source.has_all(criteria.attribute_terms[name])
     pattern = re.compile(attribute.pattern, re.IGNORECASE)
     if attribute.flag:
         return bool(pattern.search(f"{offer.title} | {stated}")) == (criteria.attributes[name] == "yes")
@@ -59,7 +58,7 @@ def _has_attribute(criteria: SearchCriteria, listing: Listing, name: str) -> boo
     # A record that shows no such value may still have been found by it, as books are by their ISBN.
     if not shown or _is_same_book(criteria.attributes[name], shown):
         return True
-    return all(term.exact.search(shown) for term in criteria.attribute_terms[name])
+    return Listing(Offer(title=shown)).has_all(criteria.attribute_terms[name], at_least=EXACT)
 
 
 def _is_same_book(asked: str, shown: str) -> bool:
@@ -70,11 +69,10 @@ def _is_same_book(asked: str, shown: str) -> bool:
 def _condition(criteria: SearchCriteria, listing: Listing) -> str | None:
     if not criteria.domain.priced:
         return None
-    named = CONDITIONS.found_in(listing.title, listing.words)
-    condition = listing.offer.condition or (named[0] if named else "new")
+    condition = listing.condition
     if criteria.condition:
         return None if condition == criteria.condition else f"{condition}, not {criteria.condition}"
-    return None if condition == "new" or criteria.query.conditions else condition
+    return None if condition == "new" or criteria.query.names_condition else condition
 
 
 def _price(criteria: SearchCriteria, offer: Offer, rates: Rates, currency: str | None) -> str | None:

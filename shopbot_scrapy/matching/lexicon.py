@@ -1,40 +1,140 @@
-"""The word lists of lexicon.toml, which hold in every domain."""
+"""What words mean in titles and queries: the vocabulary of every language, joined with lexicon.toml."""
 
 import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
+from shopbot_scrapy.matching.text import fold, singular
+from shopbot_scrapy.vocabulary import words
 
-from shopbot_scrapy.matching.text import singular
-
-
-class Words(frozenset[str]):
-    """Written in the file as one string, with spaces between the words."""
+Groups = Mapping[str, tuple[str, ...]]
+"""Folded phrases that mean the same, under their English name, which is also the first of them."""
 
 
-class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    stop: Words
-    filler: Words
-    variants: Words
-    standards: Words
-    accessories: Words
-    parts: Words
-    packaging: tuple[str, ...]
-    not_accessories: tuple[str, ...]
-    praise: Words
+class Role(StrEnum):
+    """The part that a phrase plays in a title. vocabulary/languages/en.toml has examples of most."""
+
+    GOODS = auto()
+    ACCESSORY = auto()
+    PART = auto()
+    MERCHANDISE = auto()
+    COLOUR = auto()
+    AUDIENCE = auto()
+    PLATFORM = auto()
+    EDITION = auto()
+    CONDITION = auto()
+    SET_ASIDE = auto()  # an upgrade, a bundle
+    FITS = auto()
+    INCLUDES = auto()
+    WITHOUT = auto()
+    FREE = auto()
+    FILLER = auto()
+    PLAIN = auto()
+
+
+class Sense(NamedTuple):
+    """Phrases of one sense match one another."""
+
+    role: Role
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lexicon:
+    senses: dict[str, Sense]
+    stop: frozenset[str]
+    endings: frozenset[str]
+    variants: frozenset[str]
+    standards: frozenset[str]
+    drives: frozenset[str]
     fits: tuple[str, ...]
     includes: tuple[str, ...]
-    audiences: Words
+    packaging: tuple[str, ...]
+    currencies: tuple[str, ...]
     synonyms: tuple[tuple[str, ...], ...]
-    families: dict[str, Words]
-    conditions: dict[str, tuple[str, ...]]
-    set_aside: dict[str, tuple[str, ...]]
+    families: dict[str, frozenset[str]]
+    """Words of which a product has one: its colour, its platform, its edition."""
+    set_aside: Groups
     units: dict[str, dict[str, float]]
 
 
-LEXICON = msgspec.convert(
-    tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")),
-    Lexicon,
-    dec_hook=lambda _, text: Words(text.split()),
+def grouped(entries: Iterable[str]) -> Groups:
+    """Joins the entries that several languages have under one name.
+
+    >>> grouped(["black", "black: Schwarz, schwarze", "black: noir"])
+    {'black': ('black', 'schwarz', 'schwarze', 'noir')}
+    """
+    groups: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry in entries:
+        name, _, phrases = fold(entry).partition(": ")
+        groups[name] |= dict.fromkeys([name, *filter(None, phrases.split(", "))])
+    return {name: tuple(phrases) for name, phrases in groups.items()}
+
+
+def _folded(key: str) -> tuple[str, ...]:
+    return tuple(map(fold, words(key)))
+
+
+def _load() -> Lexicon:
+    trade = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    kinds = {"an upgrade": "upgrade", "an academic licence": "academic", "a bundle": "bundle"}
+    kinds["not in working order"] = "broken"
+    # A phrase that two lists have takes the later role.
+    groups: dict[Role, Groups] = {
+        Role.FILLER: grouped(words("queries.stop") + words("queries.filler") + words("queries.packaging")),
+        Role.PLAIN: grouped(words("titles.synonyms") + trade["synonyms"] + words("titles.set_phrases")),
+        Role.GOODS: grouped(words("titles.goods")),
+        Role.MERCHANDISE: grouped(words("titles.merchandise")),
+        Role.PART: grouped(words("titles.parts")),
+        Role.ACCESSORY: grouped(words("titles.accessories")),
+        Role.COLOUR: grouped(words("titles.colours")),
+        Role.AUDIENCE: grouped(words("titles.audiences")),
+        Role.PLATFORM: grouped(trade["platforms"]),
+        Role.EDITION: grouped(trade["editions"]),
+        Role.CONDITION: {name: _folded(f"titles.{name}") for name in ("used", "refurbished")},
+        Role.SET_ASIDE: {name: _folded(f"titles.{key}") for name, key in kinds.items()},
+        **{role: {role: _folded(f"titles.{role}")} for role in (Role.FITS, Role.INCLUDES, Role.WITHOUT, Role.FREE)},
+    }
+    families = (Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION)
+    unit_words = grouped(words("titles.units"))
+    return Lexicon(
+        senses={
+            phrase: Sense(role, name)
+            for role, named in groups.items()
+            for name, phrases in named.items()
+            for phrase in phrases
+        },
+        stop=frozenset(_folded("queries.stop")),
+        endings=frozenset(_folded("queries.endings")),
+        variants=frozenset(trade["variants"].split()),
+        standards=frozenset(trade["standards"].split()),
+        drives=frozenset(trade["drives"].split()),
+        fits=_folded("titles.fits"),
+        includes=_folded("titles.includes"),
+        packaging=_folded("queries.packaging"),
+        currencies=tuple(trade["currencies"]),
+        synonyms=tuple(
+            group
+            for role in (Role.PLAIN, Role.GOODS, Role.CONDITION, *families)
+            for group in groups[role].values()
+            if len(group) > 1
+        ),
+        families={role: frozenset().union(*groups[role].values()) for role in families},
+        set_aside=groups[Role.SET_ASIDE],
+        units={
+            dimension: {word: size for unit, size in units.items() for word in unit_words.get(unit, (unit,))}
+            for dimension, units in trade["units"].items()
+        },
+    )
+
+
+LEXICON = _load()
+ACCESSORY_NOUNS = frozenset(
+    singular(phrase.lstrip("*"))
+    for phrase, sense in LEXICON.senses.items()
+    if sense.role in (Role.ACCESSORY, Role.PART)
 )
-ACCESSORY_NOUNS = frozenset(map(singular, LEXICON.accessories | LEXICON.parts))

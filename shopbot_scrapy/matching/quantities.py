@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.text import SYLLABIC, words_of
 
 ROUNDING = 0.012  # 55" is sold as 139 cm and as 140 cm
 BINARY_THOUSAND = 1024
@@ -23,13 +24,13 @@ class Mention(NamedTuple):
     match: re.Match[str]
 
 
-_UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for unit, size in units.items()}
+UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for unit, size in units.items()}
 _MEASURE = re.compile(
     rf"""
-    (?P<number> \d (?<![^\Wx]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # not the tail of a code, though "2x8gb" will do
-    [ ]?-?[ ]? (?!in[- ]?\d)                                       # "2 in 1" has no inches
-    (?P<unit> {"|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))} ) s?
-    (?! \w | /s\b )                                                # "550 MB/s" is no capacity
+    (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
+    [ ]?-?[ ]? (?!in[- ]?\d|to[- ]?\d+\b(?![ ]?[a-z]o\b))                   # "2 in 1" has no inches
+    (?P<unit> {"|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))} ) s?
+    (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
     """,
     re.VERBOSE,
 )
@@ -40,7 +41,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 def mentions(folded: str) -> list[Mention]:
     """Every quantity in a folded text."""
-    found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded)]
+    found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded) if not _is_preposition(match)]
     if (" of " in folded or " de " in folded) and (pack := _PACK_OF.search(folded)):
         found.append(Mention(Quantity("count", float(pack["number"])), pack))
     return found
@@ -54,8 +55,15 @@ def pack_size(folded: str) -> int | None:
     return int(count) if len(counts) == 1 and (count := counts.pop()).is_integer() else None
 
 
+def _is_preposition(match: re.Match[str]) -> bool:
+    """The "to" of "USB 3 to HDMI"."""
+    text = match.string
+    is_between_words = match[0].endswith((" to", "-to")) and text[match.end() + 1 :][:1].isalnum()
+    return is_between_words and LEXICON.drives.isdisjoint(words_of(text))
+
+
 def _measure(match: re.Match[str]) -> Quantity:
-    digits, unit = match["number"], _UNITS[match["unit"]]
+    digits, unit = match["number"], UNITS[match["unit"]]
     number = float(re.sub("[.,]", "", digits) if _GROUPED.fullmatch(digits) else digits.replace(",", "."))
     if unit.dimension == "data" and number % BINARY_THOUSAND == 0:
         number = number / BINARY_THOUSAND * 1000

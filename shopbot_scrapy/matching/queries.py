@@ -4,9 +4,8 @@ import re
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.spellings import RUN
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
-from shopbot_scrapy.matching.text import any_phrase, fold, singular
+from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
 
 MAX_FALLBACKS = 4
 NAME_LENGTH = 3  # words
@@ -39,10 +38,10 @@ def _shortened(terms: tuple[Term, ...]) -> list[str]:
     """
     words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= SHORTEST_WORD]
     models = [term.text for term in terms if term.kind is Kind.MODEL]
-    if part_numbers := [term.text for term in terms if term.is_part_number]:
+    if part_numbers := [term.text for term in terms if term.kind is Kind.PART_NUMBER]:
         code = max(part_numbers, key=len)
         maker_and_kind = words[:1] + words[1:][-1:]
-        return [code, _respaced(code), " ".join(maker_and_kind), *words[:1], max(RUN.findall(code), key=len)]
+        return [code, _respaced(code), " ".join(maker_and_kind), *words[:1], max(split_pieces(code)[0], key=len)]
     name = [term.text for term in terms if term.text in words[:NAME_LENGTH] + models[:1]]
     if len(name) > 2:
         return [" ".join(name), " ".join(name[:2]), " ".join(name[1:][-2:]), name[0], name[1]]
@@ -51,7 +50,7 @@ def _shortened(terms: tuple[Term, ...]) -> list[str]:
 
 def _respaced(code: str) -> str:
     """Turns "wh-1000xm5" into "wh1000xm5", and "rtx4070" into "rtx 4070"."""
-    runs = RUN.findall(code)
+    runs = split_pieces(code)[0]
     return "".join(runs) if not code.isalnum() else f"{runs[0]} {''.join(runs[1:])}".strip()
 
 

@@ -1,66 +1,88 @@
 """A query, prepared once so that judging an offer is cheap."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.matching.evidence import is_slip
-from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
+from shopbot_scrapy.matching.lexicon import Role, Sense
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
-from shopbot_scrapy.matching.text import any_phrase, fold, singular, words_of
+from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.matching.titles import PhraseIndex, Title
 
-_BARCODE = re.compile(r"(?:\d-?){11,13}\d")
-_NOT_DENIED = r"(?<!\bno )(?<!\bnot )(?<!\bnever )(?<!\bbe )"  # "never used", "can be used"
+LONG_QUERY = 5  # terms; from here on a query describes a product, as a title does
 
-
-class PhraseMatcher:
-    """Phrases that give away what an offer is, by what they give away."""
-
-    def __init__(self, phrases: Mapping[str, tuple[str, ...]]) -> None:
-        self._patterns = {name: re.compile(_NOT_DENIED + any_phrase(group)) for name, group in phrases.items()}
-        split = [words_of(fold(phrase)) for group in phrases.values() for phrase in group]
-        self._clues = {clue for words in split for clue in (words[-1], "".join(words))}
-
-    def found_in(self, folded: str, words: list[str]) -> list[str]:
-        if self._clues.isdisjoint(words):
-            return []
-        return [name for name, pattern in self._patterns.items() if pattern.search(folded)]
-
-
-CONDITIONS = PhraseMatcher(LEXICON.conditions)
+_BARCODE = re.compile(r"(?:\d[- ]?){11,13}\d")
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     terms: tuple[Term, ...]
-    asked: frozenset[str]
-    """Every word that the person typed, in attributes too."""
-    plain_words: tuple[Term, ...]
+    """Without the filler, unless there is nothing else."""
+    pieces: frozenset[str]
+    senses: frozenset[Sense]
+    roles: frozenset[Role]
+    """These three hold all that the person typed, in attributes too."""
+    head: Term | None
+    """The word that most likely names the kind of thing: "chair" in "desk chair without wheels"."""
     names_model: bool
-    is_barcode: bool
-    shuns_accessories: bool
-    unwanted: PhraseMatcher
-    """The kinds of offer, such as upgrades, that were not asked for."""
-    conditions: tuple[str, ...]
-    """Those named in the query: "used", "refurbished"."""
+    names_part_number: bool
+    is_long: bool
+    asks_for_accessory: bool
+    barcode: str | None
+    """The digits of a query that is a GTIN."""
+    is_priced: bool
+    knows_accessories: bool
+    """Whether "case" and "for" speak of an accessory in this domain."""
+    unwanted: PhraseIndex | None
+    """The domain's kinds of offer, such as trials, that were not asked for."""
 
     @classmethod
     def prepare(cls, text: str, domain: Domain, also_asked: str = "") -> "Query":
-        terms = terms_of(text, domain)
-        folded = fold(f"{text} | {also_asked}")
-        words = words_of(folded)
-        kinds = (LEXICON.set_aside if domain.priced else {}) | domain.set_aside
-        misspelt = [phrase for phrase in chain(*kinds.values()) if any(is_slip(word, phrase) for word in words)]
-        wanted = PhraseMatcher(kinds).found_in(" | ".join([folded, *misspelt]), words + misspelt)
+        barcode = re.sub(r"\D", "", text) if _BARCODE.fullmatch(text) else None
+        terms = terms_of(barcode or text, domain)
+        asked = Title(fold(f"{text} | {also_asked}"))
+        kinds = {
+            fold(phrase): Sense(Role.SET_ASIDE, kind) for kind, group in domain.set_aside.items() for phrase in group
+        }
+        senses = {mark.sense for mark in asked.marks + (PhraseIndex(kinds).marks(asked.pieces) if kinds else [])}
+        unwanted = {phrase: sense for phrase, sense in kinds.items() if sense not in senses}
+        telling = tuple(term for term in terms if term.kind is not Kind.FILLER)
         return cls(
-            terms=terms,
-            asked=frozenset(words).union(term.text for term in terms),
-            plain_words=tuple(term for term in terms if term.kind is Kind.WORD),
-            names_model=any(term.kind is Kind.MODEL for term in terms),
-            is_barcode=bool(_BARCODE.fullmatch(text)),
-            shuns_accessories=domain.priced and domain.accessories and ACCESSORY_NOUNS.isdisjoint(map(singular, words)),
-            unwanted=PhraseMatcher({kind: phrases for kind, phrases in kinds.items() if kind not in wanted}),
-            conditions=tuple(CONDITIONS.found_in(folded, words)),
+            terms=telling,
+            head=_head(terms),
+            pieces=frozenset(asked.pieces),
+            senses=frozenset(senses),
+            roles=frozenset(sense.role for sense in senses),
+            names_model=any(term.kind in (Kind.MODEL, Kind.PART_NUMBER) for term in terms),
+            names_part_number=any(term.kind is Kind.PART_NUMBER for term in terms),
+            is_long=len(telling) >= LONG_QUERY,
+            asks_for_accessory=any(sense.role in (Role.ACCESSORY, Role.PART) for sense in senses),
+            barcode=barcode,
+            is_priced=domain.priced,
+            knows_accessories=domain.priced and domain.accessories,
+            unwanted=PhraseIndex(unwanted) if unwanted else None,
         )
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it is a GTIN or a part number, and no more."""
+        return len(self.terms) == 1 and self.terms[0].kind is Kind.PART_NUMBER
+
+    @property
+    def specificity(self) -> float:
+        """From 0 for one word, which many products answer, to 1 for a part number or a whole title."""
+        return 1.0 if self.names_part_number else min(1.0, (len(self.terms) - 1) / LONG_QUERY)
+
+    @property
+    def names_condition(self) -> bool:
+        return Role.CONDITION in self.roles
+
+
+def _head(terms: tuple[Term, ...]) -> Term | None:
+    head = None
+    for term in terms:
+        if head and term.sense and term.sense.role in (Role.FITS, Role.INCLUDES, Role.WITHOUT):
+            break
+        if term.kind is Kind.WORD:
+            head = term
+    return head

@@ -1,73 +1,110 @@
-"""Is this offer the thing that was asked for?"""
+"""Which of these offers are the thing that was asked for?"""
 
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from typing import Any, NamedTuple
+from decimal import Decimal, InvalidOperation
+from typing import Any
 
 from shopbot_scrapy.domains.loader import load_domain
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Match, Offer
-from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.evidence import Evidence, Listing
-from shopbot_scrapy.matching.filters import unmet_filter
-from shopbot_scrapy.matching.lookalikes import lookalike
+from shopbot_scrapy.matching.clues import clues_of
+from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
+from shopbot_scrapy.matching.evidence import ELSEWHERE, EXACT, Listing
+from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
+from shopbot_scrapy.matching.grading import grade, grade_by_coverage, shipped_model
+from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
-from shopbot_scrapy.matching.shortfall import shortfall
+from shopbot_scrapy.matching.rules import Verdict
+from shopbot_scrapy.matching.terms import Kind, Term
+from shopbot_scrapy.matching.totals import common_currency
 
-DOUBT = 0.6  # the score's factor for what may be an accessory, an upgrade or the like
-
-
-class Verdict(NamedTuple):
-    score: float
-    """From 0 to 1, where 1 says that the title has every term of the query."""
-    set_aside: str | None = None
-    """Why the offer is not what was asked for."""
+TEXT_FIELDS = ("shop", "url", "currency", "brand", "category", "sku", "mpn", "gtin", "text")
 
 
 def judge_offers(query: str, offers: Sequence[Mapping[str, Any]]) -> list[Match]:
-    """Says of each offer, in a shop's own order, whether it is "exact", "near" or "other"."""
-    records = [
-        Offer(title=offer["title"], price=Decimal(offer["price"]) if offer.get("price") else None) for offer in offers
-    ]
-    judge_list(SearchCriteria(text=query, domain=load_domain()), records)
+    """Says of each offer whether it is "exact", "near" or "other", as a search would.
+
+    The offers are in the shop's own order. Each has a `title`, and may have a `price` and any of TEXT_FIELDS.
+
+    >>> titles = ["Nova S3 2000 GB", "Nova S3 1TB", "Case for Nova S3"]
+    >>> judge_offers("nova s3 2tb", [{"title": title} for title in titles])
+    ['exact', 'near', 'other']
+    """
+    criteria = SearchCriteria.from_arguments(load_domain(), {"q": query[:MAX_QUERY_LENGTH]})
+    records = [_as_offer(offer, position) for position, offer in enumerate(offers, 1)]
+    judge_list(criteria, records)
     return [record.match or "other" for record in records]
 
 
 def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates | None = None) -> None:
-    """Fills in each offer's `match`, `match_reason`, `relevance` and `set_aside`."""
+    """Fills in each offer's `match`, `match_reason`, `relevance` and `set_aside`.
+
+    The offers may come from many shops. The outcome depends neither on their order nor on earlier calls.
+    """
+    rates = rates or BUNDLED_RATES
     listings = list(map(Listing, offers))
-    verdicts = [_against_query(criteria.query, each) if criteria.query.terms else Verdict(1) for each in listings]
-    best = max((score for score, reason in verdicts if not reason), default=1)
-    for offer, (score, reason) in zip(offers, verdicts, strict=True):
-        is_exact = not reason and score >= best - 0.08
-        offer.match = "exact" if is_exact else "near" if score and reason != "an accessory" else "other"
-        offer.match_reason = None if is_exact else reason or "a looser match"
-        offer.relevance = judge(criteria, offer, rates).score
-    shows_near = criteria.match == "near" or all(offer.match != "exact" for offer in offers)
-    for offer, listing in zip(offers, listings, strict=True):
-        is_shown = offer.match == "exact" or (shows_near and offer.match == "near")
-        offer.set_aside = unmet_filter(criteria, listing, rates or BUNDLED_RATES) if is_shown else offer.match_reason
-        if criteria.profile_terms and not offer.relevance:
-            offer.match, offer.match_reason, offer.set_aside = "other", *["nothing of the profile"] * 2
-
-
-def judge(criteria: SearchCriteria, offer: Offer, rates: Rates | None = None) -> Verdict:
-    """Holds an offer against the query and the filters. `rates` serve a price range in another currency."""
-    listing = Listing(offer)
-    score, reason = _against_query(criteria.query, listing) if criteria.query.terms else (1.0, None)
+    verdicts = _against_query(criteria.query, listings, rates)
     if criteria.profile_terms:
-        fit = Evidence(criteria.profile_terms, listing).score
-        score = (score + fit) / 2 if criteria.query.terms else fit
-        reason = reason or (None if score else "nothing of the profile")
-    return Verdict(round(score, 3), reason or unmet_filter(criteria, listing, rates or BUNDLED_RATES))
+        verdicts = [_with_profile(criteria, *judged) for judged in zip(listings, verdicts, strict=True)]
+    # Decided ahead of exclusions and filters: when those leave no exact offer, near ones do not take its place.
+    shows_near = criteria.match == "near" or all(verdict.match != "exact" for verdict in verdicts)
+    for listing, verdict in zip(listings, verdicts, strict=True):
+        match, relevance, reason = _excluded(criteria, listing) or verdict
+        listing.offer.match, listing.offer.relevance, listing.offer.match_reason = match, round(relevance, 3), reason
+    currency = limit_currency(criteria, offers, rates)
+    for offer, listing in zip(offers, listings, strict=True):
+        is_shown = offer.match == "exact" or (offer.match == "near" and shows_near)
+        offer.set_aside = unmet_filter(criteria, listing, rates, currency) if is_shown else offer.match_reason
 
 
-def _against_query(query: Query, listing: Listing) -> Verdict:
-    evidence = Evidence(query.terms, listing)
-    if query.is_barcode and evidence.lacking and not listing.offer.gtin:
-        return Verdict(DOUBT)  # shops find products by barcodes that they do not show
-    if reason := shortfall(query, evidence):
-        return Verdict(evidence.score, reason)
-    if other := lookalike(query, evidence):
-        return Verdict(evidence.score * DOUBT, other.reason if other.is_certain else None)
-    return Verdict(evidence.score)
+def _against_query(query: Query, listings: Sequence[Listing], rates: Rates) -> list[Verdict]:
+    if not (query.terms and listings):
+        return [Verdict("exact", 1.0)] * len(listings)
+    model = shipped_model()
+    pool = Pool(query, listings, _comparable_prices([listing.offer for listing in listings], rates), model.brands)
+    return (
+        grade(pool, model.estimates(clues_of(pool), query.specificity)) if query.is_priced else grade_by_coverage(pool)
+    )
+
+
+def _comparable_prices(offers: Sequence[Offer], rates: Rates) -> list[float | None]:
+    currency = common_currency([offer.currency for offer in offers if offer.price], rates)
+    converted = [offer.price and rates.convert(offer.price, offer.currency, currency) for offer in offers]
+    return [float(price) if price and price > 0 else None for price in converted]
+
+
+def _with_profile(criteria: SearchCriteria, listing: Listing, verdict: Verdict) -> Verdict:
+    fit = _coverage(criteria.profile_terms, listing)
+    if criteria.query.terms:
+        return verdict._replace(relevance=(verdict.relevance + fit) / 2)
+    return Verdict("exact", fit) if fit else Verdict("other", fit, "nothing of the profile")
+
+
+def _coverage(terms: Sequence[Term], listing: Listing) -> float:
+    telling = [term for term in terms if term.kind is not Kind.FILLER]
+    found = [(term.weight, listing.find(term).quality) for term in telling]
+    return sum([weight * quality for weight, quality in found if quality >= ELSEWHERE]) / sum(
+        [t.weight for t in telling]
+    )
+
+
+def _excluded(criteria: SearchCriteria, listing: Listing) -> Verdict | None:
+    for phrase, terms in criteria.excluded_terms.items():
+        start, end = listing.find(terms[0])[1:3]
+        if listing.has_all(terms, at_least=EXACT) and not (end and listing.title.is_denied(start, end)):
+            return Verdict("other", 0.0, f"has the excluded {phrase!r}")
+    return None
+
+
+def _as_offer(fields: Mapping[str, Any], position: int) -> Offer:
+    if not isinstance(fields.get("title"), str):
+        raise WrongCallError(f"offer {position} has no title")
+    try:
+        price = None if fields.get("price") in (None, "") else Decimal(str(fields["price"]))
+    except InvalidOperation:
+        raise WrongCallError(f"offer {position}: {fields['price']!r} is no plain price such as 19.99") from None
+    texts: dict[str, Any] = {name: str(fields[name]) for name in TEXT_FIELDS if fields.get(name)}
+    return Offer(
+        title=fields["title"], price=price if price and price.is_finite() else None, position=position, **texts
+    )

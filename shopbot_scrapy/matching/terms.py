@@ -1,4 +1,4 @@
-"""Cuts a query into terms, each of which knows the ways in which a title may spell it."""
+"""Cuts a query into terms: its words, codes, numbers and sizes."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,155 +7,184 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.quantities import Quantity, mentions
-from shopbot_scrapy.matching.spellings import (
-    LONG_CODE,
-    NUMBER,
-    RUN,
-    Spelling,
-    code_spelling,
-    number_spelling,
-    phrase_pattern,
-    size_spelling,
-    word_spelling,
-)
-from shopbot_scrapy.matching.text import UNSPACED, any_phrase, fold, has_digit, singular, words_of
+from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
+from shopbot_scrapy.matching.quantities import Quantity
+from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit, singular, squeeze
+from shopbot_scrapy.matching.titles import Title
 
-_CHUNK = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[-/.,][^\W_{UNSPACED}]+)*")
-_NAME_AND_NUMBER = re.compile(r"([a-z]{5,})-?(\d{1,4})([a-z]{3,})?")
+LONG_CODE = 5  # characters; a code of this length is a part number
+LONG_WORD = 5  # letters; a word of this length is still itself with any language's ending
+DENIED_WORDS = 2  # after "without"
+
+NUMBER = re.compile(r"v?(\d{1,4}(?:\.\d+)?)")
+YEAR = re.compile(r"(?:19|20)\d\d")
 _PICTURE_FORMAT = re.compile(r"\d[kd]|\d+0p")
+_SYLLABLE = re.compile(f"[{SYLLABIC}]")
+_WITHIN_CODE = frozenset({"", "-", "/", "."})
+_LINKS = frozenset({Role.FILLER, Role.FITS, Role.INCLUDES, Role.WITHOUT})
+_TRAITS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
 
 
 class Kind(Enum):
     WORD = auto()
     FILLER = auto()
     TRAIT = auto()  # a colour, a platform: titles often leave it out, but must not name another
+    DENIED = auto()  # "without wheels"
     VARIANT = auto()  # "ultra", "upgrade": without it, the product is another one
     MODEL = auto()
+    PART_NUMBER = auto()
     STANDARD = auto()  # "USB 3.0", "4K": a number that many products share
     SIZE = auto()
 
 
-WEIGHTS = {Kind.FILLER: 0.15, Kind.TRAIT: 0.5, Kind.MODEL: 1.5}  # the other kinds weigh 1
-_SIGNATURES = {
-    phrase for table in (LEXICON.set_aside, LEXICON.conditions) for phrases in table.values() for phrase in phrases
-}
-_FAMILIES = {word: name for name, words in LEXICON.families.items() for word in words}
+WEIGHTS = {Kind.FILLER: 0.1, Kind.TRAIT: 0.5, Kind.DENIED: 0.5, Kind.MODEL: 1.5, Kind.PART_NUMBER: 2}  # others weigh 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Term:
     text: str
     kind: Kind
     weight: float
-    exact: re.Pattern[str]
-    """The term in any spacing, number or language, or a synonym."""
-    loose: re.Pattern[str] | None
-    """A lesser match: part of a longer code or compound, or a related phrase."""
-    rival: re.Pattern[str] | None
-    """What a title would say in its place if it sold another model, colour or edition."""
-    aspect: str
-    """What a rival differs in."""
+    key: str
+    """What is looked for: the text squeezed, and a word without its ending."""
+    pieces: tuple[str, ...]
+    is_number: bool
+    before: str
+    after: str
+    """The query's neighbouring terms, to which a title may glue this one: "boombox", "4070ti"."""
+    sense: Sense | None
     quantity: Quantity | None
-    is_part_number: bool
+    synonyms: tuple[str, ...]
+    related: tuple[str, ...]
+    """Keys from the domain, of which the related ones are a lesser match."""
 
 
 class _Token(NamedTuple):
+    start: int
+    end: int
     text: str
+    sense: Sense | None
     quantity: Quantity | None = None
 
 
 def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
-    """The terms of a query, in order and each once. Stop words are dropped unless there is nothing else."""
-    tokens = list(_tokens(fold(re.sub(r"(?<=\d) \+$", "+", text))))
-    texts = [token.text for token in tokens]
-    synonyms = _alternatives(texts, (*LEXICON.synonyms, *domain.synonyms, *(e.values() for e in domain.glossary)))
-    related = _alternatives(texts, domain.related)
-    padded = ["", *texts, ""]
-    terms = [
-        _term(token, padded[index], padded[index + 2], synonyms[index], related[index])
-        for index, token in enumerate(tokens)
-    ]
-    firsts = [term for index, term in enumerate(terms) if term.text not in texts[:index]]
-    return tuple([term for term in firsts if term.text not in LEXICON.stop] or firsts)
+    """The terms of a query, in order and each once."""
+    title = Title(fold(re.sub(r"(?<=\d) \+$", "+", text)))
+    tokens = list(_tokens(title))
+    keys = [squeeze(token.text) for token in tokens]
+    kinds = [_kind(title, token, key) for token, key in zip(tokens, keys, strict=True)]
+    if set(kinds) == {Kind.FILLER}:
+        kinds = [Kind.WORD] * len(kinds)
+    synonyms = _alternatives(keys, (*domain.synonyms, *(entry.values() for entry in domain.glossary)))
+    related = _alternatives(keys, domain.related)
+    neighbours = ["", *keys, ""]
+    terms: dict[str, Term] = {}
+    for index, (token, key, kind) in enumerate(zip(tokens, keys, kinds, strict=True)):
+        number = NUMBER.fullmatch(key) if token.end - token.start <= 1 + key.startswith("v") else None
+        is_number = bool(number) and not token.quantity
+        term = Term(
+            text=token.text,
+            kind=kind,
+            weight=WEIGHTS.get(kind, 1),
+            key=key.removeprefix("v").removesuffix(".0") if is_number else key if has_digit(key) else stem(key),
+            pieces=tuple(title.pieces[token.start : token.end]),
+            is_number=is_number,
+            before=neighbours[index],
+            after=neighbours[index + 2],
+            sense=token.sense or (LEXICON.senses.get(key) if is_number else None),
+            quantity=token.quantity,
+            synonyms=tuple(sorted(synonyms[index])),
+            related=tuple(sorted(related[index])),
+        )
+        terms.setdefault(key, term)
+    return tuple(terms.values())
 
 
-def _tokens(folded: str) -> Iterator[_Token]:
-    position = 0
-    for quantity, match in sorted(mentions(folded), key=lambda mention: mention.match.start()):
-        ends_a_code = re.search(r"\w-$", folded[: match.start()])
-        if match.start() >= position and not ends_a_code:
-            yield from _plain_tokens(folded[position : match.start()])
-            yield _Token(match[0], quantity)
-            position = match.end()
-    yield from _plain_tokens(folded[position:])
+def stem(word: str) -> str:
+    """What a word's forms have in common.
+
+    >>> stem("glasses"), stem("mochilas"), stem("batteries"), stem("tea")
+    ('glass', 'mochil', 'batter', 'tea')
+    """
+    word = singular(word)
+    for length in range(max(LONG_WORD, len(word) - 4), len(word)):
+        if word[length:] in LEXICON.endings and not word.endswith("ss"):
+            return word[:length]
+    return word
 
 
-def _plain_tokens(folded: str) -> Iterator[_Token]:
-    """A code such as "wh-1000xm5" stays whole; "noise-cancelling" and "iphone15pro" come apart."""
-    for chunk in _CHUNK.findall(folded):
-        if glued := _NAME_AND_NUMBER.fullmatch(chunk):
-            yield from map(_Token, filter(None, glued.groups()))
+def _tokens(title: Title) -> Iterator[_Token]:
+    sizes = {size.start: size for size in title.sizes}
+    senses = {index: mark.sense for mark in title.marks for index in range(mark.start, mark.end)}
+    start = 0
+    while start < len(title.pieces):
+        if size := sizes.get(start):
+            token = _Token(start, size.end, size.text, None, size.quantity)
         else:
-            yield from map(_Token, [chunk] if has_digit(chunk) else words_of(chunk))
+            end = _end_of_syllables(title, start, senses) or _end_of_code(title, start, sizes.keys())
+            sense = senses.get(start) if senses.get(start) == senses.get(end - 1) else None
+            token = _Token(start, end, title.excerpt(start, end), sense)
+        yield token
+        start = token.end
 
 
-def _alternatives(texts: list[str], groups: Iterable[Iterable[str]]) -> list[set[str]]:
+def _end_of_syllables(title: Title, start: int, senses: dict[int, Sense]) -> int | None:
+    """Without spaces, a word ends where a known one starts or ends."""
+    if not _SYLLABLE.match(title.pieces[start]):
+        return None
+    end = start + 1
+    while _SYLLABLE.match(title.piece(end)) and " " not in title.gaps[end] and senses.get(end) == senses.get(start):
+        end += 1
+    return end
+
+
+def _end_of_code(title: Title, start: int, sizes: Iterable[int]) -> int:
+    """A code such as "wh-1000xm5" stays whole; "noise-cancelling", "iphone15pro" and "8gb/256gb" come apart."""
+    end = start + 1
+    while title.piece(end) and title.gaps[end] in _WITHIN_CODE and not _SYLLABLE.match(title.pieces[end]):
+        if title.gaps[end] == "/" and end in sizes:
+            break
+        end += 1
+    first, *rest = title.pieces[start:end]
+    if not rest or not has_digit("".join([first, *rest])):
+        return start + 1
+    is_name = first.isalpha() and len(first) >= LONG_WORD and len(rest) <= 2 and len(rest[0]) < LONG_CODE
+    is_named_variant = len(rest) == 1 and first.isdigit() and (rest[0] in LEXICON.variants or len(rest[0]) >= LONG_WORD)
+    return start + 1 if is_name or is_named_variant else end
+
+
+def _kind(title: Title, token: _Token, key: str) -> Kind:
+    role = token.sense.role if token.sense else None
+    if token.quantity:
+        return Kind.SIZE
+    if key == "0":
+        return Kind.FILLER
+    if has_digit(key):
+        if {title.piece(token.start - 1), title.pieces[token.start]} & LEXICON.standards or _PICTURE_FORMAT.fullmatch(
+            key
+        ):
+            return Kind.STANDARD
+        return Kind.PART_NUMBER if len(key) >= LONG_CODE and not NUMBER.fullmatch(key) else Kind.MODEL
+    if role in _LINKS:
+        return Kind.FILLER
+    if title.is_denied(token.start, token.end, reach=DENIED_WORDS):
+        return Kind.DENIED
+    is_in_set_phrase = any(mark.start <= token.start < mark.end > mark.start + 1 for mark in title.marks)
+    if role in (Role.SET_ASIDE, Role.CONDITION) or (token.start and key in LEXICON.variants and not is_in_set_phrase):
+        return Kind.VARIANT
+    return Kind.TRAIT if role in _TRAITS else Kind.WORD
+
+
+def _alternatives(keys: list[str], groups: Iterable[Iterable[str]]) -> list[set[str]]:
     """For each word of the query, the phrases that can stand for it or for a phrase that it is part of."""
-    stems = [singular(text) for text in texts]
-    found: list[set[str]] = [set() for _ in texts]
+    stems = list(map(singular, keys))
+    found: list[set[str]] = [set() for _ in keys]
     for group in groups:
-        phrases = {fold(phrase) for phrase in group}
+        phrases = list(map(fold, group))
         for phrase in phrases:
-            words = [singular(word) for word in words_of(phrase)]
+            words = [singular(squeeze(word)) for word in re.split("[- ]", phrase)]
             for start in range(len(stems)):
                 if stems[start : start + len(words)] == words:
                     for alternatives in found[start : start + len(words)]:
-                        alternatives |= phrases - {phrase}
+                        alternatives.update(singular(squeeze(other)) for other in phrases if other != phrase)
     return found
-
-
-def _term(token: _Token, before: str, after: str, synonyms: set[str], related: set[str]) -> Term:
-    text, kind = token.text, _kind(token, before, after)
-    exact, loose, rival = _spelling(token, before, after)
-    exact = "|".join([exact, *map(phrase_pattern, sorted(synonyms))])
-    loose = "|".join(filter(None, [loose, *map(phrase_pattern, sorted(related))]))
-    if family := _FAMILIES.get(text):
-        rival = any_phrase(LEXICON.families[family] - synonyms - {text})
-    return Term(
-        text=text,
-        kind=kind,
-        weight=WEIGHTS.get(kind, 1),
-        exact=re.compile(exact),
-        loose=re.compile(loose) if loose else None,
-        rival=re.compile(rival) if rival else None,
-        aspect="size" if token.quantity else family or "model",
-        quantity=token.quantity,
-        is_part_number=kind is Kind.MODEL and len(text) >= LONG_CODE and not NUMBER.fullmatch(text),
-    )
-
-
-def _spelling(token: _Token, before: str, after: str) -> Spelling:
-    if token.quantity:
-        return size_spelling(token.text)
-    spell = (
-        number_spelling if NUMBER.fullmatch(token.text) else code_spelling if has_digit(token.text) else word_spelling
-    )
-    return spell(token.text, before, after)
-
-
-def _kind(token: _Token, before: str, after: str) -> Kind:
-    text = token.text
-    if token.quantity:
-        return Kind.SIZE
-    if has_digit(text):
-        is_standard = {before, RUN.findall(text)[0]} & LEXICON.standards or _PICTURE_FORMAT.fullmatch(text)
-        return Kind.STANDARD if is_standard else Kind.MODEL
-    if {f"{before} {text}", f"{text} {after}"}.intersection(LEXICON.packaging):
-        return Kind.FILLER
-    if text in _SIGNATURES or (before and text in LEXICON.variants):
-        return Kind.VARIANT
-    if text in _FAMILIES:
-        return Kind.TRAIT
-    return Kind.FILLER if text in LEXICON.filler else Kind.WORD

@@ -5,13 +5,18 @@ import unicodedata
 from collections.abc import Iterable
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: scripts with no spaces between words
+SYLLABIC = UNSPACED + "\uac00-\ud7af"  # with Hangul, whose spaces are optional
 
+_PIECE = re.compile(rf"([^\W\d_{SYLLABIC}\u0900-\u097f]+|\d+(?:[.,]\d+)?|(?=\w)[{SYLLABIC}]|[\u0900-\u0963]+)")
+_ASCII_PIECE = re.compile(r"([a-z]+|[0-9]+(?:[.,][0-9]+)?)")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _APOSTROPHE = re.compile(r"'(?<=[a-z]')(?=[a-z])")
 _PLUS = re.compile(r"\+(?<=[\w+]\+)(?!\w)")
 _LOOKALIKES = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "×": "x", "’": "'", "″": '"', "”": '"', "“": '"'}
+    | {"ي": "ی", "ك": "ک"}
+    | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}  # Arabic, Devanagari
     | dict.fromkeys("™®©", " ")
     | dict.fromkeys("‐‑–—−", "-")
 )
@@ -37,6 +42,21 @@ def fold(text: str) -> str:
 
 def words_of(folded: str) -> list[str]:
     return _WORD.findall(folded)
+
+
+def split_pieces(folded: str) -> tuple[list[str], list[str]]:
+    """The numbers and runs of letters, and the gap before each. In a script without spaces a piece is one character.
+
+    >>> split_pieces("wh-1000xm5, 1.7 l")
+    (['wh', '1000', 'xm', '5', '1.7', 'l'], ['', '-', '', '', ', ', ' ', ''])
+    """
+    parts = (_ASCII_PIECE if folded.isascii() else _PIECE).split(folded)
+    return parts[1::2], parts[::2]
+
+
+def squeeze(folded: str) -> str:
+    """The text with nothing between its pieces, which is the same however a name is spaced."""
+    return "".join(split_pieces(folded)[0]).replace(",", ".")
 
 
 def has_digit(text: str) -> bool:

@@ -1,22 +1,39 @@
+import random
+from copy import deepcopy
 from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shopbot_scrapy import judge_offers
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.relevance import judge
+from shopbot_scrapy.matching.relevance import judge_list
+from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 
-def verdict(query, title, domain="general", arguments=None, **fields):
-    criteria = SearchCriteria.from_arguments(load_domain(domain), {"q": query} | (arguments or {}))
-    return judge(criteria, Offer(title=title, **fields))
+def offer(title, price=None, **fields):
+    return Offer(title=title, price=price and Decimal(price), **fields)
 
 
-FULL_MATCHES = [
+def judged(query, *offers, domain="general", **arguments):
+    offers = [offer(each) if isinstance(each, str) else each for each in offers]
+    judge_list(SearchCriteria.from_arguments(load_domain(domain), {"q": query} | arguments), offers)
+    return offers
+
+
+def matches(query, *offers, **arguments):
+    return " ".join(each.match for each in judged(query, *offers, **arguments))
+
+
+def shown(query, *offers, **arguments):
+    return [each.title for each in judged(query, *offers, **arguments) if not each.set_aside]
+
+
+EXACT_MATCHES = [
     # Spacing, hyphens and signs
     ("rtx4070", "ASUS Dual GeForce RTX™ 4070 OC 12GB"),
     ("rtx 4070", "MSI RTX4070 Ventus 2X"),
@@ -62,8 +79,30 @@ FULL_MATCHES = [
     ("чайник", "Чайник электрический Bosch"),
     ("电水壶", "美的电水壶1.7L"),
     ("kettle", "Bosch Wasserkocher"),
+    ("无线耳机", "小米无线蓝牙耳机"),
+    ("чайники", "Чайник Bosch"),
+    ("mochilas negras", "Mochila Alder negra"),
+    ("ssd 2 To", "Nova SSD 2000GB"),
+    ("ssd 512 ГБ", "Nova SSD 512 Go"),
+    ("usb 3 to hdmi", "USB 3 HDMI Converter"),
+    ("iphone 15 schwarz", "iPhone 15 Noir"),
+    ("iphone 15 case", "iPhone 15 Schutzhülle"),
     ("cheapest kettle", "Steel Kettle"),
+    # Slips
+    ("samsnug galaxy s24", "Samsung Galaxy S24"),
+    ("ketle", "Steel Kettle"),
+    ("logitec mose", "Logitech Mouse"),
+    ("ipohne 15", "Apple iPhone 15"),
+    ("kopfhoerer", "Sony Kopfhörer"),
+    ("photoshop uprgade", "Photoshop Upgrade"),
+    # What goes without saying
+    ("samsung galaxy s24", "Galaxy S24 128GB"),
+    ("sony wh-1000xm5 headphones", "Sony WH-1000XM5 Black"),
+    ("carte graphique rtx 5070 ti", "Varn GeForce RTX 5070 Ti 16G"),
+    ("typing tutor 17 (jewel case)", "Acme Typing Tutor 17"),
     # Not accessories
+    ("belkin", "Belkin Neoprene Sleeve"),
+    ("arkon cmp114", "Arkon CMP114 Camera Mount for Windshield"),
     ("kettle", "Electric Kettle with Limescale Filter"),
     ("kettle", "Glass Kettle 1.7 L, removable filter"),
     ("mixer", "Artisan Stand Mixer"),
@@ -86,45 +125,31 @@ FULL_MATCHES = [
 ]
 
 
-@pytest.mark.parametrize(("query", "title"), FULL_MATCHES)
-def test_a_full_match(query, title):
-    assert verdict(query, title) == (1, None)
+@pytest.mark.parametrize(("query", "title"), EXACT_MATCHES)
+def test_an_exact_match(query, title):
+    (only,) = judged(query, title)
+    assert (only.match, only.match_reason, only.set_aside) == ("exact", None, None)
 
 
 @pytest.mark.parametrize(
     ("query", "title"),
     [
-        ("samsnug galaxy s24", "Samsung Galaxy S24"),
-        ("ketle", "Steel Kettle"),
-        ("无线耳机", "小米无线蓝牙耳机"),
-        ("978-0-306-40615-7", "Error-Correction Coding"),
-        ("logitec mose", "Logitech Mouse"),
-        ("ipohne 15", "Apple iPhone 15"),
+        ("orla t40", "Orla T40 Mini toaster"),
         ("nespreso machine", "Nespresso Coffee Machine"),
-        ("samsung galaxy s24", "Galaxy S24 128GB"),
         ("samsung galaxy s24", "Samsung S24 128GB"),
-        ("sony wh-1000xm5 headphones", "Sony WH-1000XM5 Black"),
         ("kx-ts108", "Panasonic KX-TS108W"),
         ("nova s3 2tb", "Nova S3"),
         ("photoshop cs3 mac", "Adobe Photoshop CS3"),
         ("kocher", "Bosch Eierkocher"),
         ("samsung 55 inch", "Samsung QE55Q60"),
-        ("arkon cmp114", "Arkon CMP114 Camera Mount for Windshield"),
         ("watch", "Casio Watch Leather Strap"),
-        ("photoshop uprgade", "Photoshop Upgrade"),
         ("acme 28453 arcade gems deluxe pinball win 98 xp", "Arcade Gems Pinball"),
-        ("typing tutor 17 (jewel case)", "Acme Typing Tutor 17 for Schools"),
-        ("belkin", "Belkin Neoprene Sleeve"),
-        ("kopfhoerer", "Sony Kopfhörer"),
-        ("sony wh-1000xm5", "Sony WH-1000XM5 Carrying Case"),
         ("nvidia rtx 4070", "MSI GeForce RTX 4070"),
         ("train sim modeler design studio", "Abacus Train Sim Modeler"),
     ],
 )
-def test_a_lesser_match_is_kept(query, title):
-    score, set_aside = verdict(query, title)
-    assert set_aside is None
-    assert 0 < score < 1
+def test_a_lesser_match_is_shown_when_there_is_no_better(query, title):
+    assert shown(query, title) == [title]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +174,7 @@ def test_a_lesser_match_is_kept(query, title):
         ("rtx 4070", "RTX 4060", "another model"),
         ("sony wh-1000xm5", "Sony WH-1000XM4", "another model"),
         ("sony wh-1000xm5", "Sony WF-1000XM5", "wh-1000xm5"),
-        ("sony a7 iii", "Sony A7 II", "iii"),
+        ("sony a7 iii", "Sony A7 II", "another model"),
         ("photoshop elements 5", "Photoshop Elements 5.5", "another model"),
         ("microsoft office home student 2007", "Microsoft Office Home and Student 2010", "another model"),
         ("nova s3 2tb", "Nova S3 1TB", "another size: 1tb"),
@@ -179,36 +204,199 @@ def test_a_lesser_match_is_kept(query, title):
         ("photoshop cs3", "Photoshop CS3 Upgrade", "an upgrade"),
         ("photoshop cs3 upgrade", "Adobe Photoshop CS3", "upgrade"),
         ("nova s3", "Nova S3 Starter Bundle", "a bundle"),
-        ("iphone 13", "iPhone 13 - Refurbished", "refurbished"),
-        ("iphone 13", "iPhone 13 (Pre-Owned)", "used"),
+        ("sims 2 nightlife", "Sims 2 University", "nightlife"),
+        ("desk chair without wheels", "Desk Chair with Wheels", "has wheels"),
         ("iphone 13", "iPhone 13 for parts", "not in working order"),
     ],
 )
-def test_another_thing_is_set_aside_with_the_reason(query, title, reason):
-    assert reason in (verdict(query, title).set_aside or "kept")
+def test_another_thing_is_not_exact_and_says_why(query, title, reason):
+    assert reason in (judged(query, title)[0].match_reason or "exact")
 
 
-def test_what_the_shop_states_beside_the_title_counts_in_full():
-    assert verdict("sony headphones", "Wireless Headphones", brand="Sony") == (1, None)
-    assert verdict("4006381333931", "Highlighter", gtin="4006381333931") == (1, None)
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("ram 16gb ddr4", ["Varn Swift 16GB DDR4 3200", "Oske Core 16GB DDR4 2666", "Varn Swift 8GB DDR4 3200"]),
+        ("RAM 16Go DDR4", ["Varn Swift 16Go (2x8Go) DDR4", "Oske SO-DIMM 16 GB DDR4", "Varn Swift 16Go DDR5"]),
+        ("muistikampa 16gb ddr4", ["Varn Swift 16GB DDR4", "Oske Core 16GB DDR4", "Oske Core 32GB DDR4"]),
+        ("monitor 27 inch 144hz", ['Varn View 27" 144Hz', "Oske Q 27 in 144 Hz IPS", 'Varn View 24" 144Hz']),
+    ],
+)
+def test_titles_may_omit_the_kind_of_thing(query, titles):
+    assert matches(query, *titles) == "exact exact near"
 
 
-def test_words_in_the_rest_of_the_record_count_for_less_and_bare_numbers_not_at_all():
-    assert verdict("running shoes", "Pegasus 41", text="Pegasus 41 Road Running Shoes $130") == (0.6, None)
-    assert verdict("iphone 15", "Apple iPhone", text="Apple iPhone 15% off").set_aside
+@pytest.mark.parametrize("part", ["Active Backplate", "Thermal Shim"])
+def test_a_cheap_part_does_not_lead_whether_or_not_its_name_is_known(part):
+    cards = [offer("Varn GeForce RTX 3080 Gaming OC 10GB", 640), offer("Oske RTX 3080 Trio", 720)]
+    cards.append(offer("Birk RTX 3080 Eagle 10G", 880))
+    assert shown("rtx 3080", offer(f"Coolflow RTX 3080 {part}", 199), *cards) == [card.title for card in cards]
+
+
+def test_a_bargain_stays_exact():
+    assert (
+        matches("nova s3", offer("Nova S3 black", 40), offer("Nova S3", 140), offer("Nova S3 2TB", 150)).count("exact")
+        == 3
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("coffee", ["Alder coffee biscuits", "Birch coffee beans 1kg", "Cedar ground coffee 250g", "Elm coffee beans"]),
+        ("coffee", ["Alder coffee wafers", "Birch coffee beans 1kg", "Cedar ground coffee 250g", "Elm coffee beans"]),
+        ("café", ["Biscuits au café", "Café en grains 1kg", "Café moulu 250g", "Café en grains Elm"]),
+        ("kaffee", ["Alder Kaffeekekse", "Birch Kaffee ganze Bohne", "Cedar Kaffee gemahlen", "Elm Kaffee 500g"]),
+        ("コーヒー", ["コーヒークッキー", "コーヒー豆 1kg", "ドリップコーヒー", "コーヒー豆 500g"]),
+    ],
+)
+def test_the_word_as_a_flavour_is_not_the_thing(query, titles):
+    assert shown(query, *map(offer, titles, [2, 14, 6, 9])) == titles[1:]
+
+
+def test_a_games_soundtrack_is_not_the_game():
+    listed = [offer("Persona 3 Portable: Original Soundtrack", 9), offer("Persona 3 Reload (PS4)", 60)]
+    assert matches("persona 3", *listed, offer("Persona 5 - PlayStation 3", 34)) == "other exact near"
+
+
+@pytest.mark.parametrize(("brand", "rival"), [("Kingston", "Corsair"), ("Varn", "Oske")])
+@pytest.mark.parametrize("shop", ["a", "b"])
+def test_a_brand_decides_even_from_another_shop(brand, rival, shop):
+    listed = [offer(f"{brand} Fury 16GB DDR4", shop="a"), offer(f"{rival} Vengeance 16GB DDR4", shop=shop)]
+    assert matches(f"{brand} 16gb ddr4", *listed) == "exact near"
+
+
+def test_a_well_known_brand_is_missed_though_no_title_has_it():
+    (only,) = judged("kingston 16gb ddr4", "Corsair Vengeance 16GB DDR4")
+    assert (only.match, only.match_reason, only.set_aside) == ("near", "does not mention kingston", None)
+
+
+@pytest.mark.parametrize(
+    ("query", "wordy", "terse"),
+    [
+        ("ram 16gb ddr4", "RAM Varn Swift 16GB DDR4", "Oske Core 16GB DDR4"),
+        ("alder kettle black", "Alder kettle, black", "Alder Wasserkocher schwarz"),
+        ("alder leaf blower", "Alder leaf blower LB4500X", "Alder LB4500X Laubbläser"),
+        (
+            "Alder Tone 7 Wireless Speaker AT7-200B Black",
+            "Alder Tone 7 Wireless Speaker AT7-200B Black",
+            "Alder AT7200B",
+        ),
+    ],
+)
+def test_a_shop_that_words_it_otherwise_keeps_its_offer(query, wordy, terse):
+    assert matches(query, offer(wordy, shop="a"), offer(terse, shop="b")) == "exact exact"
+
+
+def test_a_word_that_another_shop_has_is_missed():
+    assert (
+        matches("steel kettle", offer("Alder steel kettle", shop="a"), offer("Glass kettle", shop="b")) == "exact near"
+    )
+
+
+def test_a_broad_query_keeps_every_brand_length_and_price():
+    titles = ["Kettle", "Alder kettle", "Birch cordless rapid boil jug kettle 1.7 l, brushed", "Cedar travel kettle"]
+    assert shown("kettle", *map(offer, titles, [25, 21, 140, 6])) == titles
+
+
+def test_padding_for_a_query_that_nothing_answers_is_other():
+    assert matches("zzyqx blorp", "Alder kettle", "Birch kettle", "Cedar kettle") == "other other other"
+
+
+def test_a_shop_that_answers_in_another_script_is_believed_but_not_called_exact():
+    assert matches("шланг", "Alder garden hose", "Birch garden hose 20 m", "Cedar garden hose") == "near near near"
+
+
+def test_the_match_argument_chooses_the_tiers():
+    titles = ["Nova S3 2TB", "Nova S3 1TB", "Case for Nova S3"]
+    assert shown("nova s3 2tb", *titles) == shown("nova s3 2tb", *titles, match="all") == titles[:1]
+    assert shown("nova s3 2tb", *titles, match="near") == titles[:2]
+    assert shown("nova s3 2tb", *titles[1:]) == titles[1:2]
+
+
+@pytest.mark.parametrize("query", ["nova s3 2tb under 100", "nova s3 2tb -black"])
+def test_near_offers_do_not_replace_exact_ones_that_were_filtered_out(query):
+    assert shown(query, offer("Nova S3 2TB black", 140), offer("Nova S3 1TB", 80)) == []
+
+
+def test_an_excluded_word_is_excluded_in_any_form_unless_it_is_denied():
+    titles = ["Steel kettle", "Glass kettle", "Wasserkocher schwarz", "Kettle, plastic free", "Kettle, plastics"]
+    assert shown("kettle -glass -black -plastic", *titles) == [titles[0], titles[3]]
+
+
+def test_the_outcome_depends_neither_on_order_nor_on_earlier_calls():
+    titles = ["Nova S3 2TB", "Nova S3", "Nova S3 Shim", "Nova S3 1TB", "Nova S3 Case", "Orion S3 2TB", "Lantern"] * 2
+    offers = [offer(title, 9 + 20 * at, shop="ab"[at % 2], position=at // 2 + 1) for at, title in enumerate(titles)]
+    first = deepcopy(judged("nova s3 2tb", *offers))
+    judged("lantern", *offers)
+    judged("nova s3 2tb", *random.Random(0).sample(offers, len(offers)))
+    assert offers == first
+
+
+def test_prices_are_compared_in_one_currency():
+    cards = [offer(f"Varn RTX 3080 {name}", 100_000, currency="JPY") for name in ("Trio", "Eagle")]
+    assert matches("rtx 3080", offer("Oske RTX 3080 Ventus", 640, currency="EUR"), *cards) == "exact exact exact"
+
+
+@pytest.mark.parametrize(
+    ("query", "offers", "expected"),
+    [
+        ("4006381333931", ["Highlighter"], "exact"),
+        ("978-0-306-40615-7", ["Error-Correction Coding"], "exact"),
+        ("4006381333931", ["Highlighter", "Stapler"], "near near"),
+        ("4006381333931", [f"Stapler {size}" for size in range(6)], " ".join(["other"] * 6)),
+        ("036000291452", [offer("Tissues", gtin="0036000291452"), offer("Soap", gtin="4006381333931")], "exact other"),
+        ("AT7-200B", ["Alder Tone speaker"], "near"),
+        ("AT7-200B", [offer("Alder Tone", mpn="AT7200B"), "Alder Tone AT7-300B"], "exact other"),
+        ("AT7-200B", [offer("Alder Tone AT7-200B", shop="a"), offer("Alder Tone", shop="b")], "exact exact"),
+        ("AT7-200B", [offer("Alder Tone AT7-200B", 90), offer("Alder AT7-200B carrying case", 15)], "exact other"),
+    ],
+)
+def test_a_query_for_a_number(query, offers, expected):
+    assert matches(query, *offers) == expected
+
+
+def test_what_the_shop_states_beside_the_title_counts():
+    assert matches("sony headphones", offer("Wireless Headphones", brand="Sony")) == "exact"
+    assert matches("lantern", offer("Alder Glow", category="Garden > Lanterns"), "Birch lantern") == "exact exact"
+    assert matches("nova s3", offer("Nova S3 Shell", category="Phone cases"), "Nova S3") == "other exact"
+    assert matches("nova s3", offer("Nova S3 Blue", category="Phones & Accessories"), "Nova S3") == "exact exact"
+
+
+def test_words_in_the_rest_of_the_record_count_and_bare_numbers_do_not():
+    assert shown("running shoes", offer("Pegasus 41", text="Pegasus 41 Road Running Shoes $130"))
+    assert matches("iphone 15", offer("Apple iPhone", text="Apple iPhone 15% off")) != "exact"
 
 
 def test_the_link_completes_a_title_that_was_cut_short():
-    assert verdict("nova s3 2tb", "Nova Portable Solid…", url="http://shop.test/nova-portable-s3-2tb") == (1, None)
+    assert matches("nova s3 2tb", offer("Nova Portable Solid…", url="http://shop.test/nova-portable-s3-2tb")) == "exact"
 
 
 def test_a_query_echoed_in_a_link_proves_nothing():
-    assert verdict("kettle", "Toaster", url="http://shop.test/p/7?search=kettle").set_aside
+    assert matches("kettle", offer("Toaster", url="http://shop.test/p/7?search=kettle")) == "other"
 
 
 def test_a_books_title_names_no_accessory():
-    assert verdict("dream", "The Case for a Dream", domain="books") == (1, None)
-    assert verdict("dune", "Summary of Dune", domain="books").set_aside == "a book about the book"
+    assert matches("dream", "The Case for a Dream", domain="books") == "exact"
+    assert judged("dune", "Dune", "Summary of Dune", domain="books")[1].set_aside == "a book about the book"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_colours_conditions_and_accessories_are_known_in_every_language(language):
+    def word_for(key, name):
+        entry = next(entry for entry in words(key, language) if entry.partition(":")[0] == name)
+        return entry.rpartition(": ")[2].split(", ")[0].lstrip("*")
+
+    black, white, case = (
+        word_for("titles.colours", "black"),
+        word_for("titles.colours", "white"),
+        word_for("titles.accessories", "case"),
+    )
+    titles = [
+        f"Nova S3 {word}" for word in (black, white, f"{case} {black}", f"{black} {words('titles.used', language)[0]}")
+    ]
+    reasons = [each.set_aside and each.set_aside.partition(":")[0] for each in judged("nova s3 black", *titles)]
+    assert reasons == [None, "another colour", "an accessory", "used"]
 
 
 @pytest.mark.parametrize(
@@ -239,34 +427,62 @@ def test_a_books_title_names_no_accessory():
     ],
 )
 def test_filters(domain, arguments, fields, reason):
-    assert verdict("blue", "Blue", domain, arguments, **fields).set_aside == reason
+    assert judged("blue", offer("Blue", **fields), domain=domain, **arguments)[0].set_aside == reason
+
+
+def test_a_title_gives_away_its_condition():
+    listed = judged("iphone 13", "iPhone 13 (Renewed)", "iPhone 13 Pre-Owned", "iPhone 13, never used")
+    assert [each.set_aside for each in listed] == ["refurbished", "used", None]
 
 
 def test_a_flag_lets_in_what_would_be_set_aside():
-    assert verdict("acrobat", "Acrobat Upgrade", "software", {"upgrade": "true"}) == (1, None)
+    assert matches("acrobat", "Acrobat Upgrade", domain="software", upgrade="true") == "exact"
 
 
 def test_a_related_profession_is_a_lesser_match_and_a_translation_a_full_one():
     titles = ["Python Developer", "Python-Entwicklerin (m/w/d)", "Software Engineer, Python", "Accountant"]
-    same, translated, related, other = (verdict("python developer", title, "jobs") for title in titles)
-    assert same == translated == (1, None)
-    assert related.set_aside is None
-    assert other.score < related.score < 1
-    assert other.set_aside
+    same, translated, related, other = listed = judged("python developer", *titles, domain="jobs")
+    assert other.relevance < related.relevance < same.relevance == translated.relevance == 1
+    assert [bool(each.set_aside) for each in listed] == [False, False, False, True]
 
 
 def test_a_profile_orders_postings():
-    profile = {"profile": "I am a nurse with five years in intensive care"}
     titles = ["Intensive Care Nurse", "Nurse", "Midwife", "Welder with a van"]
-    scores = [verdict("", title, "jobs", profile).score for title in titles]
+    listed = judged("", *titles, domain="jobs", profile="I am a nurse with five years in intensive care")
+    scores = [each.relevance for each in listed]
     assert scores == sorted(set(scores), reverse=True)
-    assert verdict("", titles[-1], "jobs", profile).set_aside
+    assert [each.set_aside for each in listed] == [None, None, None, "nothing of the profile"]
+
+
+def test_the_library_call_takes_prices_as_text_or_numbers_or_not_at_all():
+    listed = [
+        {"title": "Alder kettle", "price": "21.00"},
+        {"title": "Kettle", "price": 9.5},
+        {"title": "", "price": None},
+    ]
+    assert judge_offers("kettle", listed) == ["exact", "exact", "other"]
+    assert judge_offers("kettle", []) == []
+
+
+@pytest.mark.parametrize(
+    ("listed", "message"), [({"price": "2"}, "has no title"), ({"title": "a", "price": "2 €"}, "plain price")]
+)
+def test_the_library_call_names_a_faulty_offer(listed, message):
+    with pytest.raises(WrongCallError, match=f"offer 1.*{message}"):
+        judge_offers("kettle", [listed])
+
+
+TEXT = st.text(max_size=20) | st.text("aintbvx0125 .,-+/\"'(²é电", max_size=20)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.text(max_size=20) | st.text("aintbvx0125 .,-+/\"'(²é电", max_size=20))
-def test_any_text_is_refused_as_a_query_or_matches_itself(text):
+@given(TEXT, TEXT)
+def test_any_text_is_refused_as_a_query_or_matches_itself(text, other):
     try:
-        assert verdict(text, text).set_aside is None
+        criteria = SearchCriteria.from_arguments(load_domain(), {"q": text})
     except WrongCallError as error:
         assert "empty" in str(error)
+    else:
+        offers = [offer(criteria.text), offer(other)]
+        judge_list(SearchCriteria(text=criteria.text, domain=criteria.domain), offers)
+        assert offers[0].match == "exact"

@@ -1,0 +1,154 @@
+"""The features of the relevance model. Each is 0 when it has nothing to say.
+
+relevance.toml holds their weights: after a change here, or to the word lists, run training/relevance.py.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import pairwise
+
+from rapidfuzz import fuzz
+
+from shopbot_scrapy.matching.evidence import ABSENT
+from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.pool import SPECIFICATIONS, Candidate, Pool
+from shopbot_scrapy.matching.terms import LONG_CODE, Kind
+
+Clues = dict[str, float]
+
+BREVITY = 0.3  # the worth of a title that says nothing but the query, beside a score of 1
+USUAL_SPREAD = 0.6  # of the logarithm of prices: shops differ by nearly a factor of two for one thing
+LARGEST_SPREAD = 3.0
+FEWEST_FOR_A_TREND = 6  # offers
+
+
+def clues_of(pool: Pool) -> Iterator[tuple[Candidate, Clues]]:
+    trends = {shop: _rank_trend(offers) for shop, offers in pool.shops.items()}
+    query = pool.query
+    squeezed = "".join([piece for term in query.terms for piece in term.pieces])
+    unheard_of = sum([term.weight for term in query.terms if not pool.shares[term]])
+    unheard_of /= sum([term.weight for term in query.terms])
+    for contest in pool.contests:
+        standing = _standings(pool, contest)
+        for candidate, clues in zip(contest, standing, strict=True):
+            clues["words_in_no_title"] = unheard_of
+            clues["late_in_list"] = (candidate.offer.position or 0) * trends[candidate.offer.shop]
+            _add_wording(clues, pool, candidate)
+            _add_kind(clues, pool, candidate)
+            _add_likeness(clues, pool, candidate)
+            if candidate.lacking:
+                _add_omissions(clues, pool, candidate)
+            if query.names_model:
+                _add_codes(clues, pool, candidate, squeezed)
+            yield candidate, clues
+
+
+def _standings(pool: Pool, contest: list[Candidate]) -> list[Clues]:
+    """A word that no title has says nothing, and the fewer titles have one, the more it decides."""
+    weights = [(term, term.weight * (1.25 - share)) for term, share in pool.shares.items() if share]
+    total = sum([weight for _, weight in weights]) or 1
+    deciding = [sum([weight * each.quality(term) for term, weight in weights]) / total for each in contest]
+    fits = [each.score + BREVITY * len(each.covered) / (len(each.title.pieces) or 1) for each in contest]
+    best_fit, best_score = max(fits), max([each.score for each in contest])
+    runner_up = nlargest(2, deciding)[-1]
+    complete = sum([not each.lacking for each in contest]) / len(contest)
+    return [
+        {
+            "deciding_words": decided,
+            "lead": max(0.0, decided - runner_up),
+            "behind_best": best_fit - fit,
+            "best_score": best_score,
+            "share_complete": complete,
+        }
+        for decided, fit in zip(deciding, fits, strict=True)
+    ]
+
+
+def _rank_trend(offers: list[Candidate]) -> float:
+    """How fast matches thin out down a shop's list. A list in order of price or name has no trend."""
+    ranked = sorted([(each.offer.position, each.coverage) for each in offers if each.offer.position])
+    if len(ranked) < FEWEST_FOR_A_TREND:
+        return 0.0
+    half = len(ranked) // 2
+    drop = sum([coverage for _, coverage in ranked[:half]]) - sum([coverage for _, coverage in ranked[-half:]])
+    return max(0.0, drop / half / ranked[-1][0])
+
+
+def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+    findings = list(candidate.findings.values())
+    in_order = [0 < first.end == second.start for first, second in pairwise(findings)]
+    head = pool.query.head
+    clues["has_every_term"] = not candidate.lacking
+    clues["has_the_noun"] = candidate.quality(head) if head else 1
+    clues["same_word_order"] = sum(in_order) / len(in_order) if in_order else candidate.coverage
+    clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition
+
+
+def _add_kind(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+    clues["made_for_it"] = candidate.made_for
+    if candidate.extras:
+        clues["names_an_edition"] = candidate.names(Role.EDITION)
+        clues["names_an_accessory"] = bool(candidate.accessory and pool.complete and not pool.query.is_long)
+        clues["names_other_goods"] = bool(candidate.other_goods)
+    clues["another_variant"] = bool(candidate.variant or candidate.unwanted)
+
+
+def _add_likeness(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+    """A price far from the leaders' counts against a title only as far as its words are unlike theirs."""
+    resemblance = pool.resemblance(candidate)
+    clues["resembles_leaders"] = (0.5 * candidate.is_leader) if resemblance is None else resemblance
+    spread = math.log(pool.price_ratio(candidate))
+    if abs(spread) > USUAL_SPREAD and resemblance is not None:
+        oddness = (min(abs(spread), LARGEST_SPREAD) - USUAL_SPREAD) * (1 - resemblance)
+        clues["oddly_dear" if spread > 0 else "oddly_cheap"] = 0 if candidate.is_sold_by_amount else oddness
+
+
+def _add_omissions(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+    lacking, title = candidate.lacking, candidate.title
+    kinds, rivals = {term.kind for term in lacking}, {term.kind for term in candidate.rivals}
+    lacks_brand = not pool.brands.isdisjoint(lacking)
+    rare = sum([term.weight * (1 - pool.shares[term]) for term in lacking if pool.shares[term]])
+    clues["lacks_rare_words"] = rare / sum([term.weight for term in pool.query.terms])
+    clues["lacks_brand"] = lacks_brand
+    clues["another_brand"] = lacks_brand and title.piece(0) in pool.known_brands and 0 not in candidate.covered
+    clues["lacks_variant"] = Kind.VARIANT in kinds
+    clues["another_size"] = not rivals.isdisjoint(SPECIFICATIONS)
+    clues["another_trait"] = Kind.TRAIT in rivals or Kind.DENIED in rivals
+    clues["another_number"] = Kind.MODEL in kinds and any(word[0].isdigit() for word in candidate.own_words)
+    neighbours = list(_neighbours_of_stand_ins(candidate))
+    clues["word_replaced"] = neighbours.count(2)
+    clues["word_perhaps_replaced"] = neighbours.count(1)
+
+
+def _neighbours_of_stand_ins(candidate: Candidate) -> Iterator[int]:
+    """For each lacking term, how many of its two neighbours have one of the title's own words in its place.
+
+    "Sims 2 University Pack" gives 2 for the "nightlife" of "sims 2 nightlife pack".
+    """
+    title, own = candidate.title, candidate.own_words
+    findings = [ABSENT, *candidate.findings.values(), ABSENT]
+    for term, before, after in zip(candidate.findings, findings, findings[2:], strict=False):
+        if term in candidate.lacking and term.kind is not Kind.SIZE:
+            follows = before.end > 0 and title.piece(before.end) in own and not title.breaks_before(before.end)
+            precedes = after.end > 0 and title.piece(after.start - 1) in own and not title.breaks_before(after.start)
+            yield 2 if follows and precedes and 0 < after.start - before.end <= 2 else follows or precedes
+
+
+def _add_codes(clues: Clues, pool: Pool, candidate: Candidate, squeezed_query: str) -> None:
+    part_numbers = [term for term in pool.query.terms if term.kind is Kind.PART_NUMBER]
+    asked = [code for code in candidate.codes if code in squeezed_query]
+    own = [code for code in candidate.codes if len(code) >= LONG_CODE and code not in asked]
+    own = [code for code in own if not any(term.key in code for term in part_numbers)]
+    lacking = [term.key for term in candidate.lacking if term.kind in (Kind.MODEL, Kind.PART_NUMBER)]
+    clues["shared_code_length"] = max(map(len, asked), default=0) / 10
+    clues["similar_code"] = _closest(lacking, candidate.codes)
+    if part_numbers:
+        clues["has_part_number"] = max(map(candidate.quality, part_numbers))
+        if not candidate.has_part_number:
+            clues["another_part_number"] = bool(own)
+            clues["lacks_listed_part_number"] = any(pool.shares[term] for term in part_numbers)
+
+
+def _closest(asked: Sequence[str], codes: Sequence[str]) -> float:
+    return max([fuzz.ratio(key, code) for key in asked for code in codes], default=0) / 100

@@ -1,0 +1,185 @@
+"""What the whole list says about the query: which words are brands, which go unsaid, and what the thing costs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import chain
+from statistics import median_high
+
+from shopbot_scrapy.matching.comparison import Comparison
+from shopbot_scrapy.matching.evidence import Listing, respellings
+from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.quantities import mentions
+from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, Kind, Term
+from shopbot_scrapy.matching.text import fold, words_of
+
+DOUBT = 0.25  # what a sign of another product takes from a candidate's score
+AS_GOOD = 0.05  # a score this near to the best is a leader's
+MOST_UNSAID = 3  # words
+SPECIFICATIONS = (Kind.SIZE, Kind.STANDARD)
+NUMBERED = (Kind.MODEL, Kind.PART_NUMBER, *SPECIFICATIONS)
+
+_CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/-]*\d)[a-z0-9][a-z0-9/-]{3,}")
+
+
+class Candidate(Comparison):
+    """An offer among its rivals. The pool fills in what only the list can tell."""
+
+    price: float | None
+    """In the list's one currency."""
+    implied: Collection[Term]
+    """Words that the title leaves unsaid, but that are true of it. They are not in `lacking`."""
+    coverage: float
+    """The share of the query's weight that it has."""
+    is_doubtful: bool
+    score: float
+    """A first estimate: coverage, less doubt."""
+    is_leader: bool
+
+    def quality(self, term: Term) -> float:
+        return 1.0 if term in self.implied else self.findings[term].quality
+
+    @cached_property
+    def codes(self) -> list[str]:
+        """The title's model and part numbers, squeezed."""
+        codes = _CODE.findall(self.title.text)
+        return [code.replace("-", "").replace("/", "") for code in codes if code[0].isalpha() or not mentions(code)]
+
+
+class Pool:
+    """The offers of all shops for one query."""
+
+    def __init__(
+        self, query: Query, listings: Sequence[Listing], prices: Sequence[float | None], known_brands: Collection[str]
+    ) -> None:
+        self.query, self.known_brands = query, known_brands
+        counts = Counter(chain.from_iterable([set(listing.title.pieces) for listing in listings]))
+        meant = {term: respellings(term, counts) for term in query.terms}
+        self.candidates = candidates = [Candidate(query, listing, meant) for listing in listings]
+        self.shops: dict[str, list[Candidate]] = defaultdict(list)
+        for candidate, price in zip(candidates, prices, strict=True):
+            candidate.price = price
+            self.shops[candidate.offer.shop].append(candidate)
+        having = {term: [each for each in candidates if term not in each.lacking] for term in query.terms}
+        self.shares = {term: len(offers) / len(candidates) for term, offers in having.items()}
+        """Of the offers that have each term."""
+        self.brands = {term for term, offers in having.items() if self._is_brand(term, offers)}
+        self._shops_that_say = {term: {each.offer.shop for each in offers} for term, offers in having.items()}
+        for candidate in candidates:
+            candidate.is_doubtful = self._is_doubtful(candidate)
+        self.complete = [each for each in candidates if not (each.lacking or each.is_doubtful)]
+        """Those that say all that the query does, with no sign of being something else."""
+        self._score()
+        best = max([candidate.score for candidate in candidates])
+        for candidate in candidates:
+            candidate.is_leader = candidate.score >= best - AS_GOOD
+        self.leaders = [candidate for candidate in candidates if candidate.is_leader]
+        self._leaders_words = Counter(chain.from_iterable([each.own_words for each in self.leaders]))
+        self.prices = [each.price for each in self.leaders if each.price]
+        self.usual_price = median_high(self.prices) if self.prices else None
+
+    @property
+    def contests(self) -> list[list[Candidate]]:
+        """The offers that are measured against one another.
+
+        A shop lists a product once, but each shop in its own words. So the offers for a title or a part number
+        compete only within their shop, and one shop's word-for-word match does not push out the others'.
+        """
+        is_one_product = self.query.is_long or self.query.names_part_number
+        return list(self.shops.values()) if is_one_product else [self.candidates]
+
+    def resemblance(self, candidate: Candidate) -> float | None:
+        """The largest share of the other leaders that have one of its own words, if there is anything to compare."""
+        others = len(self.leaders) - candidate.is_leader
+        if not (others and candidate.own_words):
+            return None
+        return (max(map(self._leaders_words.__getitem__, candidate.own_words)) - candidate.is_leader) / others
+
+    def is_odd_word(self, candidate: Candidate, word: str) -> bool:
+        """Whether it is the candidate's own, and fewer than half of the leaders have it."""
+        return word in candidate.own_words and 2 * self._leaders_words[word] < len(self.leaders)
+
+    @cached_property
+    def with_lone_follower(self) -> set[Candidate]:
+        """The leaders in which the query's words are followed by a word that no other leader has."""
+        return {each for each in self.leaders if each.follower and self._leaders_words[each.follower] == 1}
+
+    def price_ratio(self, candidate: Candidate) -> float:
+        """Its price over the leaders' median, or 1 if either is unknown."""
+        return candidate.price / self.usual_price if candidate.price and self.usual_price else 1.0
+
+    def has_complete_twin(self, candidate: Candidate) -> bool:
+        """Whether a complete offer has its part number, or says just what it says apart from the query."""
+        is_worded_alike = len(candidate.own_words) > 1 and frozenset(candidate.own_words) in self._complete_wordings
+        return is_worded_alike or not self._confirmed_codes.isdisjoint(candidate.codes)
+
+    @cached_property
+    def _complete_wordings(self) -> set[frozenset[str]]:
+        return {frozenset(candidate.own_words) for candidate in self.complete}
+
+    @cached_property
+    def is_in_another_script(self) -> bool:
+        """Whether no title is in the query's script, yet the titles have a word in common: it was understood."""
+        is_latin = self.query.terms[0].key.isascii()
+        words = Counter(word for each in self.candidates for word in each.own_words if len(word) >= LONG_WORD)
+        if any(word.isascii() == is_latin for word in words) or len(self.candidates) <= 2:
+            return False
+        return 2 * max(words.values(), default=0) >= len(self.candidates)
+
+    @cached_property
+    def _confirmed_codes(self) -> set[str]:
+        """Part numbers that are known to be the thing's, because a complete offer bears them."""
+        codes = (code for each in self.complete for code in each.codes if len(code) > LONG_CODE)
+        return {code for code in codes if not any(term.key in code or code in term.key for term in self.query.terms)}
+
+    @cached_property
+    def _stated_brands(self) -> set[str]:
+        brands = {candidate.offer.brand for candidate in self.candidates}
+        return {word for brand in brands if brand for word in words_of(fold(brand))[:1]}
+
+    def _is_brand(self, term: Term, having: list[Candidate]) -> bool:
+        """A shop or the model knows it as one, or it leads most of the titles that have it."""
+        if term.kind is not Kind.WORD or (term.sense and term.sense.role is not Role.PLAIN):
+            return False
+        leads = sum([candidate.findings[term].end == 1 for candidate in having])
+        return term.text in self.known_brands or 2 * leads >= len(having) > 0 or term.text in self._stated_brands
+
+    def _is_doubtful(self, each: Candidate) -> bool:
+        is_accessory = each.made_for >= 0.5 or (each.accessory and not self.query.is_long)
+        return bool(is_accessory or each.other_goods or each.variant or each.unwanted or each.rivals)
+
+    def _score(self) -> None:
+        total = sum([term.weight for term in self.query.terms])
+        for each in self.candidates:
+            is_unsaid = 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each)
+            each.implied, each.lacking = (each.lacking, []) if is_unsaid else ((), each.lacking)
+            each.coverage = sum([term.weight * each.quality(term) for term in self.query.terms]) / total
+            each.score = each.coverage - DOUBT * each.is_doubtful
+
+    def _goes_unsaid(self, candidate: Candidate) -> bool:
+        """Whether it lacks only words, and is identified without them: "Swift 16GB DDR4" need not say "RAM"."""
+        if any(term.kind is not Kind.WORD for term in candidate.lacking):
+            return False
+        found = [term for term in self.query.terms if term not in candidate.lacking]
+        if any(term.kind in NUMBERED for term in found):
+            return all(self._may_go_unsaid(term, candidate, found) for term in candidate.lacking)
+        is_terse = all(candidate.offer.shop not in self._shops_that_say[term] for term in candidate.lacking)
+        is_twin = is_terse and bool(self.complete) and not self._confirmed_codes.isdisjoint(candidate.codes)
+        return is_twin and self.brands.isdisjoint(candidate.lacking)
+
+    def _may_go_unsaid(self, term: Term, candidate: Candidate, found: list[Term]) -> bool:
+        role = term.sense and term.sense.role
+        is_first = term is self.query.terms[0]
+        if role is Role.GOODS:
+            return not candidate.names(Role.GOODS)
+        if role is not None and role is not Role.PLAIN:
+            return False
+        if term in self.brands:
+            # A title that leaves out the maker starts with the product's name; another maker's starts with that maker.
+            names_product = found[0].kind is Kind.WORD and candidate.findings[found[0]].end == 1
+            return is_first and names_product and self.query.names_model and not candidate.offer.brand
+        if candidate.offer.shop in self._shops_that_say[term] or len(found) < 2:
+            return False
+        return all(each.kind in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)

@@ -1,0 +1,216 @@
+"""Trains the relevance model, and writes it to shopbot_scrapy/matching/relevance.toml.
+
+    python training/split.py ../shared/data /tmp/split
+    python training/relevance.py /tmp/split/tuning
+
+It reads relevance.jsonl.xz, in which each line is a query with its labelled offers, and takes brand names from the
+training split of pairs.jsonl.xz. It prints figures cross-validated by query. Needs NumPy and SciPy.
+"""
+
+import argparse
+import json
+import lzma
+import random
+import statistics
+import textwrap
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from shopbot_scrapy.domains.loader import load_domain
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.clues import Clues, clues_of
+from shopbot_scrapy.matching.evidence import Listing
+from shopbot_scrapy.matching.grading import MODEL_FILE, Model, grade
+from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.pool import Candidate, Pool
+from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.text import fold, words_of
+
+Case = dict[str, Any]
+
+FOLDS = 5
+SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 0.7, "wands": 0.8}
+VARIANT_WEIGHT = 0.3  # of a list made from a labelled one, beside the list itself
+SHRINKAGE = 0.001
+COUPLING = 0.002  # pulls a clue's two weights together
+LEAST_SPREAD = 0.15  # a rare clue is shrunk as if it were this common
+
+# A weight may only have the sign that its clue's name suggests, so that no data set's quirk can reverse it.
+FAVOURABLE = {
+    "best_score",
+    "deciding_words",
+    "has_every_term",
+    "has_part_number",
+    "has_the_noun",
+    "lead",
+    "resembles_leaders",
+    "same_word_order",
+    "shared_code_length",
+}
+EITHER_WAY = {"share_complete", "words_in_no_title"}
+
+
+@dataclass
+class Example:
+    """One list, as the model sees it."""
+
+    case: Case
+    weight: float
+    pool: Pool
+    clues: list[tuple[Candidate, Clues]]
+    is_exact: dict[Candidate, bool]
+
+    @classmethod
+    def of(cls, case: Case, weight: float, brands: frozenset[str]) -> "Example":
+        offers = case["offers"]
+        listings = [
+            Listing(Offer(title=offer["title"], shop=offer.get("shop", ""), position=position))
+            for position, offer in enumerate(offers, 1)
+        ]
+        prices = [float(offer.get("price") or 0) or None for offer in offers]
+        pool = Pool(Query.prepare(case["query"], load_domain()), listings, prices, brands)
+        labels = {each: offer["label"] == "exact" for each, offer in zip(pool.candidates, offers, strict=True)}
+        return cls(case, weight, pool, list(clues_of(pool)), labels)
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.case["query"].encode()) // 3 % FOLDS
+
+
+def read(path: Path) -> list[Case]:
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def brand_names(pairs: list[Case]) -> frozenset[str]:
+    """Words that lead at least three titles, or are stated as their brand, and are seldom used otherwise."""
+    sides = [pair[side] for pair in pairs if pair["split"] == "train" for side in ("left", "right")]
+    uses, leads = Counter[str](), Counter[str]()
+    for title, brand in {(side["title"], side.get("brand") or "") for side in sides}:
+        words = words_of(fold(title))
+        uses.update(set(words))
+        leads.update(set(words[:1] + words_of(fold(brand))[:1]).intersection(words))
+    common = (word for word, count in leads.items() if count >= max(3, 0.7 * uses[word]))
+    return frozenset(word for word in common if word.isalpha() and len(word) > 1 and word not in LEXICON.senses)
+
+
+def variants(case: Case) -> Iterator[Case]:
+    """The labelled lists are long and come from one shop, but a search also meets short lists and several shops."""
+    offers = case["offers"]
+    lot = random.Random(case["query"])
+    kept = sorted(lot.sample(range(len(offers)), min(len(offers), lot.randint(1, 4))))
+    yield case | {"offers": [offers[index] for index in kept]}
+    if case["dataset"] == "named":
+        yield case | {"offers": [*offers, {"title": case["query"], "label": "exact", "shop": "the query's own"}]}
+
+
+def fit(examples: Sequence[Example], names: list[str], brands: frozenset[str]) -> Model:
+    rows = [(example, candidate, clues) for example in examples for candidate, clues in example.clues]
+    values = np.array([[clues.get(name, 0) for name in names] for _, _, clues in rows], float)
+    labels = np.array([example.is_exact[candidate] for example, candidate, _ in rows])
+    weights = np.array([example.weight / len(example.clues) for example, _, _ in rows])
+    specificity = np.array([[example.pool.query.specificity] for example, _, _ in rows])
+    means, spreads = values.mean(axis=0), np.maximum(values.std(axis=0), LEAST_SPREAD)
+    scaled = np.c_[(values - means) / spreads, np.ones(len(rows))]
+    signs = [(0, None) if name in FAVOURABLE else (None, None if name in EITHER_WAY else 0) for name in names]
+    design = np.c_[scaled * (1 - specificity), scaled * specificity]
+    result = minimize(
+        loss,
+        np.zeros(design.shape[1]),
+        args=(design, labels, weights / weights.sum()),
+        jac=True,
+        bounds=[*signs, (None, None)] * 2,
+    )
+    fitted = result.x.reshape(2, -1)
+    slopes = fitted[:, :-1] / spreads
+    broad, specific = (fitted[:, -1] - slopes @ means).round(3).tolist()
+    pairs = {name: (low + 0.0, high + 0.0) for name, (low, high) in zip(names, slopes.T.round(3).tolist(), strict=True)}
+    return Model((broad, specific), pairs, brands)
+
+
+def loss(
+    slopes: NDArray[np.float64], design: NDArray[np.float64], labels: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> tuple[float, NDArray[np.float64]]:
+    """The penalised log loss, and its gradient."""
+    odds = design @ slopes
+    apart = np.subtract(*slopes.reshape(2, -1))
+    value = -weights @ log_expit(np.where(labels, odds, -odds)) + SHRINKAGE * slopes @ slopes + COUPLING * apart @ apart
+    gradient = design.T @ (weights * (expit(odds) - labels)) + 2 * SHRINKAGE * slopes
+    return value, gradient + 2 * COUPLING * np.r_[apart, -apart]
+
+
+def measure(example: Example, model: Model) -> dict[str, float]:
+    """A person sees the exact offers, or else the near ones. docs/matching.md defines the figures."""
+    verdicts = grade(example.pool, model.estimates(example.clues, example.pool.query.specificity))
+    judged = [(offer, verdict.match) for offer, verdict in zip(example.case["offers"], verdicts, strict=True)]
+    tier = "exact" if any(match == "exact" for _, match in judged) else "near"
+    seen = [offer for offer, match in judged if match == tier]
+    wanted = [match for offer, match in judged if offer["label"] == "exact"]
+    junk = [match == "exact" for offer, match in judged if offer["label"] in ("complement", "irrelevant")]
+    figures = {"junk": statistics.fmean(junk)} if junk else {}
+    if not wanted:
+        return figures | {"false_exact": tier == "exact"}
+    first = sorted((offer for offer in seen if offer.get("price")), key=lambda offer: float(offer["price"]))[:1] or seen
+    return figures | {
+        "first_row": sum(offer["label"] == "exact" for offer in first) / (len(first) or 1),
+        "f1": 2 * sum(offer["label"] == "exact" for offer in seen) / (len(seen) + len(wanted)),
+        "found": 1 - wanted.count("other") / len(wanted),
+        "nothing": not seen,
+    }
+
+
+def report(judged: Sequence[tuple[Example, Model]]) -> None:
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for example, model in judged:
+        for name, value in measure(example, model).items():
+            figures[example.case["dataset"]][name].append(value)
+    for dataset, values in figures.items():
+        print(dataset, json.dumps({name: round(statistics.fmean(values[name]), 3) for name in sorted(values)}))
+
+
+def as_toml(model: Model) -> str:
+    brands = textwrap.indent(textwrap.fill(json.dumps(sorted(model.brands), ensure_ascii=False)[1:-1], 116), "    ")
+    return "\n".join(
+        [
+            "# Written by training/relevance.py. Each pair is log odds: for a broad query, and for a specific one.",
+            f"bias = {list(model.bias)}",
+            f"brands = [\n{brands},\n]",
+            "\n[weights]",
+            *(f"{name} = {list(pair)}" for name, pair in model.weights.items()),
+        ]
+    )
+
+
+def examples_from(folder: Path, brands: frozenset[str]) -> tuple[list[Example], list[Example]]:
+    """The labelled lists, and the lists made from them."""
+    cases = read(folder / "relevance.jsonl.xz")
+    sizes = Counter(case["dataset"] for case in cases)
+    labelled = [Example.of(case, SET_WEIGHTS[case["dataset"]] / sizes[case["dataset"]], brands) for case in cases]
+    made = [Example.of(case, each.weight * VARIANT_WEIGHT, brands) for each in labelled for case in variants(each.case)]
+    return labelled, made
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    folder = parser.parse_args().data
+    brands = brand_names(read(folder / "pairs.jsonl.xz"))
+    labelled, made = examples_from(folder, brands)
+    examples = labelled + made
+    names = sorted({name for example in examples for _, clues in example.clues for name in clues})
+    models = [fit([each for each in examples if each.fold != fold], names, brands) for fold in range(FOLDS)]
+    report([(example, models[example.fold]) for example in labelled])
+    MODEL_FILE.write_text(as_toml(fit(examples, names, brands)) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
