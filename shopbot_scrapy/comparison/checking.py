@@ -19,6 +19,7 @@ from shopbot_scrapy.shopping.results import STORED_NOTE, Results
 
 SPARE_PAGES = 7
 """Opened for rows that move up when those above them turn out dearer or sold out."""
+DISAGREEMENTS_FOR_DOUBT = 2
 _OUTAGES = ("unreachable", "timeout", "blocked")
 _PRICE_FIELDS = ("price", "regular_price", "price_from", "max_price", "unit_price", "unit")
 
@@ -67,11 +68,18 @@ class Checker:
             offer.notes.append(ANOTHER_PRODUCT)
         if product:
             self._results.shops[offer.shop].changes += 1
-        if product and offer.checked and listed_price is not None and product.price is not None:
-            self.verdicts[offer.shop].append(offer.price == listed_price)
+        # A stored catalogue is expected to lag.
+        if offer.checked and product and product.price and listed_price and offer.shop not in self._stored:
+            self._note_verdict(offer.shop, offer.price == listed_price)
         outcome = "corrected" if corrections else "confirmed" if offer.checked else "unread"
         self._spider.crawler.stats.inc_value(f"shopbot/checks/{outcome}")
         self._spider.crawler.signals.send_catch_log(offer_checked, offer=offer, corrections=corrections)
+
+    def _note_verdict(self, shop: str, agrees: bool) -> None:
+        self.verdicts[shop].append(agrees)
+        if self.verdicts[shop].count(False) == DISAGREEMENTS_FOR_DOUBT:
+            for offer in self._results.shops[shop].offers:
+                offer.unsure = True
 
     async def _page_of(self, offer: Offer) -> ProductPage:
         with self._visit(offer.shop) as visit:

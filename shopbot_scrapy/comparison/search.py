@@ -5,31 +5,25 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from uuid import uuid4
+from typing import TYPE_CHECKING
 
+from shopbot_scrapy.comparison.shop_searcher import ShopSearcher
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each, number_argument, shop_finished
-from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import MisfitError, ShopbotError, StorageError, WrongCallError
+from shopbot_scrapy.errors import StorageError, WrongCallError
 from shopbot_scrapy.items import Offer, Outcome, ShopReport
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.shopping.results import Results, ShopResults
 from shopbot_scrapy.shopping.selection import ShopSelection
-from shopbot_scrapy.shopping.shopper import Shopper
 from shopbot_scrapy.storage.rates import load_rates
-from shopbot_scrapy.storage.statistics import record_dispute, record_searches
+from shopbot_scrapy.storage.statistics import record_searches
 from shopbot_scrapy.text import counted
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.verifier import Verifier
 
 DEFAULT_PAGES, MAX_PAGES = 3, 100
 DEFAULT_DEADLINE, MAX_DEADLINE = 30, 3600
 DEFAULT_CHECKS, MAX_CHECKS = 3, 100
-CHECK_SECONDS = 10
-"""A slow product page holds the answer up for no longer than this."""
-_SHARE_OF_TIME_BEFORE_CHECKS = 0.7
-_STATISTICS = "the shops' statistics"
-_REPAIRING = "it has changed, and a later search will finish learning it again"
-_REPAIRED = "the shop had changed, and was learned again"
-_KEPT = "its pages were not as learned; its file was kept, since learning it again gave no better one"
 _OWN_ARGUMENTS = ("domain", "pages", "shops", "deadline", "check")
 
 AskAll = Callable[[list[ShopReport]], Awaitable[None]]
@@ -59,7 +53,7 @@ class Search:
         self.deadline = 0.0
         """By the event loop's clock."""
         self._criteria_by_domain = {domain.name: self.criteria}
-        self._cookie_jar = uuid4().hex
+        self.searcher = ShopSearcher(spider, self.selection, self.pages)
 
     def answer(self) -> list[Offer]:
         """The offers to show now, best first."""
@@ -76,17 +70,14 @@ class Search:
         waiting = [report for report in self.reports.values() if report.outcome is None]
         asking = asyncio.ensure_future((ask_all or self._ask_all)(waiting))
         try:
-            await (self._check_beside(asking) if self.checks and self.criteria.domain.priced else asking)
+            await (self._verifier().verify_beside(asking) if self._is_checked else asking)
         finally:
             asking.cancel()
 
     async def confirm(self, offers: Sequence[Offer]) -> None:
         """After `run`: hold these offers too against their product pages, wherever they rank."""
-        from shopbot_scrapy.comparison.checking import Checker
-
-        if offers and self.checks and self.criteria.domain.priced:
-            checker = Checker(self._spider, self.results, rows=0, visit=self._visit, stored=frozenset())
-            await self._in_time(checker.check_each(offers), self.seconds)
+        if offers and self._is_checked:
+            await self._verifier().verify_each(offers)
 
     def conclude(self) -> None:
         """Settle each shop's report by the judgement of the whole list, and record how the shops fared."""
@@ -97,7 +88,7 @@ class Search:
             verdict = _tally(report := self.reports[name], results)
             if report.answered:
                 report.outcome, report.reason = verdict
-        with self._spider.bookkeeping(_STATISTICS):
+        with self._spider.bookkeeping("the shops' statistics"):
             record_searches(self._learned.folder, self.reports.values())
             titles = {name: [offer.title for offer in shop.offers] for name, shop in self.results.shops.items()}
             self.selection.remember(titles)
@@ -124,6 +115,16 @@ class Search:
         self._spider.succeeded |= report.answered
         self._spider.crawler.signals.send_catch_log(shop_finished, report=report)
 
+    @property
+    def _is_checked(self) -> bool:
+        return self.checks > 0 and self.criteria.domain.priced
+
+    def _verifier(self) -> "Verifier":
+        # Imported late, so that the first requests do not wait for the reader of product pages.
+        from shopbot_scrapy.comparison.verifier import Verifier
+
+        return Verifier(self._spider, self)
+
     def _finish_answered(self, report: ShopReport) -> None:
         results = self.results_of(report.shop)
         results.judge()
@@ -139,12 +140,6 @@ class Search:
                 self._criteria_by_domain[name] = SearchCriteria.from_arguments(self._learned.domain(name), self._asked)
         return self._criteria_by_domain.get(name, self.criteria)
 
-    def _visit(self, shop: str) -> Visit:
-        """A shop keeps its cookies throughout the search, since they may hold its choice of currency."""
-        known = self.selection.descriptions[shop]
-        jar = f"{self._cookie_jar} {shop}"
-        return Visit(self._spider.crawler, Site(known.home), known.network, known.obey_robots, cookie_jar=jar)
-
     async def _ask_all(self, waiting: list[ShopReport]) -> None:
         await for_each(waiting, self._ask_shop, self._spider.settings.getint("CONCURRENT_REQUESTS"))
 
@@ -157,7 +152,7 @@ class Search:
         try:
             try:
                 async with asyncio.timeout_at(self.deadline):
-                    await self._shop_or_repair(report)
+                    await self.searcher.search_or_repair(report, self.results_of(report.shop), self.deadline)
             finally:
                 report.seconds = round(time.monotonic() - started, 3)
         except TimeoutError:
@@ -166,97 +161,6 @@ class Search:
             self.cut_short(report, *self._spider.diagnose(error))
         else:
             self._finish_answered(report)
-
-    async def _shop_or_repair(self, report: ShopReport) -> None:
-        try:
-            await self._shop(report, self.results_of(report.shop))
-        except MisfitError as misfit:
-            self._spider.progress(report.shop, "it has changed; learning it again")
-            report.notes.append(_REPAIRING)
-            try:
-                is_replaced = await self._repair(report.shop, misfit)
-            except ShopbotError:
-                report.notes.remove(_REPAIRING)
-                raise
-            report.notes[-1] = _REPAIRED if is_replaced else _KEPT
-            await self._shop(report, self.results_of(report.shop))
-
-    async def _shop(self, report: ShopReport, results: ShopResults) -> None:
-        description = self.selection.descriptions[report.shop]
-        with self._visit(report.shop) as visit:
-            await Shopper(
-                visit=visit,
-                description=description,
-                results=results,
-                report=report,
-                folder=self._learned.folder,
-                pages=self.pages,
-                deadline=self.deadline,
-                priced=self.selection.is_priced(description),
-            ).shop()
-
-    async def _repair(self, shop: str, misfit: MisfitError) -> bool:
-        """The rest of the search uses what was learned. Returns whether that was better, and replaced the file."""
-        # Imported late: a search seldom needs the learner.
-        from shopbot_scrapy.learning.repair import repair
-
-        descriptions = self.selection.descriptions
-        with self._visit(shop) as visit:
-            result = await repair(visit, self._learned, shop, descriptions[shop], misfit)
-        descriptions[shop] = result.description
-        if is_better := result.standing == "better":
-            with self._spider.bookkeeping(f"the repair of {shop}"):
-                await asyncio.to_thread(result.save, self._learned, shop)
-        return is_better
-
-    async def _check_beside(self, asking: asyncio.Future[None]) -> None:
-        """Check once the shops have answered, and earlier too if a slow one would leave no time for it."""
-        from shopbot_scrapy.comparison.checking import Checker
-
-        stored = {shop for shop, known in self.selection.descriptions.items() if not known.ask.is_live}
-        checker = Checker(self._spider, self.results, self.checks, self._visit, stored)
-        await asyncio.wait([asking], timeout=self.seconds * _SHARE_OF_TIME_BEFORE_CHECKS)
-        if not asking.done():
-            await self._in_time(checker.check(), CHECK_SECONDS)
-        await asking
-        await self._in_time(checker.check(), CHECK_SECONDS)
-        for shop in stored & checker.outages.keys():
-            if (report := self.reports[shop]).answered:
-                report.outcome, report.reason, report.partial = *checker.outages[shop], True
-                self._spider.warn(f"{shop}: {report.outcome}: {report.reason}; its offers are from a stored catalogue")
-        # A stored catalogue is expected to lag.
-        if disputed := await self._disputed(
-            {shop: checker.verdicts[shop] for shop in checker.verdicts.keys() - stored}
-        ):
-            await self._in_time(for_each(disputed, self._settle_dispute, len(disputed)), self.seconds)
-            await self._in_time(checker.check(), CHECK_SECONDS)
-
-    async def _in_time(self, work: Awaitable[None], seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(work, min(seconds, self.deadline - asyncio.get_running_loop().time()))
-
-    async def _disputed(self, verdicts: Mapping[str, list[bool]]) -> list[str]:
-        from shopbot_scrapy.comparison.disputes import disputed_shops
-
-        with self._spider.bookkeeping(_STATISTICS):
-            return await asyncio.to_thread(disputed_shops, self._learned.folder, verdicts) if verdicts else []
-        return []
-
-    async def _settle_dispute(self, shop: str) -> None:
-        """Learn the shop again and ask it anew. Until that has changed its wrapper, its list is in doubt."""
-        report, doubted = self.reports[shop], self.results_of(shop)
-        for offer in doubted.offers:
-            offer.unsure = True
-        doubted.changes += 1
-        report.notes.append("its product pages keep showing other prices than its list")
-        with suppress(ShopbotError):
-            if await self._repair(shop, MisfitError("its product pages show other prices than its list")):
-                results = ShopResults(shop, doubted.criteria, self.rates)
-                await self._shop(ShopReport(shop=shop), results)
-                self.results.shops[shop] = results
-                report.notes[-1] += ", so it was learned again"
-        with self._spider.bookkeeping(_STATISTICS):
-            record_dispute(self._learned.folder, shop)
 
 
 def _tally(report: ShopReport, results: ShopResults) -> tuple[Outcome, str]:
