@@ -20,7 +20,7 @@ from shopbot_scrapy.learning.executor import process_pool_for
 from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.shopping.addresses import ShopDirectory, home_of
+from shopbot_scrapy.shopping.directory import ShopDirectory, home_of
 from shopbot_scrapy.shopping.explanation import how_to_correct, trust_in
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription

@@ -5,7 +5,7 @@ import pytest
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.shop_settings import set_shop
-from shopbot_scrapy.shopping.addresses import ShopDirectory
+from shopbot_scrapy.shopping.directory import ShopDirectory
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from tests.support import ROOT
