@@ -49,7 +49,7 @@ class Search:
             raise StorageError(f"no shop has been learned in {self._learned.folder}; start with `shopbot learn URL`")
         self.rates = load_rates(self._learned.folder)
         self.reports = {name: ShopReport(shop=name, home=self.selection.home_of(name)) for name in self.selection.names}
-        self.results = Results(self.criteria, self.rates)
+        self.results = Results(self.criteria, self.rates, self.selection.deliveries)
         self.deadline = 0.0
         """By the event loop's clock."""
         self._criteria_by_domain = {domain.name: self.criteria}

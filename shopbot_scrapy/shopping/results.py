@@ -1,6 +1,7 @@
 """The offers that a search has gathered: judged shop by shop as they arrive, and as one list for the answer."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from shopbot_scrapy.items import Offer
@@ -8,6 +9,7 @@ from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import rank
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.relevance import judge_list
+from shopbot_scrapy.storage.deliveries import Delivery
 
 STORED_NOTE = "from a stored catalogue:"
 """Starts the note that gives an offer's age, which a check of its page makes untrue."""
@@ -52,7 +54,9 @@ class ShopResults:
 
 
 class Results:
-    def __init__(self, criteria: SearchCriteria, rates: Rates) -> None:
+    def __init__(self, criteria: SearchCriteria, rates: Rates, deliveries: Mapping[str, Delivery] = {}) -> None:
+        """`deliveries` are the terms that a person has set for some shops."""
+        self._deliveries = deliveries
         self.shops: dict[str, ShopResults] = {}
         self._criteria, self._rates = criteria, rates
         self._ranked: list[Offer] = []
@@ -68,6 +72,8 @@ class Results:
         by_domain: defaultdict[str, list[ShopResults]] = defaultdict(list)
         for shop in self.shops.values():
             by_domain[shop.criteria.domain.name].append(shop)
+            for offer in shop.offers if shop.shop in self._deliveries else ():
+                self._deliveries[shop.shop].apply_to(offer)
         for shops in by_domain.values():
             judge_list(shops[0].criteria, [offer for shop in shops for offer in shop.offers], self._rates)
         offers = [offer for shop in self.shops.values() for offer in shop.offers]

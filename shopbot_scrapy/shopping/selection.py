@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from shopbot_scrapy.errors import StorageError, WrongCallError
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.shop_choice import Vocabulary, choose_shops, vocabulary_of
+from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.storage.vocabularies import load_vocabularies, save_vocabularies
 
@@ -27,6 +29,12 @@ class ShopSelection:
                 self.descriptions[name] = learned.load(name)
             except StorageError as error:
                 self.damaged[name] = str(error)
+
+    @cached_property
+    def deliveries(self) -> dict[str, Delivery]:
+        with suppress(StorageError):  # the search reports a database that cannot be used
+            return load_deliveries(self._learned.folder)
+        return {}
 
     def home_of(self, name: str) -> str | None:
         return self.descriptions[name].home if name in self.descriptions else None
