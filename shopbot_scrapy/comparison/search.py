@@ -68,7 +68,7 @@ class Search:
         for name, reason in self.selection.left_out(self.criteria, ask_all_up_to).items():
             self.finish(self.reports[name], "skipped", reason)
         waiting = [report for report in self.reports.values() if report.outcome is None]
-        asking = asyncio.ensure_future((ask_all or self._ask_all)(waiting))
+        asking = asyncio.ensure_future((ask_all or self.ask_here)(waiting))
         try:
             await (self._verifier().verify_beside(asking) if self._is_checked else asking)
         finally:
@@ -140,7 +140,7 @@ class Search:
                 self._criteria_by_domain[name] = SearchCriteria.from_arguments(self._learned.domain(name), self._asked)
         return self._criteria_by_domain.get(name, self.criteria)
 
-    async def _ask_all(self, waiting: list[ShopReport]) -> None:
+    async def ask_here(self, waiting: list[ShopReport]) -> None:
         await for_each(waiting, self._ask_shop, self._spider.settings.getint("CONCURRENT_REQUESTS"))
 
     async def _ask_shop(self, report: ShopReport) -> None:
