@@ -18,7 +18,10 @@ def serve(
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
-    """Shop from a web page, and check watches on schedule."""
+    """Shop from a web page, and check watches on schedule.
+
+    Example: shopbot serve --port 8080
+    """
     # Imported late: no other command needs FastAPI.
     from shopbot_scrapy.web.server import listen, serve_pages
 

@@ -1,14 +1,15 @@
 """The prices that searches have seen, each in the shop's own currency."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from hashlib import blake2b
 from pathlib import Path
 
 from msgspec import Struct
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.listings import find_listings, joined_keys, record_listings
 
 DAY_SECONDS = 86400
 # Hops from day to day along the primary key, which spares every search the upkeep of a second index.
@@ -18,7 +19,7 @@ _PRICES_OF_LISTING = """
         UNION ALL
         SELECT (SELECT min(day) FROM prices WHERE day > days.day) FROM days WHERE day IS NOT NULL
     )
-    SELECT * FROM prices WHERE day IN days AND listing = ? ORDER BY seen_at
+    SELECT seen_at, price, currency, shop FROM prices WHERE day IN days AND listing = ?
 """
 
 
@@ -28,29 +29,45 @@ class PricePoint(Struct, frozen=True):
     seen_at: float
     price: Decimal
     currency: str
+    title: str | None = None
+    """The listing's latest. Unknown for one that only an earlier ShopBot has seen."""
+    url: str | None = None
 
 
-def listing_of(offer: Offer) -> str:
-    """Names an offer from one search to the next. Shops put the search into a link's query, so that is left out."""
-    identity = (offer.shop, (offer.url or "").partition("?")[0], offer.title, offer.sku, offer.condition)
-    return blake2b(ascii(identity).encode(), digest_size=8).hexdigest()
-
-
-def record_prices(folder: Path, offers: Iterable[Offer], now: float) -> None:
-    rows = [
-        (listing_of(offer), int(now // DAY_SECONDS), str(offer.price), offer.currency or "", now, offer.shop)
-        for offer in offers
-        if offer.price is not None
-    ]
+def record_prices(folder: Path, offers: Sequence[Offer], now: float) -> list[str]:
+    """Note what one search saw. Returns each offer's listing."""
     with transaction(folder) as database:
+        database.execute("BEGIN IMMEDIATE")  # or two searches could each give a new listing a key of its own
+        listings = record_listings(database, offers)
+        rows = [
+            (listing, int(now // DAY_SECONDS), str(offer.price), offer.currency or "", now, offer.shop)
+            for listing, offer in zip(listings, offers, strict=True)
+            if offer.price is not None
+        ]
         database.executemany("INSERT OR REPLACE INTO prices VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return listings
+
+
+def listings_of(folder: Path, offers: Sequence[Offer]) -> list[str]:
+    """The listing of each of a search's offers, without noting that they were seen."""
+    with transaction(folder) as database:
+        known = find_listings(database, offers)
+    return [known.get(place) or listing_of(offer) for place, offer in enumerate(offers)]
 
 
 def load_history(folder: Path, listings: Iterable[str]) -> list[PricePoint]:
-    """Listing by listing, the oldest price first."""
+    """Listing by listing, the oldest price first. A listing's former keys give its whole history too."""
+    points, loaded = [], set()
     with transaction(folder) as database:
-        return [
-            PricePoint(listing, row["shop"], row["seen_at"], Decimal(row["price"]), row["currency"])
-            for listing in dict.fromkeys(listings)
-            for row in database.execute(_PRICES_OF_LISTING, [listing])
-        ]
+        for asked in listings:
+            keys = joined_keys(database, asked)
+            if keys[0] in loaded:
+                continue
+            loaded.add(keys[0])
+            names = database.execute("SELECT title, url FROM listings WHERE listing = ?", keys[:1]).fetchone() or ()
+            prices = sorted(tuple(row) for key in keys for row in database.execute(_PRICES_OF_LISTING, [key]))
+            points += [
+                PricePoint(asked, shop, seen_at, Decimal(price), currency, *names)
+                for seen_at, price, currency, shop in prices
+            ]
+    return points

@@ -1,88 +1,108 @@
-"""Creates watches and checks them, with the same spider as any other search."""
+"""Adds, changes and checks watches, for the terminal, the page and the API alike."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
-from decimal import Decimal, InvalidOperation
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
-import msgspec
 from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.spiders.shop import ShopSpider
-from shopbot_scrapy.storage.history import listing_of
-from shopbot_scrapy.text import counted
-from shopbot_scrapy.watching.notifying import check_address, send_alerts
-from shopbot_scrapy.watching.rules import Rule, Verdict, review
-from shopbot_scrapy.watching.store import Judge, Plan, Watch, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.watching.notifying import Sender, check_address, send
+from shopbot_scrapy.watching.plans import Plan, plan_from
+from shopbot_scrapy.watching.spider import WatchSpider, watches_checked
+from shopbot_scrapy.watching.store import add_watch, change_watch, due_watches, load_address, load_watch
 
 TICK_SECONDS = 5
 
 
 class Watcher:
+    """Takes values as they were typed."""
+
     def __init__(self, runner: AsyncCrawlerRunner, folder: Path) -> None:
         self._runner = runner
         self._folder = folder
+        self._sender = Sender(folder)
+        self._one_crawl = asyncio.Lock()
+        self._changed = asyncio.Event()
 
     def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
-        """Takes the values as they were typed, and returns the watch's number."""
-        plan = _plan(search, rule, minutes)
+        """The watch's number."""
+        plan = plan_from(search, rule, minutes)
         check_address(notify.strip())
-        ShopSpider.from_crawler(self._runner.create_crawler(ShopSpider), **_arguments(plan))  # refuses a wrong search
+        self._check_search(plan)
+        self._changed.set()
         return add_watch(self._folder, plan, notify.strip())
 
-    async def check(self, early: bool = False) -> int:
-        """Run the watches that are due, or all if `early`, and send what they found. Returns how many sends failed."""
-        for watch in await asyncio.to_thread(load_watches, self._folder):
-            if await asyncio.to_thread(claim_watch, self._folder, watch, time.time(), early):
-                await self._check(watch)
-        return await asyncio.to_thread(send_alerts, self._folder, early)
+    def change(
+        self,
+        number: int,
+        search: Mapping[str, str] | None = None,
+        rule: Mapping[str, str] | None = None,
+        minutes: int | None = None,
+        notify: str | None = None,
+        paused: bool | None = None,
+    ) -> None:
+        """What is None stays as it is, and so do the search's other arguments; an empty one is taken out."""
+        watch = load_watch(self._folder, number)
+        old = watch.plan
+        typed_rule = {"kind": old.rule.kind, "amount": str(old.rule.amount), "currency": old.rule.currency}
+        plan = plan_from(
+            {**old.search, **(search or {})},
+            {**typed_rule, **(rule or {})},
+            old.minutes if minutes is None else minutes,
+        )
+        notify = notify and notify.strip()
+        check_address(notify or "")
+        if plan.search != old.search:
+            self._check_search(plan)
+        change_watch(self._folder, number, plan, notify, watch.paused if paused is None else paused)
+        self._changed.set()
+
+    def send_test(self, number: int) -> None:
+        watch, address = load_watch(self._folder, number), load_address(self._folder, number)
+        if not address:
+            raise WrongCallError(f"watch {number} has no notification address to test")
+        if not send(address, f"This is a test. Alerts for {watch.plan.words} ({watch.plan.rule}) will come here."):
+            raise ShopbotError(f"the test message could not be sent by {watch.service}; check the address")
+
+    async def check(self, early: bool = False, patience: float | None = None) -> int:
+        """Check the watches that are due, or all if `early`, and send their alerts. Returns how many sends failed.
+
+        `patience` is how many seconds to wait for slow services once the checks are done.
+        """
+        failures = self._sender.failures
+        await self._sender.start_sending(early)
+        await self._crawl(early)
+        await self._sender.wait(patience)
+        return self._sender.failures - failures
 
     async def keep_checking(self) -> None:
-        while True:
-            try:
-                await self.check()
-            except Exception as error:  # nobody is there to start the schedule again
-                logging.getLogger(__name__).error("Watches were not checked: %r", error)
-            await asyncio.sleep(TICK_SECONDS)
+        await asyncio.gather(_keep_doing(self._crawl, self._changed), _keep_doing(self._sender.start_sending))
 
-    async def _check(self, watch: Watch) -> None:
-        started = time.time()
-        status, judge = await self._search(watch.plan)
-        await asyncio.to_thread(settle_check, self._folder, watch, started, status, judge)
+    async def _crawl(self, early: bool = False) -> None:
+        """One at a time, since each crawl keeps a pace of its own."""
+        async with self._one_crawl:
+            if await asyncio.to_thread(due_watches, self._folder, time.time(), early):
+                crawler = self._runner.create_crawler(WatchSpider)
+                crawler.signals.connect(self._sender.start_sending, watches_checked)
+                await self._runner.crawl(crawler, early="yes" if early else "")
 
-    async def _search(self, plan: Plan) -> tuple[str, Judge]:
-        crawler = self._runner.create_crawler(ShopSpider)
+    def _check_search(self, plan: Plan) -> None:
+        if not plan.page:
+            WatchSpider.from_crawler(self._runner.create_crawler(WatchSpider)).search_for(plan)
+
+
+async def _keep_doing(work: Callable[[], Awaitable[None]], wanted: asyncio.Event | None = None) -> None:
+    """Every few seconds, and at once when it is `wanted`."""
+    wanted = wanted or asyncio.Event()
+    while True:
+        wanted.clear()
         try:
-            await self._runner.crawl(crawler, **_arguments(plan))
-        except ShopbotError as error:
-            return str(error), lambda memory: Verdict(memory, [])
-        search = cast(ShopSpider, crawler.spider)
-        # Of offers that cannot be told apart, the best ranked stands for all.
-        offers = {listing_of(offer): offer for offer in reversed(search.offers)}
-        asked = [report for report in search.reports.values() if report.outcome != "skipped"]
-        answered = f"{sum(report.answered for report in asked)} of {counted(len(asked), 'shop')} answered"
-        return f"{answered} on {time.strftime('%d %b at %H:%M')}", partial(
-            review, plan.rule, offers=offers, reports=asked
-        )
-
-
-def _plan(search: Mapping[str, str], rule: Mapping[str, str], minutes: int) -> Plan:
-    typed = rule.get("amount", "").strip().removesuffix("%") or "0"
-    try:
-        amount = Decimal(typed)
-    except InvalidOperation:
-        raise WrongCallError(f"write the amount as a plain number such as 19.50, not {typed!r}") from None
-    tidied = {**rule, "amount": amount, "currency": rule.get("currency", "").strip().upper()}
-    try:
-        return Plan(dict(search), msgspec.convert(tidied, Rule), minutes)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise WrongCallError(f"cannot watch that: {error}") from None
-
-
-def _arguments(plan: Plan) -> dict[str, str]:
-    return plan.search | {"match": "all"} | ({"currency": plan.rule.currency} if plan.rule.kind == "below" else {})
+            await work()
+        except Exception as error:  # nobody is there to start the schedule again
+            logging.getLogger(__name__).error("Watches were not seen to: %r", error)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(wanted.wait(), TICK_SECONDS)

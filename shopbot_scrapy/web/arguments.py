@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
+
+from pydantic import BeforeValidator, WithJsonSchema
 
 from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
@@ -23,12 +25,12 @@ _SEARCH = {
     "q": _schema("string", "What to look for."),
     "domain": _schema("string", "The name of a category, such as books. By default, the one that the shops share."),
     "shops": _schema("string", "The shops to ask: names apart by commas, or `all`."),
-    "match": _schema("string", "Which offers to give; `all` includes those set aside.", enum=get_args(MatchMode)),
+    "match": _schema("string", "Which offers to give; `all` includes those set aside.", enum=[*get_args(MatchMode)]),
     "currency": _schema("string", "The ISO 4217 code in which totals are compared."),
     "min_price": _schema("number", "The lowest total."),
     "max_price": _schema("number", "The highest total."),
     "in_stock": _schema("boolean", "Leave out what is sold out or on preorder."),
-    "condition": _schema("string", "By default, new.", enum=get_args(Condition)),
+    "condition": _schema("string", "By default, new.", enum=[*get_args(Condition)]),
     "profile": _schema("string", "For jobs: a few sentences about the applicant, to rank postings by."),
     "min_salary": _schema("string", "For jobs: an amount and its period, such as 50000/year."),
     "max_age": _schema("integer", "For jobs: the oldest posting, in days."),
@@ -41,6 +43,20 @@ _OF_OTHER_SPIDERS = {
     "teach": ("home", "domain", "robots", "example", "words", "field", "value"),
     "scout": ("q", "seeds", "searxng", "pages", "strategy", "agents", "cost", "random_seed"),
 }
+
+
+def _as_texts(given: object) -> object:
+    """A spider takes every argument as text, while JSON has numbers and truth values too."""
+    if not isinstance(given, dict):
+        return given
+    return {name: str(value) if isinstance(value, int | float) else value for name, value in given.items()}
+
+
+SearchArguments = Annotated[
+    dict[str, str],
+    BeforeValidator(_as_texts),
+    WithJsonSchema({"type": "object", "properties": _SEARCH, "description": "A domain's attributes serve too."}),
+]
 
 
 def known_domains(learned: LearnedShops) -> list[str]:

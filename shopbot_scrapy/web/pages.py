@@ -13,11 +13,13 @@ from jinja2 import Environment, PackageLoader
 from shopbot_scrapy.comparison import remarks
 from shopbot_scrapy.crawling.feeds import CsvExporter, JsonExporter
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shopping.selection import ShopSelection
-from shopbot_scrapy.storage.history import listing_of, load_history
+from shopbot_scrapy.storage.history import load_history
 from shopbot_scrapy.text import counted
-from shopbot_scrapy.watching.store import DEFAULT_MINUTES, load_watches
+from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
+from shopbot_scrapy.watching.store import load_watches
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
 from shopbot_scrapy.web.arguments import check_domain, known_domains
@@ -29,6 +31,7 @@ _templates.globals.update(views=views, remarks=remarks, default_minutes=DEFAULT_
 _templates.filters.update(
     counted=counted,
     listing=listing_of,
+    id=id,
     day=lambda moment: time.strftime("%d %b %Y", time.localtime(moment)),
 )
 
@@ -80,7 +83,8 @@ async def frames(service: Service, key: str) -> Response:
 
     async def events() -> AsyncIterator[str]:
         async for done in job.frames():
-            html = template.render(job=job, spider=job.spider, done=done)
+            listings = await job.listings() if done and job.spider.name == "shop" else {}
+            html = template.render(job=job, spider=job.spider, done=done, listings=listings)
             yield f"data: {json.dumps({'html': html, 'done': done})}\n\n"
 
     return StreamingResponse(events(), media_type="text/event-stream")

@@ -15,8 +15,9 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.web import api, pages
+from shopbot_scrapy.web import api, pages, watches
 from shopbot_scrapy.web.access import AccessControl, is_loopback
+from shopbot_scrapy.web.arguments import search_arguments
 from shopbot_scrapy.web.service import BusyError, CrawlService
 
 _SHUTDOWN_SECONDS = 3
@@ -58,9 +59,14 @@ def create_app(service: CrawlService, token: str) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
     app.state.service = service
-    app.include_router(api.router)
-    app.include_router(pages.router)
-    app.openapi()["components"]["schemas"] |= api.schemas
+    for routes in (api, watches, pages):
+        app.include_router(routes.router)
+    document = app.openapi()
+    document["components"]["schemas"] |= api.schemas
+    document["paths"]["/api/offers"]["get"]["parameters"] = [
+        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+        for name, schema in search_arguments(service.learned).items()
+    ]
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.middleware("http")(AccessControl(token))
     app.exception_handler(ShopbotError)(_refuse)

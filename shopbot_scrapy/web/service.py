@@ -13,6 +13,7 @@ from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_f
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.storage.history import listings_of
 from shopbot_scrapy.watching.watcher import Watcher
 from shopbot_scrapy.web.arguments import check_arguments
 
@@ -43,6 +44,14 @@ class CrawlJob:
     @property
     def spider(self) -> Any:
         return self.crawler.spider
+
+    async def listings(self) -> dict[int, str]:
+        """From the `id` of each offer of a finished search to its key in the history."""
+        offers = self.spider.offers
+        with self.spider.bookkeeping():
+            keys = await asyncio.to_thread(listings_of, self.spider.learned.folder, offers)
+            return dict(zip(map(id, offers), keys, strict=True))
+        return {}
 
     async def frames(self) -> AsyncIterator[bool]:
         """Yields whether it is done, each time that there is something new to show."""
@@ -91,6 +100,9 @@ class CrawlService:
         if job.task.done():
             job.task.result()  # raises the spider's refusal
         return job
+
+    async def remove_shop(self, name: str) -> None:
+        self.learned.remove(name)
 
     def job(self, key: str) -> CrawlJob:
         if key not in self._jobs:

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.watching.outbox import CLAIM_SECONDS
+from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import Memory, Rule, Verdict
-from shopbot_scrapy.watching.store import CLAIM_SECONDS, Plan, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.watching.store import add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT
 
 PRELUDE = """

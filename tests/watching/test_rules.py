@@ -1,15 +1,19 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
 
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.rates import Rates, RateTable
 from shopbot_scrapy.watching.rules import Memory, Rule, review
 
 
-def offer(price=20, rate="1", **facts):
-    total = price * Decimal(rate)
-    facts = {"match": "exact"} | facts
-    return Offer(shop="s", title="T", price=Decimal(price), currency="EUR", total=total, total_currency="USD", **facts)
+def offer(price=20, **facts):
+    return Offer(shop="s", title="T", price=Decimal(price), currency="EUR", **{"match": "exact"} | facts)
+
+
+def rates(dollars):
+    return Rates(lambda: RateTable(date(2026, 1, 1), {"EUR": Decimal(1), "USD": Decimal(dollars)}))
 
 
 def alerts(rule, *checks):
@@ -17,7 +21,7 @@ def alerts(rule, *checks):
     memory, counts = Memory(), []
     for offers in checks:
         report = ShopReport(shop="s", outcome="timeout" if offers is None else "ok")
-        memory, news = review(rule, memory, dict(enumerate(offers or ())), [report])
+        memory, news = review(rule, memory, dict(enumerate(offers or ())), [report], rates(1))
         counts.append(len(news))
     return counts
 
@@ -31,8 +35,10 @@ def test_only_an_exact_offer_that_can_be_trusted_fires(facts, count):
 
 @pytest.mark.parametrize("kind", ["below", "drop", "rise", "back_in_stock", "new"])
 def test_a_timeout_and_a_moving_rate_are_no_news(kind):
-    checks = [offer(rate="1.2", availability="in_stock")], None, [offer(rate="0.9", availability="in_stock")]
-    assert alerts(Rule(kind, Decimal(20), "USD"), *checks) == [0, 0, 0]
+    rule, memory, answered = Rule(kind, Decimal(20), "USD"), Memory(), [ShopReport(shop="s", outcome="ok")]
+    for offers, dollars in [({"k": offer()}, "1.2"), ({}, "1.2"), ({"k": offer()}, "0.9")]:
+        memory, news = review(rule, memory, offers, answered if offers else [], rates(dollars))
+        assert news == []
 
 
 @pytest.mark.parametrize(
@@ -47,9 +53,30 @@ def test_each_real_change_is_told_once(kind, prices, expected):
     assert alerts(Rule(kind, Decimal(10), "USD"), *([offer(price)] for price in prices)) == expected
 
 
-def test_unknown_stock_neither_ends_nor_starts_a_shortage():
-    states = ["in_stock", "unknown", "in_stock", "out_of_stock", "unknown", "in_stock"]
-    assert alerts(Rule("back_in_stock"), *([offer(availability=state)] for state in states)) == [0, 0, 0, 0, 0, 1]
+@pytest.mark.parametrize(
+    ("states", "expected"),
+    [
+        ("in_stock unknown in_stock", [0, 0, 0]),
+        ("out_of_stock unknown in_stock", [0, 1, 0]),
+        ("out_of_stock preorder in_stock in_stock", [0, 0, 1, 0]),
+    ],
+)
+def test_the_end_of_a_shortage_is_told_once(states, expected):
+    assert alerts(Rule("back_in_stock"), *([offer(availability=state)] for state in states.split())) == expected
+
+
+def test_a_list_does_not_overrule_a_product_page_that_said_sold_out():
+    checks = [offer(availability="out_of_stock", checked=True)], [offer(availability="in_stock")], [offer(checked=True)]
+    assert alerts(Rule("back_in_stock"), *checks) == [0, 0, 1]
+
+
+def test_in_a_list_that_is_never_read_to_its_end_only_a_result_among_known_ones_is_new():
+    memory, told = Memory(), []
+    for listed in ("ab", "abcd", "xabc", "abce"):
+        offers = {key: offer(position=place, url=key) for place, key in enumerate(listed, 1)}
+        memory, news = review(Rule("new"), memory, offers, [ShopReport(shop="s", outcome="ok", partial=True)])
+        told += [line[-1] for line in news]
+    assert told == ["x"]
 
 
 def test_a_shops_first_answer_is_not_new():

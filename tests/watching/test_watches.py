@@ -1,7 +1,15 @@
+import json
+import re
+import shlex
+import threading
+from decimal import Decimal
+
 import pytest
 
+from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import Rule, Verdict
-from shopbot_scrapy.watching.store import Plan, add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.watching.store import add_watch, claim_watch, load_watches, settle_check
+from tests.support import ROOT, Answer, Shop
 from tests.web.support import PATIENCE, Receiver, SaleShop, running_server
 
 BARGAIN = ("alder", "kettle", "--below=11", "--currency=usd")
@@ -28,6 +36,7 @@ def test_a_watch_is_added_listed_and_removed_in_a_terminal(bot, receiver):
     [
         (["--drop=ten"], "plain number"),
         (["--below=5"], "currency"),
+        (["--below=1,200", "--currency=EUR"], "plain number"),
         (["--new", "--every=1"], "5 minutes"),
         (["--new", "--rise=5"], "give one of"),
         (["--new"], "Apprise"),
@@ -62,3 +71,74 @@ def test_an_alert_that_could_not_be_sent_comes_later_and_once(bot, receiver):
     receiver.status = 200
     assert [bot.shopbot("watch", "run", "--all").returncode for _ in range(2)] == [0, 0]
     assert receiver.messages.qsize() == 1
+
+
+def test_a_page_is_watched_edited_paused_and_tested_in_a_terminal(bot, serve):
+    shop, receiver = serve(SaleShop()), serve(Receiver())
+
+    def watch(*arguments):
+        done = bot.shopbot("watch", *arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    watch("add", f"{shop.home}item/0", "--drop=50")
+    assert f"best now: 10.00 USD, Alder kettle at {shop.name}\n   next check on" in watch("run")
+    watch("edit", "1", "--below=9,50")
+    watch("pause", "1")
+    shop.discount = 1
+    assert watch("run", "--all", "--quiet") == ""
+    watch("resume", "1")
+    assert "9.00 USD" in watch("run", "--quiet")
+    assert watch("show", "1").count("Alert on") == 1
+    assert "no notification address" in bot.shopbot("watch", "test", "1").stderr
+    watch("edit", "1", "--notify", receiver.address)
+    watch("test", "1")
+    assert "This is a test" in receiver.messages.get_nowait()
+    [listed] = json.loads(watch("list", "--json"))
+    assert (listed["service"], listed["best"]["price"], listed["unsent"]) == ("json", "9.00", 0)
+
+
+def test_watches_are_checked_in_one_crawl_and_equal_searches_once(bot, serve):
+    shop = serve(Shop())
+    assert bot.learn(shop).returncode == 0
+    for words in ("kettle", "Kettle", "toaster", "blender"):
+        for rule in (Rule("new"), Rule("below", Decimal(30), "EUR")):
+            add_watch(bot.learned, Plan({"q": words}, rule), "")
+    shop.asked.clear()
+    done = bot.shopbot("watch", "run", "-sDOWNLOAD_DELAY=0", "-sLOG_LEVEL=INFO")
+    assert done.stdout.count("1 of 1 shop answered") == 8
+    assert sorted(one.values["q"] for one in shop.asked if one.path == "/search") == ["blender", "kettle", "toaster"]
+    assert done.stderr.count("Spider opened") == 1
+
+
+def test_a_slow_webhook_holds_up_no_check(server, serve):
+    shop, slow, released = server.learn(serve(SaleShop())), serve(Receiver()), threading.Event()
+    slow.answer = lambda request: released.wait(PATIENCE) and Answer()
+    watch = server.watch({"q": "alder kettle"}, "below", "11", notify=f"{slow.address}?rto={PATIENCE}")
+    server.check()
+    shop.discount = 1
+    server.check()
+    assert len(server.alerts(watch)) == server.client.get(f"/api/watches/{watch}").json()["unsent"] == 2
+    released.set()
+
+
+def documented(pattern):
+    """The arguments of a command in the manual."""
+    return shlex.split(re.search(rf"^{pattern}\S*shopbot (.*)$", (ROOT / "docs/watches.md").read_text(), re.M)[1])
+
+
+def test_the_documented_cron_line_checks_a_watch_and_then_has_nothing_to_say(bot, receiver):
+    bot.shopbot("watch", "add", *BARGAIN)
+    bot.environment = {name: bot.environment[name] for name in ("SHOPBOT_LEARNED_DIR", "PATH")}
+    first, second = (bot.shopbot(*documented(r"(?:[*/\d]+ ){5}")) for _ in range(2))
+    assert "Alder kettle" in first.stdout
+    assert (second.returncode, second.stdout + second.stderr) == (0, "")
+
+
+def test_the_documented_systemd_unit_serves_and_stops_cleanly(bot):
+    command, *options = documented("ExecStart=")
+    assert command == "serve"
+    with running_server(bot, *options, "--port=0") as server:
+        assert server.client.get("/api/health").json()["status"] == "ok"
+        server.process.terminate()
+        assert server.process.wait(PATIENCE) == 0

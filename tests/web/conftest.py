@@ -1,9 +1,1 @@
-import pytest
-
-from tests.web.support import running_server
-
-
-@pytest.fixture
-def server(bot):
-    with running_server(bot) as server:
-        yield server
+from tests.web.support import server, shared_server  # noqa: F401 (fixtures)

@@ -11,8 +11,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import httpx
+import pytest
 
-from tests.support import ROOT, Answer, Shop
+from tests.support import ROOT, Answer, Bot, Shop
 
 PATIENCE = 90
 """Seconds. Only a failing test waits this long."""
@@ -21,10 +22,31 @@ PATIENCE = 90
 class Server(NamedTuple):
     process: subprocess.Popen
     client: httpx.Client
+    bot: Bot
 
-    def learn(self, shop):
-        [report] = self.client.post("/api/shops", json={"home": shop.home}).json()
+    def learn(self, shop, **arguments):
+        [report] = self.client.post("/api/shops", json={"home": shop.home, **arguments}).json()
         assert report["outcome"] == "ok", report
+        return shop
+
+    def watch(self, search, kind, amount="", notify=""):
+        rule = {"kind": kind, "amount": amount, "currency": "USD"}
+        added = self.client.post("/api/watches", json={"search": search, "rule": rule, "notify": notify})
+        return added.raise_for_status().json()["id"]
+
+    def check(self):
+        self.client.post("/api/watches/check").raise_for_status()
+
+    def alerts(self, watch):
+        """The lines about offers, oldest first."""
+        alerts = self.client.get(f"/api/watches/{watch}/alerts").json()
+        return [line for alert in reversed(alerts) for line in alert["body"].splitlines()[1:]]
+
+    def forget_everything(self):
+        for watch in self.client.get("/api/watches").json():
+            self.client.delete(f"/api/watches/{watch['id']}")
+        for shop in self.client.get("/api/shops").json():
+            self.client.delete(f"/api/shops/{shop['name']}")
 
 
 @contextmanager
@@ -34,9 +56,22 @@ def running_server(bot, *options):
         try:
             address = re.search(r"http\S+", process.stderr.readline())[0]
             with httpx.Client(base_url=address, timeout=PATIENCE) as client:
-                yield Server(process, client)
+                yield Server(process, client, bot)
         finally:
             process.kill()
+
+
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    with running_server(Bot(tmp_path_factory.mktemp("server"))) as server:
+        yield server
+
+
+@pytest.fixture
+def server(shared_server):
+    """One process serves a whole file of tests, each of which starts with no shops and no watches."""
+    yield shared_server
+    shared_server.forget_everything()
 
 
 class SlowShop(Shop):

@@ -38,7 +38,7 @@ def heading(page, name):
     return page.get_by_role("heading", name=name, exact=True)
 
 
-def test_a_price_drop_at_a_shop_added_in_the_browser_notifies_once(page, server, bot, serve):
+def test_a_price_drop_at_a_shop_added_in_the_browser_notifies_once(page, server, serve):
     shop, receiver, client = serve(SaleShop()), serve(Receiver()), server.client
     page.goto("/")
     page.get_by_role("link", name="Add a shop").click()
@@ -58,7 +58,7 @@ def test_a_price_drop_at_a_shop_added_in_the_browser_notifies_once(page, server,
     assert receiver.messages.empty()
     shop.discount = 2
     page.get_by_role("button", name="Check now").click()
-    assert bot.shopbot("watch", "run", "--all").returncode == 0
+    assert server.bot.shopbot("watch", "run", "--all").returncode == 0
     assert "8.00 USD, was 10.00" in receiver.messages.get(timeout=PATIENCE)
     client.post("/api/watches/check").raise_for_status()
     assert receiver.messages.empty()

@@ -7,14 +7,12 @@ import pytest
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.web.server import listen
 from shopbot_scrapy.web.service import MAX_RUNNING
-from tests.support import Bot
 from tests.web.support import PATIENCE, SlowShop, running_server
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with running_server(Bot(tmp_path_factory.mktemp("unlearned"))) as server:
-        yield server.client
+@pytest.fixture
+def client(server):
+    return server.client
 
 
 @pytest.mark.parametrize(
@@ -65,7 +63,7 @@ def test_listening_beyond_loopback_needs_a_token(monkeypatch):
 
 
 def test_a_token_is_given_as_a_bearer_or_once_in_the_address(bot):
-    with running_server(bot, "--token=sesame") as (_, client):
+    with running_server(bot, "--token=sesame") as (_, client, _):
         assert client.get("/?token=wrong").status_code == 401
         assert client.get("/api/shops", headers={"Authorization": "Bearer sesame"}).json() == []
         assert client.get("/?token=sesame", follow_redirects=True).status_code == 200
@@ -77,22 +75,28 @@ def test_openapi_describes_the_answers(client):
     assert {"Offer", "Watch", "PricePoint"} <= set(re.findall(r'schemas/(\w+)"', response.text)) <= schemas.keys()
 
 
-def test_one_search_too_many_is_refused(server, serve):
+@pytest.fixture
+def own_server(bot):
+    with running_server(bot) as server:
+        yield server
+
+
+def test_one_search_too_many_is_refused(own_server, serve):
     shop = serve(SlowShop())
-    server.learn(shop)
+    own_server.learn(shop)
     with shop.stalling():
-        answers = [server.client.post("/errands/shop", json={"q": "kettle"}) for _ in range(MAX_RUNNING + 1)]
+        answers = [own_server.client.post("/errands/shop", json={"q": "kettle"}) for _ in range(MAX_RUNNING + 1)]
     assert [answer.status_code for answer in answers] == [200] * MAX_RUNNING + [429]
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_server_answers_its_open_request_and_ends_quietly(server, serve, interruption):
+def test_an_interrupted_server_answers_its_open_request_and_ends_quietly(own_server, serve, interruption):
     shop = serve(SlowShop())
-    server.learn(shop)
+    own_server.learn(shop)
     with ThreadPoolExecutor() as pool, shop.stalling():
-        search = pool.submit(server.client.get, "/api/offers?q=kettle")
+        search = pool.submit(own_server.client.get, "/api/offers?q=kettle")
         assert shop.stalled.wait(PATIENCE)
-        server.process.send_signal(interruption)
+        own_server.process.send_signal(interruption)
         assert search.result().json()["shops"][0]["reason"] == "the search was stopped"
-        assert server.process.communicate(timeout=PATIENCE)[1] == ""
-    assert server.process.returncode == 0
+        assert own_server.process.communicate(timeout=PATIENCE)[1] == ""
+    assert own_server.process.returncode == 0

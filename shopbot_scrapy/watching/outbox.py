@@ -1,0 +1,103 @@
+"""The alerts that watches have raised. One is claimed by writing before it is sent, so two processes never send it."""
+
+import sqlite3
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from shopbot_scrapy.storage.database import transaction
+
+RETRY_SECONDS = 60
+CLAIM_SECONDS = 600
+"""After this long, the process that claimed a check or an alert is taken to have died."""
+_NOT_TO_BE_SENT = 0
+"""As `sent_at`, for a watch with no address."""
+# A time further ahead than any that ShopBot sets was written while the clock was wrong, and must not be waited for.
+_IS_DUE = f"sent_at IS NULL AND due_at NOT BETWEEN :now + :early * {RETRY_SECONDS} + 1 AND :now + {2 * CLAIM_SECONDS}"
+
+
+class Alert(Struct, frozen=True):
+    id: int
+    watch: int
+    body: str
+    raised_at: float | None
+    """Earlier versions did not record it."""
+    sent_at: float | None
+    is_read: bool
+
+
+class ClaimedAlert(NamedTuple):
+    id: int
+    body: str
+    notify: str
+
+
+def raise_alert(database: sqlite3.Connection, watch: int, body: str, now: float, has_address: bool) -> None:
+    """In the transaction that saves its cause."""
+    database.execute(
+        "INSERT INTO alerts (watch, body, raised_at, sent_at) VALUES (?, ?, ?, ?)",
+        [watch, body, now, None if has_address else _NOT_TO_BE_SENT],
+    )
+
+
+def readdress_alerts(database: sqlite3.Connection, watch: int, has_address: bool) -> None:
+    """Those that wait for a retry are due at once, or are given up if the watch no longer has an address."""
+    database.execute(
+        "UPDATE alerts SET due_at = 0, sent_at = ? WHERE watch = ? AND sent_at IS NULL",
+        [None if has_address else _NOT_TO_BE_SENT, watch],
+    )
+
+
+def load_alerts(folder: Path, watch: int | None = None, after: int = 0) -> list[Alert]:
+    """The newest first: those of one watch or of all, whose numbers are above `after`."""
+    with transaction(folder) as database:
+        rows = database.execute(
+            "SELECT * FROM alerts WHERE watch = coalesce(?, watch) AND id > ? ORDER BY id DESC", [watch, after]
+        )
+        return [
+            Alert(row["id"], row["watch"], row["body"], row["raised_at"], row["sent_at"] or None, bool(row["is_read"]))
+            for row in rows
+        ]
+
+
+def count_unread(folder: Path) -> int:
+    with transaction(folder) as database:
+        return int(database.execute("SELECT count(*) FROM alerts WHERE NOT is_read").fetchone()[0])
+
+
+def mark_read(folder: Path, alerts: list[Alert]) -> None:
+    with transaction(folder) as database:
+        database.executemany("UPDATE alerts SET is_read = 1 WHERE id = ?", [[a.id] for a in alerts if not a.is_read])
+
+
+def due_alerts(folder: Path, now: float, early: bool) -> list[tuple[int, str]]:
+    """Their numbers and addresses, the oldest first. With `early`, also those that wait for a retry."""
+    with transaction(folder) as database:
+        rows = database.execute(
+            f"SELECT id, (SELECT notify FROM watches WHERE id = watch) FROM alerts WHERE {_IS_DUE} ORDER BY id",
+            {"now": now, "early": early},
+        )
+        return [(number, notify) for number, notify in rows]
+
+
+def claim_alert(folder: Path, now: float, number: int | None = None, early: bool = False) -> ClaimedAlert | None:
+    """That alert, or else the oldest, if it is due."""
+    with transaction(folder) as database:
+        row = database.execute(
+            f"""
+            UPDATE alerts SET due_at = :now + {CLAIM_SECONDS}
+            WHERE id = (SELECT min(id) FROM alerts WHERE id = coalesce(:id, id) AND {_IS_DUE})
+            RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
+            """,
+            {"now": now, "id": number, "early": early},
+        ).fetchone()
+        return ClaimedAlert(*row) if row else None
+
+
+def settle_alert(folder: Path, alert: ClaimedAlert, sent: bool, now: float) -> None:
+    with transaction(folder) as database:
+        database.execute(
+            "UPDATE alerts SET sent_at = coalesce(?, sent_at), due_at = ? WHERE id = ?",
+            [now if sent else None, now + RETRY_SECONDS, alert.id],
+        )

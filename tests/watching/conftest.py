@@ -1,0 +1,1 @@
+from tests.web.support import server, shared_server  # noqa: F401 (fixtures)
