@@ -61,7 +61,7 @@ class Tab:
         return (await self.search(words)).page
 
     async def capture(self, words: str) -> SearchCapture:
-        return SearchCapture(words, await self.look(), tuple(self.relay.exchanges))
+        return SearchCapture(words, await self.look(), tuple(self.relay.exchanges), tuple(self.relay.sources))
 
     async def show_more(self, shown: TextResponse) -> HtmlResponse:
         """The page after "load more", the next link, or else a scroll to the end."""

@@ -13,8 +13,10 @@ from scrapy.http import Request, Response, TextResponse
 from shopbot_scrapy.crawling.politeness import UNPACED
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
+from shopbot_scrapy.reading.json_data import is_json
 from shopbot_scrapy.reading.page import absolute_url
 from shopbot_scrapy.searching.links import changes_state
+from shopbot_scrapy.searching.parameters import without_context
 
 MAX_REQUESTS = 400
 QUIET_SECONDS = 0.7
@@ -30,6 +32,8 @@ class Relay:
     def __init__(self, visit: Visit, for_a_person: bool) -> None:
         self.exchanges: list[TextResponse] = []
         """The pages and data that were fetched, in order, each with its request."""
+        self.sources: list[TextResponse] = []
+        """All that was fetched by GET, scripts included: where a request's keys may have come from."""
         self.refusals: list[ShopError] = []
         self.page_outcome: Response | ShopError | None = None
         """What the tab's latest navigation came to."""
@@ -67,7 +71,7 @@ class Relay:
             return False
         if kind == "document" and request.method == "POST" and not self.may_post_forms:
             return False
-        return kind not in _DATA or not changes_state(request.url)
+        return kind not in _DATA or not changes_state(without_context(request.url, bool(request.post_data_buffer)))
 
     async def _fetch(self, request: BrowserRequest) -> Response | None:
         self._relayed += 1
@@ -82,7 +86,7 @@ class Relay:
             meta={UNPACED: kind not in _DATA, "dont_merge_cookies": True, "dont_redirect": kind == "document"},
         )
         try:
-            response = await self._visit.download(relayed)
+            response = await self._visit.download(relayed.copy())  # middlewares add headers that must not be learned
         except ShopError as refusal:
             if is_page:
                 self.page_outcome = refusal
@@ -91,8 +95,10 @@ class Relay:
             return None
         if is_page:
             self.page_outcome = response
-        if kind in _DATA and isinstance(response, TextResponse):
-            self.exchanges.append(response.replace(request=relayed))
+        if kind in (*_DATA, "script") and isinstance(response, TextResponse):
+            answer = response.replace(request=relayed)
+            self.exchanges += [answer] * (kind in _DATA or is_json(answer))
+            self.sources += [answer] * (request.method == "GET" and response.status == 200)
         return response
 
 

@@ -13,6 +13,7 @@ from shopbot_scrapy.reading.money import find_amounts, learn_decimal_mark
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, tree_of
 from shopbot_scrapy.reading.prices import choose_price, shown_amounts
 from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.vocabulary import phrases
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -26,10 +27,13 @@ _CARD_LEVELS = 3
 @dataclass(frozen=True, slots=True)
 class Card:
     price: Decimal | None
+    is_range: bool
     sign: str | None
     amounts: frozenset[Decimal]
     links: tuple[str, ...]
     stock: Availability
+    can_be_bought: bool
+    """It has a button for that."""
 
 
 class RenderedPage:
@@ -90,12 +94,15 @@ class RenderedPage:
         shown = shown or shown_amounts([block], block, self._decimal_mark, title=title, bare=True)
         prices = choose_price(shown)
         links = (absolute_url(self._base_url, link.get("href", "")) for link in block.iter("a"))
+        text = Layout(block, skip_hidden=True).text.replace(title, "")
         return Card(
             price=prices.current.value if prices else None,
+            is_range=prices is not None and (prices.current.is_lowest or prices.current.range_end is not None),
             sign=prices.current.amount.sign if prices else None,
             amounts=frozenset(amount.value for amount in shown),
             links=tuple(dict.fromkeys(filter(None, links))),
-            stock=stock_from_text(Layout(block, skip_hidden=True).text.replace(title, "")),
+            stock=stock_from_text(text),
+            can_be_bought=bool(phrases("actions.add_to_cart").search(text)),
         )
 
 

@@ -17,9 +17,19 @@ from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, UnreadablePageError
 from shopbot_scrapy.induction.json_cards import Card, RenderedPage
 from shopbot_scrapy.induction.json_links import find_link, holds_addresses
-from shopbot_scrapy.induction.json_pricing import AGREEMENT, agreement, find_currency, find_pricing, find_regular_price
+from shopbot_scrapy.induction.json_pricing import (
+    AGREEMENT,
+    agreement,
+    find_currency,
+    find_max_price,
+    find_pricing,
+    find_regular_price,
+)
+from shopbot_scrapy.induction.json_stock import find_availability
 from shopbot_scrapy.induction.json_table import Column, Table, columns_of, list_paths
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper, json_of, stock_in, text_in, value_at
+from shopbot_scrapy.reading.json_data import is_json, value_at
+from shopbot_scrapy.reading.json_wrapper import JsonWrapper, text_in
+from shopbot_scrapy.reading.locator import Locator, embedded_json
 from shopbot_scrapy.reading.money import page_currency
 from shopbot_scrapy.reading.page import base_url_of
 
@@ -33,7 +43,8 @@ _UNCHECKED_CONFIDENCE = 0.6
 
 class _Sample(NamedTuple):
     query: str
-    answer: Any
+    blocks: list[Any]
+    """The answer's JSON. A page may embed several blocks in like places."""
     page: RenderedPage | None
 
 
@@ -48,21 +59,26 @@ class _Candidate(NamedTuple):
 
 
 def induce_json(samples: Sequence[tuple[str, "TextResponse", "TextResponse | None"]], domain: Domain) -> JsonWrapper:
-    """Each sample is a query, the JSON that answered it, and the page as rendered from that JSON, if there is one."""
+    """Each sample is a query, the JSON that answered it (or a page that embeds it), and the rendered page, if any."""
+    answer, page = samples[0][1], next((page for _, _, page in samples if page), None)
+    candidates, failures = [], []
     try:
-        parsed = [
-            _Sample(query, json_of(answer), RenderedPage(page) if page else None) for query, answer, page in samples
-        ]
+        drawn = [RenderedPage(page) if page else None for _, _, page in samples]
+        for place in [None] if is_json(answer) or page is None else embedded_json(answer):
+            parsed = [
+                _Sample(query, list((place or Locator()).json_blocks(response)), shown)
+                for (query, response, _), shown in zip(samples, drawn, strict=True)
+            ]
+            for path in dict.fromkeys(path for one in parsed for block in one.blocks for path in list_paths(block)):
+                if not (rows := _rows(path, parsed)):
+                    continue
+                try:
+                    wrapper, merit = _candidate(path, rows, page, answer.url, domain)
+                    candidates.append(_Candidate(replace(wrapper, embedded=place), merit))
+                except InductionError as error:
+                    failures.append((len(str(rows[0].record)) * len(rows), error))
     except UnreadablePageError as error:
         raise InductionError(str(error)) from error
-    page = next((page for _, _, page in samples if page), None)
-    candidates, failures = [], []
-    for path in dict.fromkeys(path for sample in parsed for path in list_paths(sample.answer)):
-        rows = _rows(path, parsed)
-        try:
-            candidates.append(_candidate(path, rows, page, samples[0][1].url, domain))
-        except InductionError as error:
-            failures.append((len(str(rows[0].record)) * len(rows), error))
     if candidates:
         return max(candidates, key=lambda candidate: candidate.merit).wrapper
     if failures:
@@ -71,8 +87,11 @@ def induce_json(samples: Sequence[tuple[str, "TextResponse", "TextResponse | Non
 
 
 def _rows(path: str, samples: Sequence[_Sample]) -> list[_Row]:
-    lists = ((value_at(path, sample.answer), sample) for sample in samples)
-    return [_Row(r, sample) for found, sample in lists if isinstance(found, list) for r in found[:_RECORDS_PER_SAMPLE]]
+    rows = []
+    for sample in samples:
+        lists = (found for block in sample.blocks if isinstance(found := value_at(path, block), list))
+        rows += [_Row(record, sample) for record in next(lists, [])[:_RECORDS_PER_SAMPLE]]
+    return rows
 
 
 def _candidate(path: str, rows: list[_Row], page: "TextResponse | None", answer_url: str, domain: Domain) -> _Candidate:
@@ -88,7 +107,7 @@ def _candidate(path: str, rows: list[_Row], page: "TextResponse | None", answer_
         url=link.url,
         url_template=link.url_template,
         base_url=base_url.partition("?")[0] if page else None,
-        availability=_availability(table),
+        availability=find_availability(table),
         sku=_text_path(table.named("sku")),
         gtin=_text_path(table.named("gtin")),
         brand=_text_path(table.named("brand")),
@@ -152,6 +171,7 @@ def _with_prices(wrapper: JsonWrapper, table: Table, page: "TextResponse | None"
     return replace(
         wrapper,
         price=pricing.column.path,
+        max_price=find_max_price(table, pricing),
         regular_price=find_regular_price(table, pricing),
         minor_digits=pricing.scale.path if isinstance(pricing.scale, Column) else pricing.scale,
         decimal_mark=pricing.decimal_mark,
@@ -159,22 +179,6 @@ def _with_prices(wrapper: JsonWrapper, table: Table, page: "TextResponse | None"
         default_currency=page_currency(page, signs[0][0]) if page and signs else None,
         confidence=round(agreement(table, pricing), 2) if signs else _UNCHECKED_CONFIDENCE,
     )
-
-
-def _availability(table: Table) -> str | None:
-    """Of the columns named for stock, the one that the page contradicts least; a flag before a count."""
-    options = []
-    for column in table.named("stock"):
-        is_flag = any(isinstance(value, bool) for value in column.values)
-        if column.suggests("not_stock") or (column.suggests("lack") and not (is_flag and column.is_single)):
-            continue
-        if column.suggests("lack"):
-            column = Column(f"!({column.path})", [not value for value in column.values])
-        states = list(map(stock_in, column.values))
-        checks = [state == card.stock for state, card in table.beside_cards(states) if card.stock != "unknown"]
-        if set(states) != {"unknown"} and (agreed := mean(checks or [1])) >= AGREEMENT:
-            options.append((agreed, is_flag, column.path))
-    return max(options, key=lambda option: option[:2])[2] if options else None
 
 
 def _text_path(columns: Sequence[Column]) -> str | None:

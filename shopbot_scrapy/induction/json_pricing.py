@@ -1,13 +1,13 @@
 """Which values in a JSON record are its price, its regular price and its currency, and in what units."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.json_table import Column, Table
-from shopbot_scrapy.reading.json_wrapper import MAX_MINOR_DIGITS, money_in, text_in
+from shopbot_scrapy.reading.json_wrapper import MAX_MINOR_DIGITS, Money, money_in, text_in
 from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts, learn_decimal_mark
 
 AGREEMENT = 0.7
@@ -23,9 +23,9 @@ class Pricing(NamedTuple):
     scale: Column | int
     decimal_mark: DecimalMark | None
 
-    def amounts(self) -> list[Decimal | None]:
+    def amounts(self, choose: Callable[..., Money | None] = min) -> list[Decimal | None]:
         digits = self.scale.values if isinstance(self.scale, Column) else [self.scale] * len(self.column.values)
-        found = (money_in(value, self.decimal_mark) for value in self.column.values)
+        found = (money_in(value, self.decimal_mark, choose) for value in self.column.values)
         return [money.amount.scaleb(-(n or 0)) if money else None for money, n in zip(found, digits, strict=True)]
 
 
@@ -97,11 +97,18 @@ def _scales(table: Table) -> list[Column | int]:
     return [*stated, *_USUAL_MINOR_DIGITS]
 
 
-def _name_rank(column: Column) -> tuple[bool, bool, float, bool]:
-    """Samples with no sale show the same amount under several names."""
+def _name_rank(column: Column) -> tuple[bool, bool, float, bool, bool, bool]:
+    """Samples with no sale show the same amount under several names. A sale's price may be gone tomorrow."""
     filled = sum(money_in(value) is not None for value in column.values) / len(column.values)
     is_former = column.suggests("former") and not column.suggests("reduced")
-    return column.suggests("price"), not (is_former or column.suggests("not_price")), filled, column.suggests("reduced")
+    return (
+        column.suggests("price"),
+        not (is_former or column.suggests("not_price")),
+        filled,
+        not column.is_one_of_many,
+        column.suggests("reduced"),
+        column.path.startswith("[") == column.suggests("sale"),
+    )
 
 
 def find_regular_price(table: Table, pricing: Pricing) -> str | None:
@@ -124,6 +131,37 @@ def find_regular_price(table: Table, pricing: Pricing) -> str | None:
     return best.path if best and any(merit(best)) else None
 
 
+def find_max_price(table: Table, pricing: Pricing) -> str | None:
+    """The top of a range: a list of variants' prices that starts at the price, or an amount named as the highest."""
+    prices = pricing.amounts()
+    any_shown = any(card and card.is_range for card in table.cards)
+
+    def merit(column: Column) -> tuple[float, bool, int] | None:
+        reading = pricing._replace(column=column)
+        ends = list(zip(prices, reading.amounts(), reading.amounts(max), strict=True))
+        known = [(price, low, top) for price, low, top in ends if price and low and top]
+        is_named = column.suggests("highest") or (not column.is_single and column.suggests("variants"))
+        starts_there = sum(low == price for price, low, _ in known) > AGREEMENT * len(known) and not column.is_single
+        if not (starts_there or column.suggests("highest")) or any(top < price for price, _, top in known):
+            return None
+        ranges = [bool(price and top and top > price) for price, _, top in ends]
+        checks = [is_range == card.is_range for is_range, card in table.beside_cards(ranges)]
+        agreed = sum(checks) / len(checks) if any_shown else 1.0
+        if agreed < AGREEMENT or not (is_named or (any_shown and any(ranges))):
+            return None
+        return agreed, is_named, _shared_words(column, pricing.column)
+
+    is_former = pricing.column.suggests("former") and not pricing.column.suggests("reduced")
+    rivals = (c for c in table.named("price") if _holds_amounts(c) and (is_former or not c.suggests("former")))
+    merits = {column.path: found for column in rivals if (found := merit(column))}
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def _shared_words(column: Column, other: Column) -> int:
+    ours, theirs = set(column.words.split()), set(other.words.split())
+    return len(ours & theirs) - len(ours - theirs)
+
+
 def find_currency(table: Table, pricing: Pricing) -> str | None:
     """The column of currency codes nearest the price, unless the page's signs rule its codes out."""
     signs = Counter(card.sign for card in table.cards if card and card.sign)
@@ -136,8 +174,5 @@ def find_currency(table: Table, pricing: Pricing) -> str | None:
             and all(currency_of(sign, code) == code for sign in signs for code in codes)
         )
 
-    def shared_steps(column: Column) -> int:
-        return len(set(column.path.split(".")) & set(pricing.column.path.split(".")))
-
-    best = max(filter(fits, table.named("currency")), key=shared_steps, default=None)
+    best = max(filter(fits, table.named("currency")), key=lambda c: _shared_words(c, pricing.column), default=None)
     return best.path if best else None

@@ -1,6 +1,5 @@
 """JSON answers as tables: a row for each record of a list, and a column for each path within a record."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from shopbot_scrapy.induction.json_cards import Card
-from shopbot_scrapy.reading.json_wrapper import value_at
+from shopbot_scrapy.reading.json_data import DEEPEST, member_path, value_at
 from shopbot_scrapy.reading.page import plain_words
 from shopbot_scrapy.vocabulary import markup_pattern
 
-_DEEPEST = 8
 _BRANCHES = 4
 _MOST_COLUMNS = 400
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_LABEL_KEYS = ("name", "key", "code", "type", "id")
+_LABEL = re.compile(r"[A-Za-z][\w .-]{0,40}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +27,17 @@ class Column:
 
     @property
     def words(self) -> str:
-        return plain_words(self.path.replace("[0]", ""))
+        return plain_words(re.sub(r"\[0\]|\?\w+==|(?<='\])\.value", "", self.path))
 
     @property
     def is_single(self) -> bool:
         """Whether it holds one value for each record, not one for each variant."""
         return "[]" not in self.path
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """Whether it picks one object from a list, such as the first variant, and so may not speak for the record."""
+        return "]." in self.path.replace("[].", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,18 +55,23 @@ class Table:
 
 def list_paths(value: Any, path: str = "", depth: int = 0) -> Iterator[str]:
     """An expression for each list of objects in an answer, and for each object that is such a list keyed by id."""
-    if depth > _DEEPEST:
+    if depth > DEEPEST:
         return
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         yield path or "@"
         for index, item in enumerate(value[:_BRANCHES]):
             yield from list_paths(item, f"{path}[{index}]", depth + 1)
+        if len(value) > 1 and isinstance(value[0], dict):  # results in groups
+            groups = (
+                key for key, item in value[0].items() if isinstance(item, list) and item and isinstance(item[0], dict)
+            )
+            yield from (f"{member_path(f'{path}[]', key)}[]" for key in groups)
     elif isinstance(value, dict):
         if value and all(isinstance(item, dict) and re.search(r"\d", key) for key, item in value.items()):
             yield f"{path}.*".lstrip(".")
             return
         for key, item in value.items():
-            yield from list_paths(item, _step(path, key), depth + 1)
+            yield from list_paths(item, member_path(path, key), depth + 1)
 
 
 def columns_of(records: Sequence[Any]) -> list[Column]:
@@ -73,18 +82,23 @@ def columns_of(records: Sequence[Any]) -> list[Column]:
 
 
 def _leaf_paths(value: Any, path: str, depth: int) -> Iterator[str]:
-    if depth > _DEEPEST:
+    if depth > DEEPEST:
         return
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _leaf_paths(item, _step(path, key), depth + 1)
+            yield from _leaf_paths(item, member_path(path, key), depth + 1)
     elif isinstance(value, list):
         for step in ("[]", "[0]") if value else ():
             yield from _leaf_paths(value[0], path + step, depth + 1)
+        yield from _labelled_values(value, path) if "[]" not in path else ()
     else:
         yield path
 
 
-def _step(path: str, key: str) -> str:
-    name = key if _IDENTIFIER.fullmatch(key) else json.dumps(key, ensure_ascii=False)
-    return f"{path}.{name}" if path else name
+def _labelled_values(items: list[Any], path: str) -> Iterator[str]:
+    """For a list such as `[{"name": "price", "value": 5}, ...]`, whose order says nothing."""
+    for item in items:
+        if isinstance(item, dict) and "value" in item and not isinstance(item["value"], dict):
+            key = next((key for key in _LABEL_KEYS if isinstance(item.get(key), str)), None)
+            if key and _LABEL.fullmatch(item[key]):
+                yield f"({path}[?{key}=='{item[key]}'].value)[0]"

@@ -1,15 +1,21 @@
 """The strategies that watch a search in a browser, in order to shop without one if at all possible."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopError, UnreadablePageError
 from shopbot_scrapy.induction.json_learner import induce_json
+from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
+from shopbot_scrapy.reading.fragments import markup_of
+from shopbot_scrapy.reading.json_data import is_json
 from shopbot_scrapy.searching.browser_search import BrowserSearch
 from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, seen_routes
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles
-from shopbot_scrapy.searching.template import SLOT
+from shopbot_scrapy.searching.template import SLOT, UrlTemplate
+from shopbot_scrapy.searching.way import Reader
 
 MAX_SEARCHES = 4
 WANTED_CAPTURES = 2
@@ -27,7 +33,7 @@ async def by_browser(context: LearningContext) -> None:
     if not example and not context.discovery.box_pages and not context.discovery.home.xpath("//script | //*[@onclick]"):
         return
     context.options.progress("searching in a browser")
-    way = BrowserSearch(next(iter(context.discovery.box_pages), context.discovery.home.url), example)
+    way = BrowserSearch(context.discovery.box_page, example)
     try:
         captures = await _watch_searches(context, way)
     except (InductionError, ShopError, UnreadablePageError) as error:
@@ -67,23 +73,44 @@ def _shows_the_words(capture: SearchCapture) -> bool:
 
 async def _stand_ins(context: LearningContext, way: BrowserSearch, captures: Sequence[SearchCapture]) -> None:
     """Cheapest first: the address that the browser went to, the requests of the page's script, the browser itself."""
+    context.drawn_pages += [capture.page for capture in captures]
     address = next(filter(None, (capture.address for capture in captures)), None)
     if address and SLOT in address.url.partition("#")[0]:  # what follows a "#" never reaches the shop
         await context.attempt(address)
+        await _attempt_embedded(context, address, captures)
     for seen in seen_routes(captures)[:MAX_ROUTES]:
         await _attempt_route(context, seen)
     if context.best is None:
         await context.attempt(BrowserSearch(way.page, address), patience=MAX_SEARCHES)
 
 
+async def _attempt_embedded(context: LearningContext, address: UrlTemplate, captures: Sequence[SearchCapture]) -> None:
+    """For a page that draws its results from JSON in its own source."""
+    samples = [(capture.words, capture.document, capture.page) for capture in captures if capture.document]
+    if samples and not context.is_satisfied:
+        with suppress(InductionError, UnreadablePageError):
+            read = await run_off_loop(induce_json, samples, context.options.domain)
+            await context.attempt(address, read, is_a_guess=True)
+
+
 async def _attempt_route(context: LearningContext, seen: SeenRoute) -> None:
     if context.is_satisfied:
         return
-    read = None
-    if seen.samples[0][1].text.lstrip().startswith(("{", "[")):
-        try:
-            read = await run_off_loop(induce_json, seen.samples, context.options.domain)
-        except (InductionError, UnreadablePageError) as error:
-            context.give_up(seen.route.describe(), error)
-            return
-    await context.attempt(seen.route, read, is_a_guess=True)
+    try:
+        read = await reader_for(seen, context.options.domain)
+    except (InductionError, UnreadablePageError) as error:
+        context.give_up(seen.route.describe(), error)
+    else:
+        await context.attempt(seen.route, read, is_a_guess=True)
+
+
+async def reader_for(seen: SeenRoute, domain: Domain) -> Reader | None:
+    """For JSON: from its records, or else from the markup that it holds. None leaves a page to the trial."""
+    if not is_json(seen.samples[0][1]):
+        return None
+    try:
+        return await run_off_loop(induce_json, seen.samples, domain)
+    except InductionError:
+        if not (pages := [(words, page) for words, answer, _ in seen.samples if (page := markup_of(answer))]):
+            raise
+        return await run_off_loop(induce, pages, domain=domain)

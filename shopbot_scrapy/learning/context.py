@@ -54,7 +54,9 @@ class LearningContext:
     snapshot: CatalogueSnapshot | None = None
     refusals: list[ShopError] = field(default_factory=list)
     """How the shop turned away searches that it offers itself."""
-    _attempted: list[Way] = field(default_factory=list)
+    drawn_pages: list[TextResponse] = field(default_factory=list)
+    """Result pages as a browser showed them."""
+    _attempted: list[tuple[Way, Reader | None]] = field(default_factory=list)
 
     @property
     def is_satisfied(self) -> bool:
@@ -86,9 +88,9 @@ class LearningContext:
     async def attempt(
         self, way: Way, read: Reader | None = None, patience: int = PATIENCE, is_a_guess: bool = False
     ) -> None:
-        if self.is_satisfied or way in self._attempted:
+        if self.is_satisfied or (way, read) in self._attempted:
             return
-        self._attempted.append(way)
+        self._attempted.append((way, read))
         self.options.progress(f"trying {way.describe()}")
         try:
             self.consider(await try_way(self.visit, self.options.domain, way, read, self.probes, patience))

@@ -21,6 +21,7 @@ from shopbot_scrapy.searching.detection import SearchBox, find_search_forms
 from shopbot_scrapy.searching.guesses import guessed_templates
 from shopbot_scrapy.searching.links import Link, changes_state, rearranges, safe_links
 from shopbot_scrapy.searching.mapping import form_searches
+from shopbot_scrapy.searching.parameters import without_context
 from shopbot_scrapy.searching.request_way import RequestWay
 from shopbot_scrapy.searching.site import Site
 
@@ -58,6 +59,11 @@ class Discovery:
     @property
     def home(self) -> TextResponse:
         return self.pages[0]
+
+    @property
+    def box_page(self) -> str:
+        """Where a person would type."""
+        return next(iter(self.box_pages), self.home.url)
 
     @cached_property
     def extent(self) -> Site:
@@ -162,7 +168,7 @@ class Discovery:
                 self._propose(template, _GUESS_SCORE, page.url, "guess")
 
     def _propose(self, way: RequestWay, score: float, page: str, kind: str) -> None:
-        if changes_state(way.endpoint.url):
+        if changes_state(without_context(way.endpoint.url)):
             reject(self.visit.crawler, "candidate", "changes_state", way.describe())
         else:
             key = msgspec.json.encode(replace(way, session_page=None))

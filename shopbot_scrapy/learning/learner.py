@@ -26,7 +26,7 @@ from shopbot_scrapy.learning.plain_requests import (
     by_previous_way,
     by_proposals,
 )
-from shopbot_scrapy.learning.refining import simplest, with_paging
+from shopbot_scrapy.learning.refining import refined
 from shopbot_scrapy.learning.replacement import Standing, standing_of
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.learning.witnessing import witnessed
@@ -79,7 +79,7 @@ async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> Lea
     context = LearningContext(visit, options, Discovery(visit, options.domain), tried)
     await context.discovery.discover()
     await context.gather_titles()
-    trial = await _refined(context, await witnessed(context, await _best_trial(context)))
+    trial = await refined(context, await witnessed(context, await _best_trial(context)))
     trial, corrections = await _with_corrections(context, trial)
     samples = _examples(trial.offers)
     description = VendorDescription(
@@ -131,14 +131,6 @@ async def _best_trial(context: LearningContext) -> Trial:
     if context.refusals:
         raise min(context.refusals, key=lambda refusal: refusal.outcome == "forbidden")
     raise ShopError("broken", "no way to search it worked; `shopbot teach` can show ShopBot one")
-
-
-async def _refined(context: LearningContext, trial: Trial) -> Trial:
-    if not trial.way.is_cheap or trial.read is None:
-        return trial
-    context.options.progress("checking its further pages")
-    way = await simplest(context.visit, trial.way, trial.read, trial.samples)
-    return replace(trial, way=await with_paging(context.visit, way, trial.read, trial.samples))
 
 
 async def _with_corrections(context: LearningContext, trial: Trial) -> tuple[Trial, tuple[Correction, ...]]:

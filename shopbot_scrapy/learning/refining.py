@@ -1,52 +1,72 @@
-"""Turns a way that works into the one to store: as few requests as will do, and a way to further pages."""
+"""Turns a way that works into the one to store: its fewest requests, its total, further pages and order by price."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace as replace_fields
+from itertools import islice
+from typing import cast
 
-from scrapy.http import HtmlResponse
+from msgspec.structs import replace
+from scrapy.http import TextResponse
 
-from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopError, UnreadablePageError
-from shopbot_scrapy.items import Offer
-from shopbot_scrapy.learning.trial import Sample
-from shopbot_scrapy.reading.pagination import find_next_page
-from shopbot_scrapy.searching.probes import telling_words
-from shopbot_scrapy.searching.way import Question, Reader, Way
-from shopbot_scrapy.shopping.asking import read_offers
+from shopbot_scrapy.learning.context import LearningContext
+from shopbot_scrapy.learning.further_pages import find_paging
+from shopbot_scrapy.learning.probing import Probing
+from shopbot_scrapy.learning.trial import Sample, Trial
+from shopbot_scrapy.searching.counts import find_total
+from shopbot_scrapy.searching.probes import NONSENSE, telling_words
+from shopbot_scrapy.searching.request_way import RequestWay
+from shopbot_scrapy.searching.sorting import is_cheapest_first, price_orders
+from shopbot_scrapy.shopping.asking import count_mentioning
 
-_LEAST_FULL_PAGE = 8
-_LEAST_REPEATED_SIZE = 3
-
-
-async def simplest(visit: Visit, way: Way, read: Reader, samples: list[Sample]) -> Way:
-    """The cheapest form of the way that still works for a visitor with no cookies, as a shopper is."""
-    check = samples[-1]
-    for variant in way.cheaper_variants([(one.words, one.response) for one in samples], visit.site.home):
-        visit.forget_cookies()
-        if _titles(await _offers(visit, variant, read, check)) & _titles(check.offers):
-            return variant
-    return way
+_ORDERS_TO_TRY = 3
+_NEARLY_FULL = 0.7
+_LEAST_SHARE_OF_MENTIONS = 0.3
 
 
-async def with_paging(visit: Visit, way: Way, read: Reader, samples: list[Sample]) -> Way:
-    """If a page is full but links to no next one, find the parameter that gives new results."""
-    if not any(way.paged_variants(page_size=1)):
-        return way
-    samples = list(samples)
-    for words in _broad_queries(samples):
-        if any(map(_links_onward, samples)) or _looks_full(samples):
+async def refined(context: LearningContext, trial: Trial) -> Trial:
+    if not trial.way.is_cheap or trial.read is None:
+        return trial
+    context.options.progress("checking its further pages")
+    probing = Probing(context.visit, cast(RequestWay, trial.way), trial.read, list(trial.samples))
+    await _simplify(probing)
+    await _find_total(probing)
+    if route := await find_paging(context, probing):
+        return await refined(context, route)
+    await _find_price_order(probing, context.drawn_pages)
+    return replace_fields(trial, way=probing.way)
+
+
+async def _simplify(probing: Probing) -> None:
+    """Take the cheapest form of the way that still works for a visitor with no cookies, as a shopper is."""
+    check = probing.samples[-1]
+    answers = [(one.words, one.response) for one in probing.samples]
+    for variant in probing.way.cheaper_variants(answers, probing.visit.site.home):
+        probing.visit.forget_cookies()
+        # With its key page it would get over a refusal, and then draw one at every search.
+        sample = await probing.sample(replace(variant, key_page=None), check.words)
+        probing.is_refused = False  # a refusal here only shows that the cookies are needed
+        if sample and {offer.title for offer in sample.offers} & {offer.title for offer in check.offers}:
+            probing.way = variant
+            return
+
+
+async def _find_total(probing: Probing) -> None:
+    """Broad queries are added until one has further results, since only that shows the total and paging for sure."""
+    _locate_total(probing)
+    for words in _broad_queries(probing.samples):
+        if probing.way.paging or any(map(probing.says_there_is_more, probing.samples)):
             break
-        with suppress(ShopError, UnreadablePageError):
-            response = await way.ask(visit, Question(words))
-            samples.append(Sample(words, response, read_offers(read, response, words)))
-    fullest = max(samples, key=lambda sample: len(sample.offers))
-    if any(map(_links_onward, samples)) or not (_looks_full(samples) or len(fullest.offers) >= _LEAST_FULL_PAGE):
-        return way
-    for variant in way.paged_variants(len(fullest.offers)):
-        second = _titles(await _offers(visit, variant, read, fullest, page=2))
-        if len(second - _titles(fullest.offers)) > len(second) / 2:
-            return variant
-    return way
+        if (sample := await probing.sample(probing.way, words)) and sample.offers:
+            probing.samples.append(sample)
+            _locate_total(probing)
+    if probing.way.total == "stated" and await _counts_something_else(probing):
+        probing.way = replace(probing.way, total="unknown")
+
+
+def _locate_total(probing: Probing) -> None:
+    total = find_total([(sample.response, len(sample.offers)) for sample in probing.samples])
+    probing.way = replace(probing.way, total=total or "stated")
 
 
 def _broad_queries(samples: list[Sample]) -> list[str]:
@@ -58,26 +78,39 @@ def _broad_queries(samples: list[Sample]) -> list[str]:
     return words[:1] + sorted(letters, key=lambda letter: (-letters[letter], letter))[:1]
 
 
-def _links_onward(sample: Sample) -> bool:
-    return (
-        len(sample.offers) > 1 and isinstance(sample.response, HtmlResponse) and bool(find_next_page(sample.response))
+async def _counts_something_else(probing: Probing) -> bool:
+    """Whether the number in the page's text takes in articles, or is the size of the whole shop."""
+    fullest = max(len(sample.offers) for sample in probing.samples)
+    pages = [probing.page(sample) for sample in probing.samples if not probing.links_onward(sample)]
+    if not (short := [page for page in pages if page.total and page.total > page.size]):
+        return False
+    if any(page.size < _NEARLY_FULL * fullest for page in short):
+        return True
+    failure = await probing.sample(probing.way, NONSENSE[0])
+    return failure is not None and probing.way.total_in(failure.response, short[0].size) == short[0].total
+
+
+async def _find_price_order(probing: Probing, drawn_pages: Sequence[TextResponse]) -> None:
+    """The test query must be one whose prices can be seen to rise, and do not already."""
+    telling = (
+        sample
+        for sample in probing.samples
+        if not is_cheapest_first(sample.offers)
+        and is_cheapest_first(sorted(sample.offers, key=lambda offer: offer.price or 0))
     )
+    if not (sample := max(telling, key=lambda sample: len(sample.offers), default=None)):
+        return
+    orders = price_orders([sample.response, *drawn_pages], probing.sent(sample).text)
+    known, probing.way = probing.way.price_order, replace(probing.way, price_order={})
+    for order in islice(filter(None, [known, *orders]), _ORDERS_TO_TRY):
+        way = replace(probing.way, price_order=order)
+        found = await probing.sample(way.cheapest_first() or way, sample.words)
+        if found and is_cheapest_first(found.offers) and _is_the_same_search(found, sample):
+            probing.way = way
+            return
 
 
-def _looks_full(samples: list[Sample]) -> bool:
-    """Different queries that stop at the same count have met the page's size."""
-    sizes = [len(sample.offers) for sample in samples]
-    return max(sizes) >= _LEAST_REPEATED_SIZE and sizes.count(max(sizes)) > 1 + (max(sizes) < _LEAST_FULL_PAGE)
-
-
-async def _offers(visit: Visit, way: Way, read: Reader, sample: Sample, page: int = 1) -> list[Offer]:
-    """What the way finds for the sample's words. Most variants change nothing, and their pages need no reading."""
-    try:
-        response = await way.ask(visit, Question(sample.words), page)
-        return sample.offers if response.body == sample.response.body else read_offers(read, response, sample.words)
-    except (ShopError, UnreadablePageError):
-        return []
-
-
-def _titles(offers: list[Offer]) -> set[str]:
-    return {offer.title for offer in offers}
+def _is_the_same_search(found: Sample, sample: Sample) -> bool:
+    """And neither a filter, nor the whole shop in order of price."""
+    mentioning, before = (count_mentioning(one.offers, sample.words) for one in (found, sample))
+    return len(found.offers) >= _NEARLY_FULL * len(sample.offers) and mentioning >= _LEAST_SHARE_OF_MENTIONS * before

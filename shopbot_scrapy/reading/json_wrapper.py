@@ -1,21 +1,20 @@
 """Reads offers from a shop's JSON answer, by JMESPath expressions that a person can read and edit."""
 
 import html
-import json
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from urllib.parse import quote
 
-import jmespath
-from jmespath.exceptions import JMESPathError
 from msgspec import Meta, Struct
 from w3lib.html import remove_tags
 
-from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.json_data import check_expression, json_of, value_at
+from shopbot_scrapy.reading.locator import Locator
 from shopbot_scrapy.reading.money import DecimalMark, currency_of, parse_number
-from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.page import absolute_url, squeeze
 from shopbot_scrapy.reading.prices import price_in_text
 from shopbot_scrapy.reading.structured_products import stock_from_term
 
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 MAX_MINOR_DIGITS = 6
 
 _EXPRESSIONS = (
-    *("records", "title", "url", "price", "regular_price", "currency"),
+    *("records", "title", "url", "price", "max_price", "regular_price", "currency"),
     *("availability", "sku", "gtin", "brand", "image"),
 )
 _SLOT = re.compile(r"\{([^{}]+)\}")
@@ -50,6 +49,8 @@ class JsonWrapper(
 ):
     """`records` is evaluated on the whole answer, and every other expression on one record."""
 
+    embedded: Locator | None = None
+    """Where a page holds the JSON, if that is not the whole answer."""
     records: str
     title: str
     url: str | None = None
@@ -59,6 +60,8 @@ class JsonWrapper(
     """Where relative links start, if not at the answer's own address."""
     price: str | None = None
     """Of several amounts, as from `variants[].price` or `[sale_price, price]`, the lowest counts."""
+    max_price: str | None = None
+    """Of several amounts, the highest counts. If it is above the price, the offer is a range."""
     regular_price: str | None = None
     minor_digits: Annotated[int, Meta(ge=0, le=MAX_MINOR_DIGITS)] | str = 0
     """2 if 1999 means 19.99; or an expression for that number."""
@@ -79,24 +82,27 @@ class JsonWrapper(
         slots = {f"{{{slot}}} in url_template": slot for slot in _SLOT.findall(self.url_template or "")}
         scale = {"minor_digits": self.minor_digits} if isinstance(self.minor_digits, str) else {}
         for name, expression in (self._expressions() | slots | scale).items():
-            try:
-                jmespath.compile(expression)
-            except JMESPathError:
-                raise ValueError(f"{name} is not a JMESPath expression: {expression!r}") from None
+            check_expression(name, expression)
 
     def extract(self, response: "TextResponse", query: str | None = None) -> list[Offer]:
         """The offers in an answer, in its order. A record with no title is no offer."""
-        records = value_at(self.records, json_of(response))
-        offers = (self.read(record, response.url) for record in (records if isinstance(records, list) else ()))
+        offers = (self.read(record, response.url) for record in self.records_in(response) or ())
         return [offer for offer in offers if offer]
 
     def is_failure_page(self, response: "TextResponse") -> bool:
         """Whether the shop says that it found nothing. An answer without the list says no such thing."""
-        return bool(value_at(self.records, json_of(response)) == [])
+        return self.records_in(response) == []
+
+    def records_in(self, response: "TextResponse") -> list[Any] | None:
+        blocks = self.embedded.json_blocks(response) if self.embedded else [json_of(response)]
+        lists = (value_at(self.records, block) for block in blocks)
+        return next((records for records in lists if isinstance(records, list)), None)
 
     def explain(self) -> dict[str, str]:
         """Where each field comes from."""
         sources = self._expressions()
+        if self.embedded:
+            sources["records"] += f" in {self.embedded.describe()}"
         if self.url_template:
             sources["url"] = self.url_template
         if self.price and self.minor_digits:
@@ -141,37 +147,21 @@ class JsonWrapper(
             return
         offer.price, offer.regular_price = price.amount, price.regular
         offer.price_from, offer.max_price = price.is_lowest, price.highest
+        highest = self._money(self.max_price, record, max)
+        if highest and highest.amount > price.amount:
+            offer.price_from, offer.max_price = True, highest.amount
         named = _text(self.currency, record) or ""
         offer.currency = currency_of(price.sign, currency_of(named.upper(), currency_of(named, self.default_currency)))
         regular = self._money(self.regular_price, record)
         if regular and regular.amount > price.amount:
             offer.regular_price = regular.amount
 
-    def _money(self, expression: str | None, record: Any) -> Money | None:
+    def _money(self, expression: str | None, record: Any, choose: Callable[..., Money | None] = min) -> Money | None:
         digits = value_at(self.minor_digits, record) if isinstance(self.minor_digits, str) else self.minor_digits
-        money = money_in(value_at(expression, record), self.decimal_mark)
+        money = money_in(value_at(expression, record), self.decimal_mark, choose)
         if money is None or digits not in range(MAX_MINOR_DIGITS + 1):
             return None
         return Money(money.amount.scaleb(-int(digits)), money.sign) if digits else money
-
-
-def json_of(response: "TextResponse") -> Any:
-    if len(response.body) > MAX_PAGE_MEGABYTES * 2**20:
-        raise UnreadablePageError(f"the answer is larger than {MAX_PAGE_MEGABYTES} MB")
-    try:
-        return json.loads(response.text)
-    except (ValueError, AttributeError):  # Scrapy gives a binary answer no text
-        raise UnreadablePageError("the answer is not JSON") from None
-    except RecursionError:
-        raise UnreadablePageError("the answer's JSON is nested too deeply") from None
-
-
-def value_at(expression: str | None, data: Any) -> Any:
-    """None where the data is not of the shape that the expression expects."""
-    try:
-        return jmespath.search(expression, data) if expression else None
-    except (JMESPathError, TypeError):
-        return None
 
 
 def text_in(value: Any) -> str | None:
@@ -183,10 +173,12 @@ def text_in(value: Any) -> str | None:
     return squeeze(html.unescape(_HIGHLIGHT_MARK.sub("", remove_tags(str(value))))) or None
 
 
-def money_in(value: Any, decimal_mark: DecimalMark | None = None) -> Money | None:
-    """The price in a number or a display string; of a list of them, the lowest. Zero stands for no price."""
+def money_in(
+    value: Any, decimal_mark: DecimalMark | None = None, choose: Callable[..., Money | None] = min
+) -> Money | None:
+    """The price in a number or a display string; of a list, the lowest by default. Zero stands for no price."""
     found = (_one_money(item, decimal_mark) for item in (value if isinstance(value, list) else [value]))
-    return min(filter(None, found), key=lambda money: money.amount, default=None)
+    return choose(filter(None, found), key=lambda money: money.amount, default=None)
 
 
 def _one_money(value: Any, decimal_mark: DecimalMark | None) -> Money | None:

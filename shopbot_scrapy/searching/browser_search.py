@@ -4,8 +4,10 @@ from collections.abc import AsyncGenerator
 
 from scrapy.http import TextResponse
 
+from shopbot_scrapy.reading.pagination import find_next_page
+from shopbot_scrapy.searching.buttons import more_buttons
 from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.way import BrowserTab, Client, Question, ReadNew, ResultPage, Way, WebAddress
+from shopbot_scrapy.searching.way import BrowserTab, Client, Question, ReadPage, ResultPage, Sequel, Way, WebAddress
 
 
 class BrowserSearch(Way, frozen=True, tag="browser"):
@@ -17,22 +19,30 @@ class BrowserSearch(Way, frozen=True, tag="browser"):
     def describe(self) -> str:
         return f"a browser at {self.address.url}" if self.address else f"a browser, typing into the box on {self.page}"
 
-    async def ask(self, client: Client, question: Question, page: int = 1) -> TextResponse:
+    async def ask(self, client: Client, question: Question) -> TextResponse:
         async with client.open_tab(self._start(question)) as tab:
             return await self._first_page(tab, question)
 
     async def result_pages(
-        self, client: Client, question: Question, read: ReadNew, limit: int
+        self, client: Client, question: Question, read: ReadPage, limit: int
     ) -> AsyncGenerator[ResultPage, None]:
         """All are drawn before the first is given, since the tab's time limit must not run while the caller works."""
         async with client.open_tab(self._start(question)) as tab:
             shown = await self._first_page(tab, question)
-            pages = [ResultPage(shown, read(shown), shown.url)]
+            pages = [read(shown, None)]
             while pages[-1].offers and len(pages) < limit:
                 shown = await tab.show_more(shown)
-                pages.append(ResultPage(shown, read(shown), shown.url))
+                pages.append(read(shown, pages[-1]))
         for page in pages:
             yield page
+
+    def sequel(self, question: Question, page: ResultPage) -> Sequel:
+        """A "show more" button may belong to a filter, and a list that has just grown may grow again."""
+        if find_next_page(page.response):
+            return "promised"
+        has_grown_fully = page.previous is not None and len(page.offers) >= page.first.size
+        had_a_button = page.previous is not None and more_buttons(page.previous.response)
+        return "possible" if more_buttons(page.response) or (has_grown_fully and not had_a_button) else "none"
 
     def _start(self, question: Question) -> str:
         return self.address.address(question.words) if self.address else self.page

@@ -1,9 +1,10 @@
 """Asking through an HTML form."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
 from scrapy.http import FormRequest, Request, TextResponse
 
 from shopbot_scrapy.reading.page import tree_of
@@ -11,7 +12,7 @@ from shopbot_scrapy.searching.controls import Submission, controls_of, submissio
 from shopbot_scrapy.searching.request_way import Endpoint, RequestWay, check_encoding
 from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.searching.tokens import is_token, without_tokens
-from shopbot_scrapy.searching.way import Question, Way, WebAddress, was_redirected
+from shopbot_scrapy.searching.way import Question, WebAddress, was_redirected
 
 
 class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
@@ -26,16 +27,18 @@ class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
     """For an attribute's field that is a list: from each choice's text, in lower case, to its value."""
     fixed: tuple[tuple[str, str], ...] = ()
     """The form's other fields and their values. Tokens are not among them."""
+    tokens: tuple[str, ...] = ()
+    """Hidden fields that were seen to change, though they look like no token."""
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
 
-    def request(self, question: Question, page: int = 1, session: TextResponse | None = None) -> Request:
+    def build_request(self, question: Question, page: int, session: TextResponse | None) -> Request:
         typed = self._typed(question)
         action, entries = self.action, [entry for entry in self.fixed if entry[0] not in typed]
         if session and (live := self._live_form(session)):
             action = live.action
-            entries += [entry for entry in live.entries if is_token(*entry)]
+            entries += [entry for entry in live.entries if is_token(*entry) or entry[0] in self.tokens]
         entries += typed.items()
         # Like a browser, send characters that the page's charset lacks as character references.
         encoded = [(self._bytes(name), self._bytes(value)) for name, value in entries]
@@ -46,13 +49,30 @@ class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
         )
         if session:
             request.headers["Referer"] = session.url
-        return request if page == 1 else request.replace(url=self._at_page(request.url, page))
+        return request
+
+    def found_on(self, page: str) -> Self:
+        return replace(self, key_page=without_tokens(page)) if self.fixed or self.method == "POST" else self
+
+    def updated(self, key_page: TextResponse) -> Self:
+        """A hidden field that is new, or has a new value, is from now on fetched before each search."""
+        hidden = set(key_page.xpath("//input[translate(@type, 'HIDEN', 'hiden') = 'hidden']/@name").getall())
+        live = self._live_form(key_page)
+        changed = [entry for entry in (live.entries if live else ()) if entry[0] in hidden and entry not in self.fixed]
+        if not changed:
+            return self
+        names = tuple(name for name, value in changed if not is_token(name, value))
+        fixed = tuple(entry for entry in self.fixed if entry[0] not in dict(changed))
+        return replace(self, fixed=fixed, tokens=names, session_page=self.key_page, key_page=None)
+
+    def at(self, url: str) -> Self:
+        return replace(self, action=url)
 
     @property
     def endpoint(self) -> Endpoint:
         return Endpoint(self.method, self.action, self.query_field, tuple(self.attribute_fields))
 
-    def cheaper_variants(self, samples: Sequence[tuple[str, TextResponse]], home: str) -> Iterator[Way]:
+    def cheaper_variants(self, samples: Sequence[tuple[str, TextResponse]], home: str) -> Iterator[RequestWay]:
         words, answer = samples[0]
         # With one sample there is nothing to check the address against: it could be one product's.
         if not self.attribute_fields and was_redirected(answer) and len(samples) > 1:

@@ -9,7 +9,7 @@ from scrapy.http import TextResponse
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.money import page_currency
 from shopbot_scrapy.reading.page import absolute_url
-from shopbot_scrapy.searching.request_way import Paging
+from shopbot_scrapy.searching.paging import Paging
 from shopbot_scrapy.searching.route import Route
 from shopbot_scrapy.searching.template import UrlTemplate
 
@@ -26,6 +26,16 @@ def platform_routes(home: TextResponse) -> Iterator[tuple[Route, JsonWrapper]]:
         yield _shopify_suggestions(home)
 
 
+def locale_prefix(url: str) -> str:
+    """The first step of the path, if it names a language or a market.
+
+    >>> locale_prefix("https://shop.example/en-gb"), locale_prefix("https://shop.example/shop/")
+    ('/en-gb', '')
+    """
+    locale = re.match(r"/[a-z]{2}([-_][a-zA-Z]{2,6}){0,2}(?=/|$)", urlsplit(url).path)
+    return locale[0] if locale else ""
+
+
 def platform_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
     """The first page of a route that lists every product."""
     if not _is_shopify(home):
@@ -37,6 +47,7 @@ def platform_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
         title="title",
         url_template=f"{_shopify_root(home)}products/{{handle}}",
         price=f"{variant}.price",
+        max_price="(variants[?available] || variants)[].price",
         regular_price=f"{variant}.compare_at_price",
         decimal_mark=".",
         default_currency=_shopify_currency(home),
@@ -54,6 +65,7 @@ def _woocommerce(home: TextResponse) -> tuple[Route, JsonWrapper]:
         url=f"{products}{'&' if '?' in products else '?'}search={{q|url}}&per_page={_WOOCOMMERCE_PAGE_SIZE}",
         headers=_JSON,
         paging=Paging(parameter="page", page_size=_WOOCOMMERCE_PAGE_SIZE),
+        price_order={"orderby": "price", "order": "asc"},
         shown_at=UrlTemplate(url=urljoin(home.url, "./") + "?s={q}&post_type=product"),
     )
     return route, JsonWrapper(
@@ -61,6 +73,7 @@ def _woocommerce(home: TextResponse) -> tuple[Route, JsonWrapper]:
         title="name",
         url="permalink",
         price="prices.price_range.min_amount || prices.price",
+        max_price="prices.price_range.max_amount",
         regular_price="on_sale && prices.regular_price || `null`",
         minor_digits="prices.currency_minor_unit",
         currency="prices.currency_code",
@@ -76,6 +89,7 @@ def _shopify_suggestions(home: TextResponse) -> tuple[Route, JsonWrapper]:
     route = Route(
         url=f"{root}search/suggest.json?q={{q|url}}&{options}",
         headers=_JSON,
+        cap=_SHOPIFY_SUGGESTIONS,
         shown_at=UrlTemplate(url=f"{root}search?q={{q}}"),
     )
     return route, JsonWrapper(
@@ -83,6 +97,7 @@ def _shopify_suggestions(home: TextResponse) -> tuple[Route, JsonWrapper]:
         title="title",
         url_template=f"{root}products/{{handle}}",  # its own `url` carries tracking parameters
         price="price || price_min",
+        max_price="price_max",
         regular_price="compare_at_price_min",
         decimal_mark=".",
         default_currency=_shopify_currency(home),
@@ -98,9 +113,9 @@ def _is_shopify(home: TextResponse) -> bool:
 
 
 def _shopify_root(home: TextResponse) -> str:
-    """With the locale's prefix, where there is one."""
-    locale = re.match(r"/[a-z]{2}(-[a-zA-Z]{2})?(?=/|$)", urlsplit(home.url).path)
-    return urljoin(home.url, f"{locale[0]}/" if locale else "/")
+    """With the market's prefix, which decides the prices."""
+    declared = re.search(r"""Shopify\.routes\.root\s*=\s*["']\\?/([\w-]+)\\?/["']""", home.text)
+    return urljoin(home.url, f"/{declared[1]}/" if declared else f"{locale_prefix(home.url)}/")
 
 
 def _shopify_currency(home: TextResponse) -> str | None:

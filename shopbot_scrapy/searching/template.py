@@ -4,9 +4,11 @@ import re
 from typing import Literal, Self, get_args
 from urllib.parse import quote, urlsplit
 
+from msgspec.structs import replace
 from scrapy.http import Request, TextResponse
 
 from shopbot_scrapy.searching.request_way import Endpoint, RequestWay, check_encoding
+from shopbot_scrapy.searching.slots import words_pattern
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.way import Question, WebAddress
 
@@ -43,23 +45,15 @@ class UrlTemplate(RequestWay, frozen=True, kw_only=True, tag="url"):
         escaped = quote(words, safe="", encoding=self.encoding, errors="xmlcharrefreplace")
         return self.url.replace(SLOT, escaped.replace("%20", self.space))
 
-    def request(self, question: Question, page: int = 1, session: TextResponse | None = None) -> Request:
-        return Request(self._at_page(self.address(question.words), page))
+    def build_request(self, question: Question, page: int, session: TextResponse | None) -> Request:
+        return Request(self.address(question.words))
 
     @property
     def endpoint(self) -> Endpoint:
         return Endpoint("GET", self.url)
 
+    def at(self, url: str) -> Self:
+        return replace(self, url=url)
+
     def describe(self) -> str:
         return f"the address {self.url}"
-
-
-def words_pattern(words: str, encoding: str = "utf-8") -> re.Pattern[str]:
-    """Finds the words in a request, whether or not they are escaped and however they are joined."""
-
-    def either_way(character: str) -> str:
-        escaped = quote(character, safe="", encoding=encoding, errors="xmlcharrefreplace")
-        return f"(?:{re.escape(escaped)}|{re.escape(character)})"
-
-    joined = "(?:%20|[ +_-])+".join("".join(map(either_way, word)) for word in words.split())
-    return re.compile(rf"(?:(?<![a-z0-9])|(?<=%[0-9a-f]{{2}})){joined}(?![a-z0-9])", re.IGNORECASE)

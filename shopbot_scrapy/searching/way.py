@@ -1,21 +1,23 @@
 """What every way to ask a shop offers. A way does no I/O of its own: it is handed a Client."""
 
-from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Annotated, ClassVar, Protocol, Self
+from typing import Annotated, ClassVar, Literal, Protocol
 
 from msgspec import Meta, Struct
 from scrapy.http import HtmlResponse, Request, TextResponse
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.totals import stated_total
 from shopbot_scrapy.reading.wrapper import Wrapper
 
 WebAddress = Annotated[str, Meta(pattern=r"^https?://[^/\s]")]
 Reader = Wrapper | JsonWrapper
-ReadNew = Callable[[TextResponse], list[Offer]]
-"""Gives the offers on a page that no earlier page of the same search had."""
+"""The list of the ways to read."""
+Sequel = Literal["none", "promised", "possible", "capped"]
+"""What follows a page: nothing, a page that the shop links to, one that may be empty, or results out of reach."""
 
 EMPTY_STATUSES = (400, 404, 405, 410, 422)
 """Shops give these for a search that found nothing, a page past the last, and a search that has moved."""
@@ -32,12 +34,38 @@ class Question:
         return self.text or " ".join(self.attributes.values())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ResultPage:
     response: TextResponse
     offers: list[Offer]
+    """Those that no earlier page of the same search had."""
     address: str
     """Where a person can see it."""
+    size: int
+    """How many results it lists, repeats included."""
+    seen: int
+    """How many this page and the earlier ones list."""
+    total: int | None = None
+    """How many the shop says that there are."""
+    known: frozenset[object] = frozenset()
+    """What tells apart the offers read so far."""
+    is_cut: bool = False
+    """Only the start of this page, or of an earlier one, could be read."""
+    number: int = 1
+    previous: "ResultPage | None" = None
+    """Without its own `previous`, so that a long search does not keep every page."""
+    start: "ResultPage | None" = None
+    """The first page, unless this is it."""
+    renewed: "Way | None" = None
+    """The way to store from now on, if the shop had changed a key."""
+
+    @property
+    def first(self) -> "ResultPage":
+        return self.start or self
+
+
+ReadPage = Callable[[TextResponse, ResultPage | None], ResultPage]
+"""Reads an answer, given the page before it."""
 
 
 class BrowserTab(Protocol):
@@ -53,7 +81,7 @@ class Client(Protocol):
 
     def open_tab(self, url: str) -> AbstractAsyncContextManager[BrowserTab]: ...
 
-    def may_follow(self, url: str) -> bool: ...
+    def forget_cookies(self) -> None: ...
 
 
 class Way(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="kind"):
@@ -62,7 +90,7 @@ class Way(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, t
     is_live: ClassVar[bool] = True
     """A search asks the shop itself, and not a stored catalogue."""
     is_cheap: ClassVar[bool] = False
-    """Trying it takes only a few plain requests."""
+    """It takes only plain requests, and has the methods of a RequestWay."""
 
     @classmethod
     def proposals(cls, home: TextResponse) -> Iterator[tuple["Way", Reader | None]]:
@@ -83,23 +111,30 @@ class Way(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, t
     def validate(self) -> None:
         """Raise ValueError if a person's edit has left it unusable."""
 
-    async def ask(self, client: Client, question: Question, page: int = 1) -> TextResponse:
-        """One page of results. Only a way that has `paged_variants` is asked for a later one than the first."""
+    async def ask(self, client: Client, question: Question) -> TextResponse:
+        """The first page of results."""
         raise NotImplementedError
 
     def result_pages(
-        self, client: Client, question: Question, read: ReadNew, limit: int
+        self, client: Client, question: Question, read: ReadPage, limit: int
     ) -> AsyncGenerator[ResultPage, None]:
         """The first page whatever it holds, and then further ones for as long as they bring new offers."""
         raise NotImplementedError
 
-    def cheaper_variants(self, samples: Sequence[tuple[str, TextResponse]], home: str) -> Iterator["Way"]:
-        """Forms of this way to try on a visitor with no cookies, cheapest first. `samples` are words and answers."""
-        return iter(())
+    def address_for_people(self, question: Question, response: TextResponse) -> str:
+        """Where a person can see this search."""
+        return response.url
 
-    def paged_variants(self, page_size: int) -> Iterator[Self]:
-        """This way with each paging that is worth a try, likeliest first."""
-        return iter(())
+    def total_in(self, response: TextResponse, shown: int) -> int | None:
+        """The number of results, as the first page states it."""
+        return stated_total(response, shown)
+
+    def sequel(self, question: Question, page: ResultPage) -> Sequel:
+        return "none"
+
+    def cheapest_first(self) -> "Way | None":
+        """The same search in order of price, if the shop can sort."""
+        return None
 
 
 def was_redirected(response: TextResponse) -> bool:

@@ -1,37 +1,84 @@
 """Reads a shop's answers to a question. The learner tests candidates with these same steps."""
 
 from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from scrapy.http import TextResponse
+from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.crawling.visit import CUT_OFF
+from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.fragments import breaks_off, in_place_of_list, is_fragment, markup_of
+from shopbot_scrapy.reading.json_data import NotJsonError, is_json
 from shopbot_scrapy.searching.probes import mentions
-from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader, ResultPage, Way, was_redirected
+from shopbot_scrapy.searching.way import EMPTY_STATUSES, Client, Question, Reader, ResultPage, Way, was_redirected
+
+MAX_OFFERS_A_PAGE = 1000
+"""Judging more would hold up the other shops."""
 
 
 def result_pages(
-    visit: Visit, way: Way, read: Reader, question: Question, limit: int
+    client: Client, way: Way, read: Reader, question: Question, limit: int
 ) -> AsyncGenerator[ResultPage, None]:
-    """Each page with the offers that no earlier one had."""
-    seen: set[tuple[object, ...]] = set()
+    return way.result_pages(client, question, partial(read_page, way, read, question), limit)
 
-    def read_new(response: TextResponse) -> list[Offer]:
-        offers = [offer for offer in read_offers(read, response, question.words) if identity(offer) not in seen]
-        seen.update(map(identity, offers))
-        return offers
 
-    return way.result_pages(visit, question, read_new, limit)
+def read_page(
+    way: Way, read: Reader, question: Question, response: TextResponse, previous: ResultPage | None = None
+) -> ResultPage:
+    """One answer, given the page before it. It keeps no state, so a spider's callback can call it too."""
+    if previous is None:
+        return first_page(way, question, response, read_offers(read, response, question.words))
+    listed, is_cut = _whole_offers(response, _later_offers(read, response, previous.first, question.words))
+    new = [offer for offer in listed if identity(offer) not in previous.known]
+    identities = frozenset(map(identity, listed))
+    # A list that grows in place shows its earlier results again.
+    seen = len(listed) if previous.known <= identities else previous.seen + len(listed) * bool(new)
+    return ResultPage(
+        response=response,
+        offers=new,
+        address=previous.address if is_fragment(response) else way.address_for_people(question, response),
+        size=len(listed),
+        seen=seen,
+        total=previous.total if (previous.total or 0) >= seen else None,
+        known=previous.known | identities,
+        is_cut=is_cut or previous.is_cut,
+        number=previous.number + 1,
+        previous=replace(previous, previous=None),
+        start=previous.first,
+    )
+
+
+def first_page(way: Way, question: Question, response: TextResponse, offers: list[Offer]) -> ResultPage:
+    listed, is_cut = _whole_offers(response, offers)
+    total = way.total_in(response, len(listed)) if listed else None
+    return ResultPage(
+        response=response,
+        offers=listed,
+        address=way.address_for_people(question, response),
+        size=len(listed),
+        seen=len(listed),
+        total=total if (total or 0) >= len(listed) else None,
+        known=frozenset(map(identity, listed)),
+        is_cut=is_cut,
+    )
 
 
 def read_offers(read: Reader, response: TextResponse, words: str) -> list[Offer]:
     """A result page's offers, or the one product to which the shop went straight."""
     if response.status in EMPTY_STATUSES:
         return []
-    if isinstance(read, JsonWrapper):
-        return read.extract(response, words) if response.text.lstrip().startswith(("{", "[")) else []
-    offers = read.extract(response, words)
+    if is_json(response):
+        # A reader of HTML takes the markup that the JSON holds; a reader of JSON refuses that, and takes the rest.
+        with suppress(NotJsonError):
+            return read.extract(markup_of(response) or HtmlResponse(response.url), words)
+        return read.extract(response, words)
+    try:
+        offers = read.extract(response, words)
+    except NotJsonError:
+        return []
     may_have_moved = response.request is None or was_redirected(response)  # a drawn page does not say
     if (may_have_moved or not offers) and not read.is_failure_page(response):
         return _sole_product(response) or offers
@@ -44,6 +91,27 @@ def count_mentioning(offers: list[Offer], words: str) -> int:
 
 def identity(offer: Offer) -> tuple[object, ...]:
     return offer.url, offer.title, offer.price
+
+
+def _whole_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
+    """Those that can be used, and whether the page had more. Where it breaks off, the last may lack its price."""
+    if CUT_OFF in response.flags or breaks_off(response, offers[-1].title if offers else ""):
+        return offers[:-1][:MAX_OFFERS_A_PAGE], True
+    return offers[:MAX_OFFERS_A_PAGE], len(offers) > MAX_OFFERS_A_PAGE
+
+
+def _later_offers(read: Reader, response: TextResponse, first: ResultPage, words: str) -> list[Offer]:
+    """A fragment is read in the place of the first page's list, since the wrapper may need the page round it."""
+    if response.status in EMPTY_STATUSES:
+        return []
+    if is_fragment(response) and not is_fragment(first.response) and (fragment := markup_of(response)):
+        pages = in_place_of_list(fragment, first.response, first.offers)
+        readings = (read.extract(page, words) for page in pages)
+        new = (offers for offers in readings if not first.known.issuperset(map(identity, offers)))
+        return next(new, None) or read.extract(fragment, words)
+    with suppress(UnreadablePageError):
+        return read_offers(read, response, words)
+    return []
 
 
 def _sole_product(response: TextResponse) -> list[Offer]:

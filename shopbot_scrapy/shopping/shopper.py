@@ -2,28 +2,33 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import cast
 
+from msgspec.structs import replace as replace_fields
+
 from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopError, UnreadablePageError
+from shopbot_scrapy.errors import ShopError, StorageError, UnreadablePageError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge_list
 from shopbot_scrapy.searching.catalogue import Catalogue
-from shopbot_scrapy.searching.way import Question, Way
+from shopbot_scrapy.searching.sorting import is_cheapest_first
+from shopbot_scrapy.searching.way import Question, Reader, ResultPage, Way
 from shopbot_scrapy.shopping.asking import result_pages
-from shopbot_scrapy.shopping.fit import check_fit
+from shopbot_scrapy.shopping.completeness import missing_note, why_incomplete
+from shopbot_scrapy.shopping.fit import check_empty, check_fit, is_surely_empty
 from shopbot_scrapy.shopping.results import ShopResults
-from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
 from shopbot_scrapy.text import counted
 
 _SHARE_OF_TIME_FOR_A_REFRESH = 0.6
+_PRICES_MISSING = "some prices are missing"
 
 
 @dataclass
@@ -40,12 +45,13 @@ class Shopper:
     """Whether the shop's trade has prices."""
     has_answered: bool = False
     _positions: Iterator[int] = field(default_factory=lambda: count(1))
+    _unpriced: list[Offer] = field(default_factory=list)
 
     async def shop(self) -> None:
         """Raises MisfitError, before any offer is added to `results`, if the description no longer fits."""
         way = self.description.ask
         try:
-            await (self._search_shop(way) if way.is_live else self._search_catalogue(cast(Catalogue, way)))
+            await (self._search_shop() if way.is_live else self._search_catalogue(cast(Catalogue, way)))
         except (ShopError, UnreadablePageError) as error:
             if not self.results.offers or not way.is_live:
                 raise
@@ -64,28 +70,70 @@ class Shopper:
                     self.report.notes.append(f"asked for {words!r} instead")
                     return
 
-    async def _search_shop(self, way: Way) -> None:
-        description = self.description
-        assert description.read
-        shows_prices = self.priced and not description.prices_on_product_pages
+    async def _search_shop(self) -> None:
         budget = self.visit.crawler.settings.getint("SHOPBOT_PRODUCT_PAGES")
         for question in self._questions():
-            unpriced = []
-            async with aclosing(result_pages(self.visit, way, description.read, question, self.pages)) as pages:
-                async for page in pages:
-                    if not self.has_answered:
-                        known = description.known_queries
-                        await check_fit(self.visit, way, description.read, known, page, question.words, shows_prices)
-                        self.has_answered, self.report.search_url = True, page.address
-                    for offer in page.offers:
-                        offer.search_url, offer.url = page.address, offer.url or page.address
-                        offer.position = next(self._positions)
-                        if offer.price is None and description.prices_on_product_pages:
-                            unpriced.append(offer)
-                        else:
-                            self._add(offer)
+            await self._ask(question)
+            unpriced, self._unpriced = self._unpriced, []
             if unpriced:
                 budget -= await self._fetch_prices(unpriced, budget)
+
+    async def _ask(self, question: Question) -> None:
+        """In the shop's own order, and by price as well if that leaves results unread."""
+        last, reason = await self._read_list(self.description.ask, question, is_own_order=True)
+        if self._may_be_a_fault(last, question):
+            last, reason = await self._read_list(self.description.ask, question, is_own_order=True)
+            if self._may_be_a_fault(last, question):
+                await check_empty(self.visit, self.description.ask, last, question.words)
+        if reason is None:
+            return
+        seen = last.seen
+        if last.offers and (by_price := self.description.ask.cheapest_first()):
+            with suppress(ShopError, UnreadablePageError):
+                cheapest, _ = await self._read_list(by_price, question, is_own_order=False)
+                seen += len(cheapest.known - last.known)
+                if is_cheapest_first(cheapest.first.offers):
+                    reason += f"; its {cheapest.seen} cheapest are among them"
+        if last.total is None or seen < last.total or seen == last.seen:
+            self._falls_short(missing_note(reason, seen, last.total))
+
+    def _may_be_a_fault(self, last: ResultPage, question: Question) -> bool:
+        return not last.seen and not is_surely_empty(cast(Reader, self.description.read), last, question.words)
+
+    async def _read_list(self, way: Way, question: Question, is_own_order: bool) -> tuple[ResultPage, str | None]:
+        """The last page that came, and the reason that results are missing, if any are."""
+        read, last = cast(Reader, self.description.read), None
+        try:
+            async with aclosing(result_pages(self.visit, way, read, question, self.pages)) as pages:
+                async for page in pages:
+                    if not self.has_answered:
+                        await self._check_first_answer(page.renewed or way, read, page, question)
+                    self._take(last := page, is_own_order)
+        except (ShopError, UnreadablePageError) as error:
+            if last is None:
+                raise
+            # No offers, like any last page that went wrong: the shop is not asked for more.
+            return replace(last, offers=[]), f"page {last.number + 1} failed: {error}"
+        assert last
+        return last, why_incomplete(way, read, question, last, self.pages)
+
+    async def _check_first_answer(self, way: Way, read: Reader, page: ResultPage, question: Question) -> None:
+        shows_prices = self.priced and not self.description.prices_on_product_pages
+        await check_fit(self.visit, way, read, self.description.known_queries, page, question.words, shows_prices)
+        self.has_answered, self.report.search_url = True, page.address
+        if page.renewed:
+            self.description = replace_fields(self.description, ask=page.renewed)
+            with suppress(StorageError):  # the next search then looks the key up again
+                await asyncio.to_thread(LearnedShops(self.folder).save, self.report.shop, self.description)
+
+    def _take(self, page: ResultPage, is_own_order: bool) -> None:
+        for offer in page.offers:
+            offer.search_url, offer.url = page.address, offer.url or page.address
+            offer.position = next(self._positions) if is_own_order else None
+            if offer.price is None and self.description.prices_on_product_pages:
+                self._unpriced.append(offer)
+            else:
+                self._add(offer)
 
     async def _fetch_prices(self, offers: list[Offer], budget: int) -> int:
         """Open the most relevant offers' pages, within the budget. Returns how many were opened."""
@@ -109,7 +157,8 @@ class Shopper:
         try:
             page = await open_product_page(self.visit, str(offer.url)) if has_own_page(self.visit, offer) else None
         except (ShopError, UnreadablePageError) as error:
-            self._falls_short(f"some prices are missing: {error}")
+            if not any(note.startswith(_PRICES_MISSING) for note in self.report.notes):
+                self._falls_short(f"{_PRICES_MISSING}: {error}")
             page = None
         if page and not page.product:
             reject(self.visit.crawler, "offer", "no_product", offer.title)
@@ -138,6 +187,6 @@ class Shopper:
             reject(self.visit.crawler, "offer", "duplicate", offer.title)
 
     def _falls_short(self, note: str) -> None:
-        if not self.report.partial:
-            self.report.partial = True
+        self.report.partial = True
+        if note not in self.report.notes:
             self.report.notes.append(note)

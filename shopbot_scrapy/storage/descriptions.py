@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import load_domain
@@ -18,7 +19,8 @@ from shopbot_scrapy.searching.ways import AnyWay
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 only adds keys, so one schema reads both."""
 MAX_FILE_BYTES = 2**20
 SURE = 0.8
 """The least confidence at which a shop's lists are taken at their word."""
@@ -86,11 +88,13 @@ def decode_description(text: str) -> VendorDescription:
         version = msgspec.json.decode(text, type=_Versioned).version
     except msgspec.DecodeError as error:
         raise ValueError(_with_line_number(str(error), text)) from None
-    if version != FORMAT_VERSION:
-        raise ValueError(f"it has format version {version}, and this ShopBot reads {FORMAT_VERSION}; upgrade ShopBot")
+    if not 1 <= version <= FORMAT_VERSION:
+        raise ValueError(
+            f"it has format version {version}, and this ShopBot reads up to {FORMAT_VERSION}; upgrade ShopBot"
+        )
     description = msgspec.json.decode(text, type=VendorDescription)
     _check_addresses(description)
-    return description
+    return replace(description, version=FORMAT_VERSION)
 
 
 def _with_line_number(message: str, text: str) -> str:

@@ -2,7 +2,7 @@ import json
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from scrapy.http import HtmlResponse, Request
+from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.searching.detection import find_search_forms
@@ -10,6 +10,7 @@ from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.searching.mapping import form_searches
 from shopbot_scrapy.searching.probes import count_hits, shown_titles, telling_words
 from shopbot_scrapy.searching.route import Route
+from shopbot_scrapy.searching.slots import RequestTemplate
 from shopbot_scrapy.searching.template import UrlTemplate
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.way import Question
@@ -87,17 +88,19 @@ def test_the_host_is_never_a_slot():
         ('{"query":"mug"}', lambda body: json.loads(body)["query"]),
         ('{"params":"query=mug&x=1"}', lambda body: dict(parse_qsl(json.loads(body)["params"]))["query"]),
         (r'{"gql":"find(\"mug\")"}', lambda body: json.loads(json.loads(body)["gql"][5:-1])),
+        ('{"params":"query=%22mug%22"}', lambda body: dict(parse_qsl(json.loads(body)["params"]))["query"][1:-1]),
+        ("v=%7B%22like%22%3A%22%2Amug%2A%22%7D", lambda body: json.loads(dict(parse_qsl(body))["v"])["like"][1:-1]),
         ("term=mug&x=1", lambda body: dict(parse_qsl(body))["term"]),
     ],
 )
 def test_words_stay_text_in_a_route(body, words_in):
-    route = Route.from_example(Request("https://shop.test/api", method="POST", body=body), "mug", {})
+    route = Route.of(RequestTemplate(url="https://shop.test/api", method="POST", body=body).with_words("mug"))
     assert words_in(route.request(Question(AWKWARD)).body.decode()) == AWKWARD
 
 
 def test_a_route_counts_pages_in_its_own_offset():
     route = Route(url="https://shop.test/api", method="POST", body='{"q":"{q|json}","skip":0,"take":12}')
-    paged = next(route.paged_variants(12))
+    paged = next(route.counting_variants(12))
     assert json.loads(paged.request(Question("mug"), page=3).body) == {"q": "mug", "skip": 24, "take": 12}
 
 

@@ -74,7 +74,7 @@ def test_any_bytes_in_any_place(shops, sample, start, length, patch):
     [
         (b"", "truncated"),
         (b'{\n"version": 1,\n}', "trailing comma.*line 3"),
-        (b'{"version": 2, "other": 1}', "version 2.*upgrade"),
+        (b'{"version": 3, "other": 1}', "version 3.*upgrade"),
         (SAMPLES[0].replace(b'"score"', b'"scroe"'), "unknown field `scroe`"),
         (SAMPLES[0].replace(b"//li[", b"//li[["), "records"),
         (SAMPLES[0].replace(b"https:", b"file:"), r"\$\.home"),
