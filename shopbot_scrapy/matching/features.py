@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
-from shopbot_scrapy.matching.profile import CANONICAL, Profile, words_in
+from shopbot_scrapy.matching.profile import CANONICAL, Profile
 
 Features = dict[str, float]
 
@@ -23,7 +23,7 @@ LIKE_SPELLING = 0.75
 
 KINDS = frozenset(CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
 FAMILIES = {
-    name: frozenset(word for listed in LEXICON.families[name] for word in words_in(listed))
+    name: LEXICON.families[name] & {CANONICAL.get(word, word) for word in LEXICON.families[name]}
     for name in ("colour", "platform", "edition", "audience")
 }
 _DIGITS = re.compile(r"\d+")

@@ -81,11 +81,6 @@ def profile_of(title: str, brand: str, model: str, rarities: Mapping[str, float]
     )
 
 
-def words_in(text: str) -> list[str]:
-    """As a profile spells them."""
-    return [word for chunk in fold(text).split() for word in _chunk(chunk).words]
-
-
 def _in_base_units(folded: str, sizes: list[Mention]) -> str:
     """Spells 2 TB as 2000 GB. Lengths stay as they are, since many titles give inches as a bare number."""
     for (dimension, amount), match in reversed(sizes):
