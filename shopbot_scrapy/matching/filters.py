@@ -25,7 +25,7 @@ def limit_currency(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rat
     return comparison_currency(None, offers, rates) if has_price_limit else None
 
 
-def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, currency: str | None = None) -> str | None:
+def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, currency: str | None) -> str | None:
     """Why the offer fails a filter, if it does. `currency` is the list's `limit_currency`."""
     for name, value in criteria.attributes.items():
         if not _has_attribute(criteria, listing, name):
@@ -33,15 +33,11 @@ def unmet_filter(criteria: SearchCriteria, listing: Listing, rates: Rates, curre
     offer = listing.offer
     if criteria.in_stock and offer.availability in ("out_of_stock", "preorder"):
         return "not in stock"
-    if criteria.min_salary and (
-        reason := unmet_salary(criteria.min_salary, offer, rates, currency or criteria.currency)
-    ):
+    if criteria.min_salary and (reason := unmet_salary(criteria.min_salary, offer, rates, currency)):
         return reason
     if criteria.max_age is not None and (reason := unmet_age(criteria.max_age, offer)):
         return reason
-    return _condition(criteria, listing) or _price(
-        criteria, offer, rates, currency or criteria.currency or offer.currency
-    )
+    return _condition(criteria, listing) or _price(criteria, offer, rates, currency)
 
 
 def _has_attribute(criteria: SearchCriteria, listing: Listing, name: str) -> bool:
