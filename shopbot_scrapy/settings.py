@@ -23,6 +23,9 @@ SHOPBOT_CATALOGUE_HOURS = 24
 SHOPBOT_ASK_ALL_UP_TO = 500
 SHOPBOT_CHROMIUM = os.environ.get("SHOPBOT_CHROMIUM")
 SHOPBOT_BROWSER_SECONDS = 30
+SHOPBOT_SCOUT_STRATEGY = ""
+SHOPBOT_SCOUT_AT_ONCE = 10
+SHOPBOT_SEARXNG = None
 
 BOT_NAME = "shopbot"
 SPIDER_MODULES = ["shopbot_scrapy.spiders"]
@@ -43,6 +46,10 @@ RETRY_TIMES = 1
 RETRY_HTTP_CODES = [500, 502, 504]
 RETRY_EXCEPTIONS = ["scrapy.exceptions.DownloadFailedError", "scrapy.exceptions.ResponseDataLossError"]
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+
+# Off unless a person turns them on. Scrapy's first delay of 5 s would use up a search's deadline.
+AUTOTHROTTLE_START_DELAY = 0.5
+HTTPCACHE_IGNORE_HTTP_CODES = [401, 403, 407, 408, 429, 500, 502, 503, 504]
 
 # Pages are untrusted.
 TELNETCONSOLE_ENABLED = False

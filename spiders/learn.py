@@ -22,6 +22,7 @@ from shopbot_scrapy.reading.product import is_product_page
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.shopping.directory import ShopDirectory, home_of
 from shopbot_scrapy.shopping.explanation import how_to_correct, trust_in
+from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS, Access, save_access
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
@@ -33,7 +34,7 @@ SHOPS_AT_ONCE = 128
 
 class LearnSpider(BaseSpider):
     name = "learn"
-    parameters: ClassVar[tuple[str, ...]] = ("home", "homes", "domain", "probes", "robots")
+    parameters: ClassVar[tuple[str, ...]] = ("home", "homes", "domain", "probes", "robots", *ACCESS_ARGUMENTS)
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.mistakes: list[str] = []
@@ -49,6 +50,7 @@ class LearnSpider(BaseSpider):
             raise WrongCallError("robots.txt can be ignored only for one named shop, which must be your own")
         if not is_writable(self.learned.path(self.sites[0].name)):
             raise WrongCallError(f"cannot write in {self.learned.folder}; set SHOPBOT_LEARNED_DIR to another folder")
+        self.given_access = self._grant_access(arguments)
         self.reports = _blank_reports(self.sites)
         self.batch = Batch(self.learned.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
 
@@ -62,6 +64,17 @@ class LearnSpider(BaseSpider):
         homes = read_homes(Path(arguments["homes"]).expanduser())
         self.mistakes = homes.mistakes
         return homes.sites
+
+    def _grant_access(self, arguments: Mapping[str, str]) -> Access | None:
+        """What the shop had, with the changes in the arguments. It is stored once the shop has been learned with it."""
+        if not any(map(arguments.get, ACCESS_ARGUMENTS)):
+            return None
+        if len(self.sites) > 1:
+            raise WrongCallError("a header, cookie, user or proxy is for one shop alone; learn the others apart")
+        access = self.access.of(self.sites[0].home).changed(arguments)
+        access.resolved()
+        self.access.grant(self.sites[0].home, access)
+        return access
 
     async def run(self) -> None:
         for mistake in self.mistakes:
@@ -94,7 +107,9 @@ class LearnSpider(BaseSpider):
         sites = {site.name: site for site in self.sites}
 
         async def replace_site(site: Site) -> None:
-            sites[site.name] = await self._shop_behind(site)
+            sites[site.name] = shop = await self._shop_behind(site)
+            if self.given_access is not None and site.hosts(shop.home):
+                self.access.grant(shop.home, self.given_access)
 
         unsettled = [
             site for site in self.sites if site.home != urljoin(site.home, "/") and not self.directory.has(site)
@@ -122,7 +137,7 @@ class LearnSpider(BaseSpider):
         with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
             try:
                 result = await self._learn_in_time(visit, await self.options(visit, previous), report)
-                await asyncio.to_thread(self._keep, site.name, result)
+                await asyncio.to_thread(self._keep, site, result)
             except Exception as error:
                 report.outcome, report.reason = self.diagnose(error)
             else:
@@ -139,7 +154,10 @@ class LearnSpider(BaseSpider):
         except TimeoutError:
             raise ShopError("timeout", f"it was not learned within {duration(seconds)}") from None
 
-    def _keep(self, name: str, result: LearningResult) -> None:
+    def _keep(self, site: Site, result: LearningResult) -> None:
+        name = site.name
+        if self.given_access is not None:
+            save_access(self.learned.folder, name, site.home, self.access.of(site.home))
         result.save(self.learned, name)
         with suppress(StorageError):  # the next search reports a database that cannot be used
             result.save_vocabulary(self.learned, name)

@@ -1,5 +1,6 @@
 """`shopbot learn --node`: shops are learned on nodes, and their descriptions are kept here."""
 
+import asyncio
 from collections.abc import Mapping
 
 from scrapy import signals
@@ -12,6 +13,7 @@ from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.spiders.learn import LearnSpider
+from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS
 
 
 class LearnOnNodesSpider(LearnSpider):
@@ -19,7 +21,8 @@ class LearnOnNodesSpider(LearnSpider):
     parameters = (*LearnSpider.parameters, "nodes")
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        passed_on = {name: value for name, value in arguments.items() if name not in ("nodes", "homes")}
+        kept_here = ("nodes", "homes", *ACCESS_ARGUMENTS)
+        passed_on = {name: value for name, value in arguments.items() if name not in kept_here}
         self.dispatcher = Dispatcher(
             caller=self,
             nodes=nodes_named(arguments.get("nodes", "")),
@@ -33,7 +36,10 @@ class LearnOnNodesSpider(LearnSpider):
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
 
     async def learn_all(self, sites: list[Site]) -> None:
-        await self.dispatcher.dispatch({site.name: site.home for site in sites})
+        """Secrets never travel, so a shop with access settings is learned on this machine."""
+        here = [site for site in sites if self.given_access is not None or self.access.of(site.home)]
+        homes = {site.name: site.home for site in sites if site not in here}
+        await asyncio.gather(super().learn_all(here), self.dispatcher.dispatch(homes))
         for report in self.reports.values():
             if report.outcome is None:
                 report.outcome, report.reason = "skipped", "no node was left to learn it"

@@ -36,7 +36,13 @@ class ShopOnNodesSpider(ShopSpider):
         self.crawler.signals.connect(self.dispatcher.close, signals.spider_closed)
 
     async def run_search(self) -> None:
-        await self.search.run(self._ask_on_nodes)
+        await self.search.run(self._share_out)
+
+    async def _share_out(self, waiting: list[ShopReport]) -> None:
+        """Secrets never travel, so a shop with access settings is asked from this machine."""
+        here = [report for report in waiting if report.home and self.access.of(report.home)]
+        elsewhere = [report for report in waiting if report not in here]
+        await asyncio.gather(self.search.ask_here(here), self._ask_on_nodes(elsewhere))
 
     async def _ask_on_nodes(self, waiting: list[ShopReport]) -> None:
         homes = {report.shop: self.search.selection.descriptions[report.shop].home for report in waiting}

@@ -10,9 +10,14 @@ import typer
 
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
+    CookieOption,
     DomainOption,
+    HeaderOption,
+    ProxyOption,
     SetOption,
+    UserOption,
     VerboseOption,
+    access_arguments,
     crawler_process,
     given,
     showing_progress,
@@ -38,6 +43,10 @@ def learn(
     domain: DomainOption = None,
     probe: Annotated[list[str] | None, typer.Option(help="A query that should find something.")] = None,
     ignore_robots: RobotsOption = None,
+    header: HeaderOption = None,
+    cookie: CookieOption = None,
+    user: UserOption = None,
+    proxy: ProxyOption = None,
     nodes: NodeOption = None,
     changes: SetOption = None,
     verbose: VerboseOption = False,
@@ -52,6 +61,7 @@ def learn(
         "probes": ";".join(probe or ()),
         "robots": _robots(ignore_robots),
         "nodes": "\n".join(nodes) if nodes else None,
+        **access_arguments(header, cookie, user, proxy),
     }
     _run("learn_on_nodes" if nodes else "learn", given(arguments), changes, verbose)
 

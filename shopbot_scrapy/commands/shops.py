@@ -7,10 +7,23 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, SetOption, err, learned_shops, out
+from shopbot_scrapy.commands.terminal import (
+    OUTCOME_STYLES,
+    CookieOption,
+    HeaderOption,
+    ProxyOption,
+    SetOption,
+    UserOption,
+    access_arguments,
+    err,
+    learned_shops,
+    out,
+)
+from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.errors import StorageError, WrongCallError
 from shopbot_scrapy.shop_settings import set_shop
 from shopbot_scrapy.shopping.explanation import confidence_word, explain_shop, health_of, how_to_correct
+from shopbot_scrapy.storage.access import save_access
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
@@ -58,6 +71,8 @@ def show(name: NameArgument, changes: SetOption = None) -> None:
     description = learned.load(learned.require(name))
     health = health_of(_statistics(learned).get(name, ShopStatistics(name)))
     facts = {"file": str(learned.path(name)), "health": health, "delivery": _delivery_terms(learned, name)}
+    if access := AccessSettings(learned).of(description.home):
+        facts["access"] = access.describe()
     facts |= explain_shop(learned, name, description)
     width = max(map(len, facts))
     for label, fact in facts.items():
@@ -72,14 +87,25 @@ def set_(
     shipping: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its charge for one order.")] = None,
     free_from: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Orders of this value ship free.")] = None,
     new_name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call it.")] = None,
+    header: HeaderOption = None,
+    cookie: CookieOption = None,
+    user: UserOption = None,
+    proxy: ProxyOption = None,
     changes: SetOption = None,
 ) -> None:
-    """Set a shop's delivery terms, in its own currency, or rename it. `unset` for an amount forgets it."""
-    if (shipping, free_from, new_name) == (None, None, None):
-        raise WrongCallError("give --shipping, --free-from or --name")
+    """Set a shop's delivery terms, in its own currency, its name, or its access. `unset` forgets a value."""
+    typed = access_arguments(header, cookie, user, proxy)
+    if (shipping, free_from, new_name) == (None, None, None) and not typed:
+        raise WrongCallError("give --shipping, --free-from, --name, --header, --cookie, --user or --proxy")
     learned = learned_shops(changes)
+    home = learned.load(learned.require(name)).home if typed else ""
+    access = AccessSettings(learned).of(home).changed(typed) if typed else None
     name = set_shop(learned, name, name=new_name, shipping=shipping, free_from=free_from)
-    err.print(f"{one_line(name)}: delivery is {_delivery_terms(learned, name)}.")
+    if access is None:
+        err.print(f"{one_line(name)}: delivery is {_delivery_terms(learned, name)}.")
+    else:
+        save_access(learned.folder, name, home, access)
+        err.print(f"{one_line(name)}: access settings: {access.describe()}.")
 
 
 @shops.command()

@@ -18,6 +18,7 @@ from scrapy.settings import Settings
 
 from shopbot_scrapy.commands.lines import correction_line, discard_further_output, summary_of
 from shopbot_scrapy.commands.running import Listeners
+from shopbot_scrapy.crawling.setting_checks import refuse_unworkable
 from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
@@ -49,6 +50,18 @@ DomainOption = Annotated[
     str | None, typer.Option(help="The trade: general, software, music, books, electronics, jobs.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+HeaderOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--header",
+        metavar="'NAME: VALUE'",
+        help="Send it to this shop alone. In this option and the next three, ${NAME} is read from the environment "
+        "at each run, and `unset` forgets.",
+    ),
+]
+CookieOption = Annotated[list[str] | None, typer.Option("--cookie", metavar="NAME=VALUE", help="A cookie for it.")]
+UserOption = Annotated[str | None, typer.Option("--user", metavar="NAME:PASSWORD", help="For basic authentication.")]
+ProxyOption = Annotated[str | None, typer.Option("--proxy", metavar="URL", help="An HTTP proxy to reach it through.")]
 
 
 def project_settings(changes: list[str] | None = None, verbose: bool = False) -> Settings:
@@ -56,6 +69,7 @@ def project_settings(changes: list[str] | None = None, verbose: bool = False) ->
     settings.setmodule(import_module("shopbot_scrapy.settings"), priority="project")
     settings.setdict({"LOG_LEVEL": "DEBUG"} if verbose else {}, priority="cmdline")
     settings.setdict(named_values(changes), priority="cmdline")
+    refuse_unworkable(settings)
     return settings
 
 
@@ -76,6 +90,13 @@ def named_values(pairs: list[str] | None) -> dict[str, str]:
 def given(arguments: Mapping[str, Any]) -> dict[str, str]:
     """A spider's arguments, from the options that were used."""
     return {name: str(value) for name, value in arguments.items() if value is not None and value is not False}
+
+
+def access_arguments(
+    headers: list[str] | None, cookies: list[str] | None, user: str | None, proxy: str | None
+) -> dict[str, str]:
+    typed = {"header": "\n".join(headers or ()), "cookie": "\n".join(cookies or ()), "user": user, "proxy": proxy}
+    return {name: value for name, value in typed.items() if value}
 
 
 def print_json(value: object) -> None:

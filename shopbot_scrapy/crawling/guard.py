@@ -35,7 +35,8 @@ class AddressGuardMiddleware:
         visit: Visit | None = request.meta.get(VISIT)
         if visit is None:  # typed by a person into `scrapy shell` or `scrapy fetch`
             return
-        proxied = bool(request.meta.get("proxy"))
+        access = visit.access_for(request.url)
+        proxied = bool(request.meta.get("proxy") or (access and access.proxy))
         if visit.network is None:
             visit.network = await self._network(urlsplit(visit.site.home).hostname or "", proxied)
         host = urlparse_cached(request).hostname or ""

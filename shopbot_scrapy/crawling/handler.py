@@ -1,4 +1,4 @@
-"""The download handler for http and https: Scrapy's own, with downloads that can be ended and a browser on demand."""
+"""The download handler for http and https: Scrapy's own, with access settings, cancelling and a browser on demand."""
 
 import asyncio
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Request, Response
 
+from shopbot_scrapy.crawling.access import download_with
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class DownloadHandler(HTTP11DownloadHandler):
         try:
             if request.meta.get("playwright"):
                 return await self._browser().open(request)
+            if access := visit.access_for(request.url):
+                return await download_with(access, request, super().download_request)
             return await super().download_request(request)
         finally:
             visit.transfers.discard(transfer)

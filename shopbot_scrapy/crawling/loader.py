@@ -12,6 +12,10 @@ from scrapy.utils.spider import iter_spider_classes
 _PACKAGE = "shopbot_scrapy.spiders"
 
 
+def own_spiders() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(import_module(_PACKAGE).__path__)]
+
+
 class LazySpiderLoader(SpiderLoader):
     """Any other SPIDER_MODULES are loaded as Scrapy loads them, and add to these."""
 
@@ -19,7 +23,7 @@ class LazySpiderLoader(SpiderLoader):
         modules = [module for module in settings.getlist("SPIDER_MODULES") if module != _PACKAGE]
         warn_only = settings.getbool("SPIDER_LOADER_WARN_ONLY")
         super().__init__(BaseSettings({"SPIDER_MODULES": modules, "SPIDER_LOADER_WARN_ONLY": warn_only}))
-        self._own = [module.name for module in pkgutil.iter_modules(import_module(_PACKAGE).__path__)]
+        self._own = own_spiders()
 
     def list(self) -> builtins.list[str]:
         return [*dict.fromkeys([*self._own, *super().list()])]

@@ -27,6 +27,7 @@ UNPACED = "shopbot_unpaced"
 LONGEST_WAIT_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 24 * 3600
 RETRIES_AFTER_A_PAUSE = 2
+_FIXED_DELAY = "autothrottle_dont_adjust_delay"
 
 
 class PolitenessMiddleware:
@@ -53,10 +54,11 @@ class PolitenessMiddleware:
         await _sit_out_pause(host)
         # Scrapy's slots ignore the port, and a redirected request would keep its first host's.
         slot = urlparse_cached(request).netloc
+        is_unpaced = bool(request.meta.get(robots.ROBOTS_REQUEST) or request.meta.get(UNPACED))
+        request.meta["download_slot"] = self._unpaced(slot) if is_unpaced else slot
+        request.meta[_FIXED_DELAY] = is_unpaced
         if request.meta.get(robots.ROBOTS_REQUEST):
-            request.meta["download_slot"] = self._unpaced(slot)
             return
-        request.meta["download_slot"] = self._unpaced(slot) if request.meta.get(UNPACED) else slot
         visit = request.meta.get(VISIT) or Visit(self._crawler, Site(request.url))
         if self._obey_robots and (visit.obey_robots or not visit.site.hosts(request.url)):
             rules = robots.parse_robots(await self.robots_of(request, visit))
@@ -64,6 +66,7 @@ class PolitenessMiddleware:
                 raise ShopError("forbidden", f"robots.txt forbids {request.url}")
             if delay := rules.crawl_delay(robots.PRODUCT_TOKEN):
                 self._slow_down(slot, delay)
+                request.meta[_FIXED_DELAY] = True
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status not in (429, 503) or (seconds := retry_after(response)) is None:

@@ -9,6 +9,7 @@ import math
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -19,11 +20,14 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from shopbot_scrapy import settings as project
+from shopbot_scrapy.crawling.access import AccessSettings
+from shopbot_scrapy.crawling.setting_checks import refuse_other_handler, refuse_unworkable
 from shopbot_scrapy.crawling.start import start_request
 from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import Outcome
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir, write_output
+from shopbot_scrapy.text import counted
 
 T = TypeVar("T")
 
@@ -60,18 +64,25 @@ class BaseSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler)
+        refuse_unworkable(crawler.settings)
         _add_components(crawler.settings, cls.pipelines)
         crawler.signals.connect(spider._report_unsaved, signals.engine_stopped)
+        crawler.signals.connect(spider._report_cached, signals.spider_closed)
         # Scrapyd adds `_job` and the like.
         arguments = {name: str(value).strip() for name, value in kwargs.items() if not name.startswith("_")}
         if cls.parameters is not None and (unknown := sorted(arguments.keys() - {*cls.parameters})):
             raise WrongCallError(f"{cls.name} has no argument {unknown[0]!r}; it takes {', '.join(cls.parameters)}")
         spider.prepare(arguments)
+        refuse_other_handler(crawler.settings, spider.access)
         return spider
 
     @property
     def learned(self) -> LearnedShops:
         return LearnedShops(learned_dir(self.settings.get("SHOPBOT_LEARNED_DIR")))
+
+    @cached_property
+    def access(self) -> AccessSettings:
+        return AccessSettings(self.learned)
 
     @property
     def exit_status(self) -> int:
@@ -140,6 +151,10 @@ class BaseSpider(Spider):
     def _report_unsaved(self) -> None:
         if self._unsaved:
             self.warn(f"not saved: {', '.join(self._unsaved)} ({next(iter(self._unsaved.values()))})")
+
+    def _report_cached(self) -> None:
+        if hits := self.crawler.stats.get_value("httpcache/hit"):
+            self.warn(f"{counted(hits, 'page')} came from Scrapy's HTTP cache, so prices may be out of date")
 
     def diagnose(self, error: Exception) -> tuple[Outcome, str]:
         """One shop's failure as its outcome. Even a fault of ours must not stop the other shops."""

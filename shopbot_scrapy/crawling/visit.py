@@ -12,11 +12,13 @@ from scrapy import exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response, TextResponse
 
+from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Outcome
 from shopbot_scrapy.searching.links import Link, is_safe_link, safe_links
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.storage.access import Access
 from shopbot_scrapy.storage.descriptions import Network
 
 if TYPE_CHECKING:
@@ -61,6 +63,10 @@ class Visit:
 
     def forget_cookies(self) -> None:
         self.cookie_jar = uuid4().hex
+
+    def access_for(self, url: str) -> Access | None:
+        settings: AccessSettings | None = getattr(self.crawler.spider, "access", None)  # a user's own spider has none
+        return settings.for_request(self.site, url) if settings else None
 
     def may_follow(self, url: str) -> bool:
         if not (is_safe := is_safe_link(url)):
@@ -112,6 +118,8 @@ class Visit:
                 return "unreachable", "it refuses connections"
             case exceptions.IgnoreRequest() if "redirections" in str(error):
                 return "broken", "it redirects without end"
+            case exceptions.IgnoreRequest() if "not in cache" in str(error):
+                return "unreachable", "its page is not in the HTTP cache, and HTTPCACHE_IGNORE_MISSING is set"
             case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
                 return "broken", f"its page is larger than {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB"
             case exceptions.DownloadFailedError() if any(word in str(error) for word in ("SSL", "Verification")):

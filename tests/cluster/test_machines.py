@@ -145,6 +145,15 @@ def test_nodes_give_a_local_runs_result_and_keep_nothing(bot, market, nodes):
     wait_for(lambda: not any(list(node.folder.glob("shopbot-*")) for node in nodes))
 
 
+def test_a_shop_with_access_settings_is_learned_and_asked_here(tmp_path, serve):
+    bot, shop, node = Bot(tmp_path), serve(Shop()), serve(Shop())
+    learning = bot.shopbot("learn", shop.home, "--header", "X-Key: k7", "--node", node.home, *QUICKLY)
+    assert learning.returncode == 0, learning.stderr
+    assert found(search(bot, "--shops", shop.name, "--node", node.home), shop) == expected("kettle")
+    assert {request.headers["X-Key"] for request in shop.asked} == {"k7"}
+    assert not node.asked
+
+
 def cut_the_power(node):
     time.sleep(1)  # for the caller to fetch the answer that is there
     node.kill()

@@ -1,6 +1,7 @@
 """The middleware is called by hand with a fake resolver. There is no downloader, so nothing can be sent."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 from scrapy import Request
@@ -28,7 +29,7 @@ async def resolve(host):
 
 
 def verdict(host, home="shop.example", network=None, **meta):
-    visit = Visit(crawler=None, site=Site(f"http://{home}/"), network=network)
+    visit = Visit(crawler=SimpleNamespace(spider=None), site=Site(f"http://{home}/"), network=network)
     try:
         asyncio.run(
             AddressGuardMiddleware(resolve).process_request(Request(f"http://{host}/", meta={VISIT: visit, **meta}))

@@ -12,6 +12,8 @@ from w3lib.url import file_uri_to_path
 
 from shopbot_scrapy.commands.lines import correction_line, report_lines, say
 from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
+from shopbot_scrapy.crawling.loader import own_spiders
+from shopbot_scrapy.crawling.setting_checks import refuse_unworkable
 from shopbot_scrapy.crawling.spider import offer_checked, shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
@@ -25,6 +27,10 @@ class Command(crawl.Command):
         except UsageError as error:
             say(f"shopbot: {error}")
             sys.exit(2)
+        assert self.settings is not None
+        if args and args[0] in own_spiders():  # before Scrapy starts a reactor with them
+            with exit_on_error():
+                refuse_unworkable(self.settings)
 
     def run(self, args: list[str], opts: Namespace) -> None:
         assert isinstance(self.crawler_process, AsyncCrawlerProcess) and self.settings is not None
