@@ -61,9 +61,15 @@ def _check_name(learned: LearnedShops, shop: str, name: str) -> None:
 
 def _rename(learned: LearnedShops, old: str, new: str) -> None:
     """The file moves last, inside the transaction, so that a failure leaves everything under the old name."""
+    # Imported late: every command loads this module.
+    from shopbot_scrapy.storage.lists import rename_shop as rename_in_lists
+    from shopbot_scrapy.watching.store import rename_shop as rename_in_watches
+
     with transaction(learned.folder) as database:
         for (table,) in database.execute(_TABLES_WITH_A_SHOP).fetchall():
             database.execute(f"UPDATE OR REPLACE {table} SET shop = ? WHERE shop = ?", [new, old])
+        rename_in_watches(database, old, new)
+        rename_in_lists(database, old, new)
         try:
             learned.path(old).rename(learned.path(new))
         except OSError as error:

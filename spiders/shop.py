@@ -1,8 +1,11 @@
-"""`scrapy crawl shop -a q=TEXT`: asks the learned shops at once, and yields their offers, best first."""
+"""`scrapy crawl shop -a q=TEXT`: asks the learned shops at once, and yields their offers, best first.
+
+TEXT may be the address of a product's page.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from scrapy import signals
@@ -12,7 +15,12 @@ from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.pipelines import OFFER_PIPELINES
+from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.storage.files import is_writable
+from shopbot_scrapy.storage.rates import own_currency
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.pasted import Saving
 
 
 class ShopSpider(BaseSpider):
@@ -26,11 +34,27 @@ class ShopSpider(BaseSpider):
         self.report_path = Path(arguments["report"]).expanduser() if arguments.get("report") else None
         if self.report_path and not is_writable(self.report_path):
             raise WrongCallError(f"cannot write the report to {self.report_path}")
-        self.search = Search(self, {name: value for name, value in arguments.items() if name != "report"})
+        self.search = self._search_for({name: value for name, value in arguments.items() if name != "report"})
         self.keeps_all = self.search.criteria.keep_all
         self._scraped: list[Offer] = []
         self._is_closed = False
         self.crawler.signals.connect(self._note_scraped, signals.item_scraped)
+
+    def _search_for(self, arguments: dict[str, str]) -> Search:
+        """A currency that the person has stored stands in for one that neither the call nor the query names."""
+        kind = Search
+        if is_address(arguments.get("q", "")):
+            from shopbot_scrapy.comparison.pasted import AddressSearch
+
+            kind = AddressSearch
+        search = kind(self, arguments)
+        currency = None if search.criteria.currency else own_currency(self.learned.folder)
+        return kind(self, arguments | {"currency": currency}, search.selection) if currency else search
+
+    @property
+    def saving(self) -> "Saving | None":
+        """If the query was a product's address, how that product compares with the first row."""
+        return getattr(self.search, "saving", None)
 
     @property
     def reports(self) -> dict[str, ShopReport]:
@@ -59,7 +83,10 @@ class ShopSpider(BaseSpider):
     def closed(self, reason: str) -> None:
         self._is_closed = True
         if self.report_path:
-            summary = msgspec.json.encode({"query": self.search.criteria.words, "shops": list(self.reports.values())})
+            pasted = {"pasted": self.saving} if self.saving else {}
+            summary = msgspec.json.encode(
+                {"query": self.search.criteria.words, "shops": [*self.reports.values()], **pasted}
+            )
             self.write_output(self.report_path, msgspec.json.format(summary) + b"\n")
 
     def _note_scraped(self, item: object) -> None:

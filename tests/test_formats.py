@@ -2,25 +2,31 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from decimal import Decimal
 from typing import get_args
 
 import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
+from shopbot_scrapy.comparison.past_prices import past_prices
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.searching.ways import AnyWay
+from shopbot_scrapy.shop_settings import set_shop
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.catalogue import load_snapshot, search_catalogue
-from shopbot_scrapy.storage.database import FILE_NAME
+from shopbot_scrapy.storage.database import FILE_NAME, migrations, transaction
 from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, decode_description, encode_description
-from shopbot_scrapy.storage.history import listing_of, load_history
+from shopbot_scrapy.storage.history import load_history, record_prices
 from shopbot_scrapy.storage.hosts import Host, load_hosts
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.storage.vocabularies import load_vocabularies
+from shopbot_scrapy.watching.outbox import claim_alert
+from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import Rule, Seen, Verdict
-from shopbot_scrapy.watching.store import Plan, claim_alert, load_watches, settle_check
+from shopbot_scrapy.watching.store import load_memories, load_watches, settle_check
 from tests.support import ROOT
 
 FORMATS = ROOT / "tests" / "formats"
@@ -124,3 +130,33 @@ def test_removing_a_shop_clears_its_rows_and_keeps_its_prices(folder):
     shops.remove(SHOP)
     assert not (shops.names() or load_statistics(folder) or search_catalogue(folder, SHOP, "kettle"))
     assert load_history(folder, [listing_of(KETTLE)])
+
+
+def test_an_old_database_gets_the_present_schema_and_loses_no_row(folder, tmp_path_factory):
+    def tables(database):
+        names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {name: [column[1] for column in database.execute(f"PRAGMA table_info({name})")] for name in names}
+
+    def counts(database, names):
+        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names}
+
+    with closing(sqlite3.connect(folder / FILE_NAME)) as old:
+        before = counts(old, tables(old))
+    with transaction(folder) as migrated, transaction(tmp_path_factory.mktemp("new")) as new:
+        assert tables(migrated) == tables(new)
+        assert counts(migrated, before) == before
+        assert migrated.execute("PRAGMA user_version").fetchone()[0] == len(migrations())
+
+
+def test_a_renamed_shop_takes_all_its_records_along(folder):
+    shops = LearnedShops(folder)
+    shops.save(SHOP, LEARNED.load("catalogue"))
+    set_shop(shops, SHOP, name="Corner")
+    assert list(load_statistics(folder)) == list(load_vocabularies(folder)) == ["Corner"]
+    assert [offer.title for offer in search_catalogue(folder, "Corner", "kettle")] == [KETTLE.title]
+    assert [memory.shops for memory in load_memories(folder, load_watches(folder)).values()] == [{"Corner"}]
+    record_prices(folder, [replace(KETTLE, shop="Corner", price=Decimal(11))], STORED_AT + 86400)
+    assert [(one.shop, one.price) for one in past_prices(folder, "kettle")] == [
+        ("Corner", KETTLE.price),
+        ("Corner", 11),
+    ]

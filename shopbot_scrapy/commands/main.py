@@ -5,8 +5,12 @@ import os
 import typer
 from scrapy.cmdline import execute
 
+from shopbot_scrapy.commands.basket import basket
+from shopbot_scrapy.commands.compare import compare
 from shopbot_scrapy.commands.demo import demo
+from shopbot_scrapy.commands.history import history
 from shopbot_scrapy.commands.learn import learn, teach
+from shopbot_scrapy.commands.lists import lists, matches
 from shopbot_scrapy.commands.rates import rates
 from shopbot_scrapy.commands.running import exit_on_error
 from shopbot_scrapy.commands.scout import scout
@@ -23,9 +27,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, learn, shop, serve, scout, teach, rates):
+for command in (demo, learn, shop, compare, basket, serve, scout, teach, history, rates):
     app.command()(command)
 app.add_typer(shops, name="shops")
+app.add_typer(lists, name="lists")
+app.add_typer(matches, name="matches")
 app.add_typer(watch, name="watch")
 
 

@@ -30,7 +30,7 @@ def print_offers(offers: Sequence[Offer], search: Search, rows: int) -> None:
     if not criteria.keep_all and (set_aside := sum(report.set_aside for report in reports)):
         out.print(f"{counted(set_aside, 'offer')} set aside; --all shows why.", style="dim")
     if any(offer.total is not None and offer.total_currency != offer.currency for offer in offers):
-        out.print(f"Converted at the European Central Bank's rates of {rates.date}.", style="dim")
+        out.print(f"Converted at {rates.source}.", style="dim")
 
 
 def offer_table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:

@@ -14,11 +14,14 @@ from shopbot_scrapy.commands.terminal import (
     SetOption,
     VerboseOption,
     crawler_process,
+    err,
     given,
     named_values,
+    out,
     print_json,
     showing_progress,
 )
+from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
     from shopbot_scrapy.spiders.shop import ShopSpider
@@ -27,7 +30,7 @@ _PREVIEW_ROWS = 5
 
 
 def shop(
-    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="What to look for.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or a product's address.")] = None,
     domain: DomainOption = None,
     attribute: Annotated[
         list[str] | None,
@@ -79,6 +82,8 @@ def shop(
         print_json(done.offers)
     elif done.succeeded:
         print_offers(done.offers, done.search, rows)
+    if done.saving:
+        (err if as_json else out).print(one_line(done.saving.remark), style="bold", soft_wrap=True)
     raise typer.Exit(done.exit_status)
 
 

@@ -1,10 +1,10 @@
-"""The European Central Bank's reference rates."""
+"""The European Central Bank's reference rates, and a person's own beside them."""
 
 import csv
 import datetime
 import io
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from importlib.util import find_spec
@@ -23,15 +23,34 @@ class RateTable(msgspec.Struct, frozen=True):
             raise ValueError("a rate must be above zero")
 
 
+class OwnRate(msgspec.Struct, frozen=True):
+    """One `base` buys `amount` of `quote`."""
+
+    base: str
+    quote: str
+    amount: Decimal
+
+    def __str__(self) -> str:
+        return f"{self.base}/{self.quote}={self.amount}"
+
+
 class Rates:
     """Converts between currencies. The table is read when two different ones first meet."""
 
-    def __init__(self, read: Callable[[], RateTable]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[], RateTable], read_own: Callable[[], Sequence[OwnRate]] = tuple) -> None:
+        self._read, self._read_own = read, read_own
 
     @cached_property
     def table(self) -> RateTable:
-        return self._read()
+        return with_own_rates(self._read(), self.own)
+
+    @cached_property
+    def own(self) -> Sequence[OwnRate]:
+        return self._read_own()
+
+    @property
+    def source(self) -> str:
+        return f"the European Central Bank's rates of {self.date}" + (", and your own" if self.own else "")
 
     @property
     def date(self) -> datetime.date:
@@ -48,6 +67,17 @@ class Rates:
             return None
         per_euro = self.table.per_euro
         return amount / per_euro[source] * per_euro[target] if source in per_euro and target in per_euro else None
+
+
+def with_own_rates(table: RateTable, own: Sequence[OwnRate]) -> RateTable:
+    """Each one sets the currency that the table lacks, or else its quote, so a peg follows the bank's newer tables."""
+    per_euro = dict(table.per_euro)
+    for rate in own:
+        if rate.base in per_euro:
+            per_euro[rate.quote] = per_euro[rate.base] * rate.amount
+        elif rate.quote in per_euro:
+            per_euro[rate.base] = per_euro[rate.quote] / rate.amount
+    return RateTable(table.date, per_euro)
 
 
 def newest_rates(history: Path | IO[bytes]) -> RateTable:

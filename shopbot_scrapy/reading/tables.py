@@ -14,6 +14,7 @@ from shopbot_scrapy.errors import WrongCallError
 
 MAX_UNPACKED_MEGABYTES = 200
 _SEPARATORS = "\t;,|"
+_BLANKS = " \xa0\n"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -26,6 +27,8 @@ class Row(NamedTuple):
     """From 1, as an editor or a spreadsheet shows it."""
     cells: Sequence[Value]
     """Without the empty ones at its end."""
+    width: int
+    """With them."""
 
     def at(self, column: int | None) -> Value:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -48,7 +51,7 @@ class DelimitedText:
 
     def rows(self) -> Iterator[Row]:
         """Those that are not empty."""
-        lines = (f"{line.rstrip()}\n" for line in io.StringIO(self.text, newline=None))
+        lines = (f"{line.rstrip(_BLANKS)}\n" for line in io.StringIO(self.text, newline=None))
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         start = 1
         try:
@@ -110,7 +113,7 @@ def _row(number: int, values: Sequence[object]) -> Row:
     cells = list(map(_value, values))
     while cells and cells[-1] == "":
         cells.pop()
-    return Row(number, cells)
+    return Row(number, cells, len(values))
 
 
 def _value(value: object) -> Value:

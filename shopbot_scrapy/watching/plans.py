@@ -17,13 +17,15 @@ DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
 
 class Plan(Struct, frozen=True):
     search: dict[str, str]
-    """The shop spider's arguments, or only `q`, with a product page's address."""
+    """The shop spider's arguments, or only `q`, with a product page's address, or only a saved `list`."""
     rule: Rule
     minutes: int = DEFAULT_MINUTES
 
     def __post_init__(self) -> None:
         if not MIN_MINUTES <= self.minutes <= MAX_MINUTES:
             raise ValueError(f"checks must be from {MIN_MINUTES} minutes to a year apart")
+        if (self.rule.kind == "digest") != ("list" in self.search):
+            raise ValueError("a digest is the rule of a saved list, and of nothing else")
         if self.rule.kind == "below" and not (self.rule.currency or self.page):
             raise ValueError("name the price's currency, such as EUR")
 

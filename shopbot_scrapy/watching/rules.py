@@ -13,7 +13,7 @@ from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.matching.totals import total_in
 from shopbot_scrapy.text import one_line
 
-Kind = Literal["below", "drop", "rise", "back_in_stock", "new"]
+Kind = Literal["below", "drop", "rise", "back_in_stock", "new", "digest"]
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,6 +36,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
             "rise": f"a rise of {self.amount}%",
             "back_in_stock": "back in stock",
             "new": "a new result",
+            "digest": "who moved and who undercuts",
         }[self.kind]
 
 

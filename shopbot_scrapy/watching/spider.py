@@ -18,6 +18,7 @@ from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.storage.history import listings_of, record_prices
 from shopbot_scrapy.storage.rates import load_rates
 from shopbot_scrapy.text import counted, one_line
+from shopbot_scrapy.watching.digests import check_list
 from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import is_trusted, is_wanted, review, to_confirm
 from shopbot_scrapy.watching.store import BestOffer, Watch, claim_watch, due_watches, load_memories, settle_check
@@ -69,6 +70,13 @@ class WatchSpider(BaseSpider):
         ]
         if not watches:
             return
+        if watches[0].plan.rule.kind == "digest":
+            await check_list(self, watches, started)
+        else:
+            await self._check_offers(watches, started)
+        await self.crawler.signals.send_catch_log_async(watches_checked)
+
+    async def _check_offers(self, watches: list[Watch], started: float) -> None:
         rates = load_rates(self._folder)
         try:
             found = await (
@@ -80,7 +88,6 @@ class WatchSpider(BaseSpider):
             judge = partial(review, watch.plan.rule, offers=found.offers, reports=found.reports, rates=rates)
             best = found.best if found.is_answer else watch.best
             await asyncio.to_thread(settle_check, self._folder, watch, started, found.status, judge, best)
-        await self.crawler.signals.send_catch_log_async(watches_checked)
 
     async def _search(self, watches: list[Watch], now: float) -> Findings:
         search = self.search_for(watches[0].plan)

@@ -10,6 +10,8 @@ from pathlib import Path
 from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.shopping.addresses import is_address
+from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.watching.notifying import Sender, check_address, send
 from shopbot_scrapy.watching.plans import Plan, plan_from
 from shopbot_scrapy.watching.spider import WatchSpider, watches_checked
@@ -30,6 +32,8 @@ class Watcher:
 
     def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
         """The watch's number."""
+        if not (rule.get("currency", "").strip() or is_address(search.get("q", ""))):
+            rule = {**rule, "currency": own_currency(self._folder) or ""}
         plan = plan_from(search, rule, minutes)
         check_address(notify.strip())
         self._check_search(plan)
@@ -91,7 +95,7 @@ class Watcher:
                 await self._runner.crawl(crawler, early="yes" if early else "")
 
     def _check_search(self, plan: Plan) -> None:
-        if not plan.page:
+        if not plan.page and plan.rule.kind != "digest":
             WatchSpider.from_crawler(self._runner.create_crawler(WatchSpider)).search_for(plan)
 
 

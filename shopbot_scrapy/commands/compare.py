@@ -1,0 +1,147 @@
+"""`shopbot compare`."""
+
+import shlex
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+from rich import box
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from shopbot_scrapy.commands.list_files import (
+    ColumnOption,
+    CurrencyOption,
+    EncodingOption,
+    SheetOption,
+    ShopsOption,
+    read_products,
+    showing_survey,
+)
+from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.terminal import (
+    DomainOption,
+    JsonOption,
+    SetOption,
+    VerboseOption,
+    crawler_process,
+    err,
+    given,
+    learned_shops,
+    out,
+    print_json,
+)
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.storage.files import is_writable, write_output
+from shopbot_scrapy.text import money, one_line
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.price_list import PriceList, PriceRow, ShopPrice
+    from shopbot_scrapy.spiders.compare import CompareSpider
+
+_MOST_SHOP_COLUMNS, _MOST_DOUBTS = 5, 10
+_STYLES = {"unsure": "yellow", "failed": "red"}
+
+
+def compare(
+    file: Annotated[Path | None, typer.Argument(help="Your products: CSV, XLSX, XLS or ODS.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")] = None,
+    column: ColumnOption = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
+    shops: ShopsOption = None,
+    currency: CurrencyOption = None,
+    domain: DomainOption = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the list and these options.")] = None,
+    saved: Annotated[str | None, typer.Option("--list", metavar="NAME", help="A saved list, in place of FILE.")] = None,
+    as_json: JsonOption = False,
+    changes: SetOption = None,
+    verbose: VerboseOption = False,
+) -> None:
+    """Find each of your products at each learned shop, and compare prices. After Ctrl-C, the same call carries on."""
+    from shopbot_scrapy.comparison.price_sheet import WRITERS
+    from shopbot_scrapy.storage.lists import SavedList, check_name, load_list, save_list
+
+    if bool(file) == bool(saved):
+        raise WrongCallError("name a file of products, or a saved list with --list")
+    if output:
+        _check_output(output, file, list(WRITERS))
+    if save is not None:
+        check_name(save)
+    folder = learned_shops(changes).folder
+    base = SavedList(read_products(file, "price", column, sheet, encoding)) if file else load_list(folder, saved or "")
+    listed = SavedList(base.products, base.options | given({"shops": shops, "currency": currency, "domain": domain}))
+    process = crawler_process(changes, verbose)
+    with showing_survey() as listeners:
+        done = cast("CompareSpider", run_spider(process, "compare", listed.arguments, listeners))
+    table = done.result
+    if as_json:
+        print_json(table.rows)
+    elif not output:
+        print_price_list(table)
+    for caveat in table.caveats:
+        (err if as_json or output else out).print(one_line(caveat), style="yellow", soft_wrap=True)
+    # An earlier, whole table is worth more than this one.
+    if output and (not output.exists() or (done.survey.is_complete and done.succeeded)):
+        write_output(output, WRITERS[output.suffix.lower()[1:]](table))
+        err.print(one_line(f"Wrote {output}."))
+    if save:
+        save_list(folder, save, listed)
+    raise typer.Exit(done.exit_status if done.survey.is_complete else 1)
+
+
+def _check_output(output: Path, file: Path | None, kinds: list[str]) -> None:
+    if output.suffix.lower()[1:] not in kinds:
+        raise WrongCallError(f"the output's name must end in .{' or .'.join(kinds)}")
+    if file and output.resolve() == file.resolve():
+        raise WrongCallError("the output would replace your list; give it another name")
+    if not is_writable(output):
+        raise WrongCallError(f"cannot write {output}")
+
+
+def print_price_list(prices: "PriceList") -> None:
+    """With many shops, only the lowest is named."""
+    shops = [report.shop for report in prices.shops] if len(prices.shops) <= _MOST_SHOP_COLUMNS else []
+    has_own = any(row.own_price for row in prices.rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table.add_column(f"Product ({prices.currency})" if prices.currency else "Product", overflow="fold")
+    for heading in (*(shops or ["Lowest", "At"]), *["Own", "Gap", "Rank"] * has_own):
+        table.add_column(one_line(heading), justify="right", overflow="fold")
+    for row in prices.rows:
+        cells = [_cell(row.shops[shop], row) for shop in shops] or [
+            _amount(row.lowest_price),
+            Text(row.lowest_shop or ""),
+        ]
+        table.add_row(one_line(row.name), *cells, *(_own_cells(row) if has_own else ()))
+    out.print(table)
+    _print_doubts(prices)
+
+
+def _cell(cell: "ShopPrice", row: "PriceRow") -> Text:
+    link = Style(link=one_line(cell.url or "") or None)
+    if cell.price is None:
+        return Text(cell.remark, Style.parse(_STYLES.get(cell.status, "dim")) + link)
+    return Text(money(cell.price, None), Style(bold=cell.price == row.lowest_price) + link)
+
+
+def _own_cells(row: "PriceRow") -> list[Text]:
+    if row.gap is None:
+        return [_amount(row.own_price)]
+    gap = Text(f"{row.gap:+,.2f}", "red" if row.gap > 0 else "green")
+    return [_amount(row.own_price), gap, Text(f"{row.rank}/{row.sellers + 1}")]
+
+
+def _amount(amount: Decimal | None) -> Text:
+    return Text("" if amount is None else money(amount, None))
+
+
+def _print_doubts(prices: "PriceList") -> None:
+    doubts = [(row, cell) for row in prices.rows for cell in row.shops.values() if cell.candidates]
+    for row, cell in doubts[:_MOST_DOUBTS]:
+        offer = cell.candidates[0]
+        question = f"Is {row.name!r} {offer.title!r}, {money(offer.price, offer.currency)} at {offer.shop}?"
+        out.print(one_line(question), soft_wrap=True)
+        command = shlex.join(["shopbot", "matches", "confirm", row.reference, offer.url or ""])
+        out.print(f"  {one_line(command)}", style="dim", soft_wrap=True)

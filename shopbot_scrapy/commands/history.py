@@ -1,0 +1,58 @@
+"""`shopbot history`."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from shopbot_scrapy.commands.terminal import JsonOption, SetOption, err, learned_shops, out, print_json
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.storage.files import write_output
+from shopbot_scrapy.text import counted, money, one_line
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.past_prices import PastPrice
+
+
+def history(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", help="Title words, or an address.")] = None,
+    shop: Annotated[str | None, typer.Option(metavar="NAME", help="Only this shop's.")] = None,
+    days: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Only the last N days.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")] = None,
+    as_json: JsonOption = False,
+    changes: SetOption = None,
+) -> None:
+    """Show or export the prices that searches, watches and comparisons have seen."""
+    from shopbot_scrapy.comparison.past_prices import past_prices
+
+    prices = past_prices(learned_shops(changes).folder, " ".join(words or ()), shop, days)
+    if output:
+        _export(prices, output)
+    if as_json:
+        print_json(prices)
+    elif not prices:
+        err.print("No such price has been seen.")
+    elif not output:
+        _print_changes(prices)
+
+
+def _export(prices: "list[PastPrice]", output: Path) -> None:
+    from shopbot_scrapy.comparison.spreadsheets import csv_of, xlsx_of
+
+    if not (write := {".csv": csv_of, ".xlsx": xlsx_of}.get(output.suffix.lower())):
+        raise WrongCallError("the output's name must end in .csv or .xlsx")
+    header = ("Seen at (UTC)", "Shop", "Title", "Price", "Currency", "Address", "Listing")
+    rows = [(f"{p.seen_at:%Y-%m-%d %H:%M:%S}", p.shop, p.title, p.price, p.currency, p.url, p.listing) for p in prices]
+    write_output(output, write([header, *rows]))
+    err.print(one_line(f"Wrote {counted(len(prices), 'price')} to {output}."))
+
+
+def _print_changes(prices: "list[PastPrice]") -> None:
+    """A line for each stretch of days at one price."""
+    for _, [first, *later] in groupby(prices, key=lambda price: price.listing):
+        out.print(Text.assemble((one_line(first.title or "(title unknown)"), "bold"), f" at {one_line(first.shop)}"))
+        for amount, stretch in groupby([first, *later], key=lambda price: money(price.price, price.currency)):
+            days = sorted({str(price.seen_at.astimezone().date()) for price in stretch})
+            out.print(f"  {' to '.join(dict.fromkeys([days[0], days[-1]])):<24}  {amount:>14}")

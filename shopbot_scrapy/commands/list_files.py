@@ -1,0 +1,90 @@
+"""What `compare` and `basket` share: the options for a file of products, reading it, and the progress through it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import RenderableType
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from scrapy import signals
+
+from shopbot_scrapy.commands.running import Listeners
+from shopbot_scrapy.commands.terminal import MAX_LIVE_ROWS, Progress, err, named_values, showing_live
+from shopbot_scrapy.crawling.spider import shop_finished, warned
+from shopbot_scrapy.storage.inputs import content_of
+from shopbot_scrapy.text import one_line
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.survey import Survey
+    from shopbot_scrapy.reading.product_list import Product
+
+_SECONDS_BETWEEN_LINES = 15
+
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FIELD=HEADER", help="The column of name, brand, gtin, mpn, sku, price, currency or quantity."
+    ),
+]
+SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
+EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as cp1252.")]
+ShopsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these.")]
+CurrencyOption = Annotated[str | None, typer.Option(metavar="CODE", help="Compare in this currency, such as EUR.")]
+
+
+def read_products(
+    path: Path, detail: str, columns: list[str] | None, sheet: str | None, encoding: str | None
+) -> "list[Product]":
+    """Says how the file was understood, before a long run rests on it."""
+    from shopbot_scrapy.reading.product_list import MAX_MEGABYTES, read_product_list
+
+    named = named_values(columns)
+    with content_of(path, MAX_MEGABYTES) as content:
+        listed = read_product_list(content, detail=detail, columns=named, sheet=sheet, encoding=encoding)
+    err.print(one_line(listed.summary))
+    for warning in listed.warnings:
+        err.print(one_line(warning), style="yellow")
+    return listed.products
+
+
+class _SurveyProgress:
+    """A bar for each of the slowest shops; or, where there is no terminal, a line now and then."""
+
+    def __init__(self) -> None:
+        self._survey: Survey | None = None
+        self._said_at = time.monotonic()
+
+    def opened(self, spider: Any) -> None:
+        self._survey = spider.survey
+
+    def advanced(self) -> None:
+        if self._survey and not err.is_terminal and time.monotonic() - self._said_at > _SECONDS_BETWEEN_LINES:
+            self._said_at = time.monotonic()
+            err.print(f"{self._survey.done.total():,} of {self._survey.size:,} cells done")
+
+    def render(self) -> RenderableType:
+        bars = Table.grid(padding=(0, 1))
+        if survey := self._survey:
+            total = len(survey.products)
+            busy = sorted((shop for shop in survey.reports if survey.done[shop] < total), key=survey.done.__getitem__)
+            for shop in sorted(busy[:MAX_LIVE_ROWS]):
+                bars.add_row(
+                    one_line(shop), ProgressBar(total, survey.done[shop], width=30), f"{survey.done[shop]}/{total}"
+                )
+        return bars
+
+
+@contextmanager
+def showing_survey() -> Iterator[Listeners]:
+    bars, lines = _SurveyProgress(), Progress()
+    with showing_live(bars.render):
+        yield {
+            signals.spider_opened: bars.opened,
+            signals.response_received: bars.advanced,
+            shop_finished: lines.finished,
+            warned: lines.warned,
+        }

@@ -1,0 +1,93 @@
+"""`shopbot lists` and `shopbot matches`: saved price lists, and a person's word on what matches."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shopbot_scrapy.commands.terminal import SetOption, err, learned_shops, out
+from shopbot_scrapy.text import counted, one_line
+from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.comparison.decisions import Verdict
+
+lists = typer.Typer(help="Show, schedule and remove saved price lists.")
+matches = typer.Typer(help="Confirm or reject what `compare` has matched.")
+
+NameArgument = Annotated[str, typer.Argument(help="As given to `compare --save`.")]
+ProductArgument = Annotated[str, typer.Argument(help="Its GTIN, part number or name, as your list has it.")]
+UrlArgument = Annotated[str, typer.Argument(help="The offer's page.")]
+ShopOption = Annotated[str | None, typer.Option(metavar="NAME", help="If the address does not show the shop.")]
+
+
+@lists.callback(invoke_without_command=True)
+def _show_lists(context: typer.Context, changes: SetOption = None) -> None:
+    from shopbot_scrapy.storage.lists import load_lists
+
+    if context.invoked_subcommand is None:
+        saved = load_lists(learned_shops(changes).folder)
+        for name, each in saved.items():
+            out.print(one_line(f"{name}: {counted(len(each.products), 'product')}"))
+        if not saved:
+            err.print("No list is saved. Start with `shopbot compare FILE --save NAME`.")
+
+
+@lists.command()
+def schedule(
+    name: NameArgument,
+    notify: Annotated[str, typer.Option(envvar="SHOPBOT_NOTIFY", metavar="URL", help="An Apprise address.")] = "",
+    every: Annotated[int, typer.Option(metavar="MINUTES", help="Between runs.")] = DEFAULT_MINUTES,
+    changes: SetOption = None,
+) -> None:
+    """Run a saved list as a watch, which sends one digest of who moved and who undercuts you."""
+    from shopbot_scrapy.watching.digests import schedule_list
+
+    number = schedule_list(learned_shops(changes).folder, name, every, notify)
+    err.print(f"Added watch {number}. `shopbot serve` runs it on schedule, and so does `shopbot watch run` in cron.")
+
+
+@lists.command()
+def remove(name: NameArgument, changes: SetOption = None) -> None:
+    """Forget a saved list, and its schedule."""
+    from shopbot_scrapy.watching.digests import remove_list
+
+    remove_list(learned_shops(changes).folder, name)
+    err.print(f"Removed {one_line(name)}.")
+
+
+@matches.callback(invoke_without_command=True)
+def _show_matches(context: typer.Context, changes: SetOption = None) -> None:
+    from shopbot_scrapy.storage.lists import load_decisions
+
+    if context.invoked_subcommand is None:
+        decisions = load_decisions(learned_shops(changes).folder)
+        for one in decisions:
+            line = f"{one.product} at {one.shop} {'is' if one.is_confirmed else 'is not'} {one.url}"
+            out.print(one_line(line), soft_wrap=True)
+        if not decisions:
+            err.print("No match has been confirmed or rejected.")
+
+
+@matches.command()
+def confirm(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+    """This page is the product. Later runs read it there, with no search."""
+    _decide("confirm", product, url, shop, changes)
+
+
+@matches.command()
+def reject(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+    """This page is not the product. Later runs pass it over."""
+    _decide("reject", product, url, shop, changes)
+
+
+@matches.command()
+def forget(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+    """Take back a confirmation or a rejection."""
+    _decide("forget", product, url, shop, changes)
+
+
+def _decide(verdict: "Verdict", product: str, url: str, shop: str | None, changes: list[str] | None) -> None:
+    from shopbot_scrapy.comparison.decisions import decide
+
+    shop = decide(learned_shops(changes), verdict, product, url, shop)
+    err.print(one_line(f"Noted at {shop}, for any product whose GTIN, part number or whole name is {product!r}."))

@@ -1,0 +1,203 @@
+"""Finds a person's products at one shop: by a confirmed page, else by GTIN, part number and name, in that order."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from shopbot_scrapy.comparison.checking import correct
+from shopbot_scrapy.comparison.decisions import Decisions
+from shopbot_scrapy.comparison.search import Search
+from shopbot_scrapy.comparison.shop_searcher import ShopSearcher
+from shopbot_scrapy.crawling.spider import BaseSpider
+from shopbot_scrapy.errors import ShopError
+from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.acceptance import Assessment, assess, squeezed, title_of
+from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.reading.product_list import Product
+from shopbot_scrapy.shopping.product_pages import ANOTHER_PRODUCT, has_own_page, open_product_page
+from shopbot_scrapy.shopping.results import ShopResults, duplicate_key
+
+MOST_CANDIDATES = 3
+PATIENCE = 4
+"""A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
+_CERTAIN_ODDS = 100.0
+_REFRESH_SECONDS = 600
+
+Status = Literal["matched", "confirmed", "unsure", "not_stocked", "failed", "not_asked"]
+
+
+class Cell(Struct, frozen=True):
+    """What one shop has of one product."""
+
+    status: Status
+    reason: str
+    offers: list[Offer] = []
+    """The product itself."""
+    candidates: list[Offer] = []
+    """Offers that may be the product, the likeliest first."""
+    odds: float = 0.0
+    """How well the best of `offers` fits, in log odds."""
+
+
+class ShopLookup:
+    def __init__(
+        self, spider: BaseSpider, search: Search, shop: str, decisions: Decisions, is_wish: bool = False
+    ) -> None:
+        """`search` lends its shops, its domain and its number of pages. `is_wish` is as for `assess`."""
+        self._spider, self._shop, self._decisions, self._is_wish = spider, shop, decisions, is_wish
+        self._selection, self._pages, self._rates = search.selection, search.pages, search.rates
+        self._domain = search.results_of(shop).criteria.domain
+        self._useless: Counter[str] = Counter()
+        self._useful: set[str] = set()
+
+    async def find(self, product: Product) -> Cell:
+        """Raises a ShopbotError if the shop fails."""
+        url = self._decisions.confirmed_page(product, self._shop)
+        if url and (offer := await self._confirmed_offer(url)):
+            return Cell("confirmed", "you confirmed this page", [offer], odds=_CERTAIN_ODDS)
+        cell = await self._search_for(product)
+        if url:
+            return Cell("unsure", "the confirmed page no longer shows it", candidates=cell.offers + cell.candidates)
+        return cell
+
+    async def check(self, offer: Offer) -> None:
+        """Hold an offer against its product page. A page that cannot be had leaves it unchecked."""
+        with self._searcher().visit(self._shop) as visit:
+            if not (offer.url and has_own_page(visit, offer)):
+                return
+            try:
+                page = await open_product_page(visit, offer.url)
+            except Exception as error:
+                offer.notes.append(f"its page could not be checked: {self._spider.diagnose(error)[1]}")
+                return
+        if product := page.offer_for(offer):
+            correct(offer, product)
+        elif page.product:
+            offer.suspect = ANOTHER_PRODUCT
+
+    async def _confirmed_offer(self, url: str) -> Offer | None:
+        with self._searcher().visit(self._shop) as visit:
+            try:
+                offer, has_moved = await open_product_page(visit, url)
+            except ShopError as error:
+                if error.outcome != "broken":  # the shop's failure, and not this page's
+                    raise
+                return None
+        if offer is None or has_moved:
+            return None
+        samples = self._selection.descriptions[self._shop].samples
+        offer.currency = offer.currency or next((sample.currency for sample in samples), None)
+        offer.shop, offer.checked = self._shop, offer.price is not None
+        return _accepted(offer)
+
+    async def _search_for(self, product: Product) -> Cell:
+        offers: dict[object, Offer] = {}
+        opened: set[int] = set()
+        assessed: list[Assessment] = []
+        tried: list[str] = []
+        gaps: list[str] = []
+        for kind, words in self._queries(product):
+            answer, gaps = await self._ask(words)
+            found = [offers.setdefault(duplicate_key(offer), offer) for offer in answer]
+            by_barcode = found[0] if kind in ("GTIN", "UPC") and len(found) == 1 else None
+            allowed = [offer for offer in offers.values() if not self._decisions.is_rejected(product, offer)]
+            assessed = await self._assess(product, allowed, by_barcode, opened)
+            if assessed and assessed[0].certainty == "sure":
+                self._note(kind, True)
+                self._useless.update(tried)
+                break
+            tried.append(kind)
+        return _cell(assessed, gaps)
+
+    async def _ask(self, words: str) -> tuple[list[Offer], list[str]]:
+        """The shop's offers, and how its answer falls short, if it does."""
+        report = ShopReport(shop=self._shop)
+        results = ShopResults(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
+        # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
+        deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
+        await self._searcher().search_or_repair(report, results, deadline)
+        return results.offers, report.notes if report.partial else []
+
+    async def _assess(
+        self, product: Product, offers: list[Offer], by_barcode: Offer | None, opened: set[int]
+    ) -> list[Assessment]:
+        """Opens the likeliest offers' pages, for as long as that could change the outcome."""
+        while True:
+            assessed = assess(product, offers, self._domain, by_barcode=by_barcode, is_wish=self._is_wish)
+            open_questions = [one for one in assessed if one.certainty == assessed[0].certainty]
+            due = [
+                one.offer for one in open_questions if id(one.offer) not in opened and self._needs_page(product, one)
+            ]
+            if not due or len(opened) >= MOST_CANDIDATES:
+                return assessed
+            opened.add(id(due[0]))
+            await self.check(due[0])
+            self._note("GTIN on a page", bool(due[0].gtin))
+            self._note("part number on a page", bool(due[0].mpn))
+
+    def _queries(self, product: Product) -> Iterator[tuple[str, str]]:
+        gtin = product.gtin or ""
+        upc = gtin[1:] if gtin.startswith("0") and len(gtin) == len("0012345678905") else ""
+        name = title_of(product) if product.name else ""
+        for kind, words in (("UPC", upc), ("GTIN", gtin), ("part number", product.mpn or ""), ("name", name)):
+            if squeezed(words) and (not name or kind == "name" or self._is_worthwhile(kind)):
+                yield kind, words
+
+    def _needs_page(self, product: Product, assessment: Assessment) -> bool:
+        """Only where the page could change the cell, since each one takes a turn at the shop."""
+        offer, is_sure = assessment.offer, assessment.certainty == "sure"
+        if offer.checked:
+            return False
+        if is_sure and (offer.unsure or offer.price is None):
+            return True
+        if product.gtin and not offer.gtin and self._is_worthwhile("GTIN on a page"):
+            return True
+        return bool(product.mpn and not (is_sure or offer.mpn) and self._is_worthwhile("part number on a page"))
+
+    def _searcher(self) -> ShopSearcher:
+        """With cookies of its own, since a shop may give each visitor one search token at a time."""
+        return ShopSearcher(self._spider, self._selection, self._pages)
+
+    def _note(self, kind: str, was_useful: bool) -> None:
+        (self._useful if was_useful else self._useless).update([kind])
+
+    def _is_worthwhile(self, kind: str) -> bool:
+        return kind in self._useful or self._useless[kind] < PATIENCE
+
+
+def _cell(assessed: list[Assessment], gaps: list[str]) -> Cell:
+    """`gaps` say how the shop's last answer was incomplete."""
+    assessed = list(map(_unless_misread, assessed))
+    sure = [one for one in assessed if one.certainty == "sure"]
+    doubted = [one for one in assessed if one.certainty == "unsure"][:MOST_CANDIDATES]
+    candidates = [_doubted(one) for one in doubted]
+    if sure:
+        offers = [_accepted(one.offer) for one in sure]
+        return Cell(
+            "matched", sure[0].reason, offers, candidates, max(-_CERTAIN_ODDS, min(sure[0].odds, _CERTAIN_ODDS))
+        )
+    if doubted or gaps:
+        return Cell("unsure", doubted[0].reason if doubted else "; ".join(gaps), candidates=candidates)
+    return Cell("not_stocked", "its search finds nothing like it")
+
+
+def _unless_misread(assessment: Assessment) -> Assessment:
+    offer = assessment.offer
+    doubt = offer.suspect or (offer.unsure and not offer.checked and "this shop may be misread")
+    return assessment._replace(certainty="unsure", reason=doubt) if doubt else assessment
+
+
+def _accepted(offer: Offer) -> Offer:
+    offer.match, offer.match_reason, offer.set_aside = "exact", None, None
+    offer.seen_at = offer.seen_at or datetime.now(UTC).isoformat(timespec="seconds")
+    return offer
+
+
+def _doubted(assessment: Assessment) -> Offer:
+    offer = assessment.offer
+    offer.match, offer.match_reason, offer.set_aside = "near", assessment.reason, None
+    return offer

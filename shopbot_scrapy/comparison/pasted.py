@@ -1,0 +1,159 @@
+"""A search that starts from a product's address: reads that product, finds it at the shops, and says what is saved."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+
+from msgspec import Struct
+
+from shopbot_scrapy.comparison.decisions import Decisions
+from shopbot_scrapy.comparison.lookup import ShopLookup
+from shopbot_scrapy.comparison.search import AskAll, Search
+from shopbot_scrapy.crawling.spider import BaseSpider, for_each
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.acceptance import title_of
+from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.matching.ranking import rank
+from shopbot_scrapy.matching.rates import Rates
+from shopbot_scrapy.matching.relevance import judge_list
+from shopbot_scrapy.matching.totals import total_in
+from shopbot_scrapy.reading.product_list import Product, normal_gtin
+from shopbot_scrapy.searching.site import web_address
+from shopbot_scrapy.shopping.addresses import open_address
+from shopbot_scrapy.shopping.directory import ShopDirectory
+from shopbot_scrapy.shopping.results import Results, ShopResults
+from shopbot_scrapy.shopping.selection import ShopSelection
+from shopbot_scrapy.storage.deliveries import Delivery
+from shopbot_scrapy.storage.lists import load_decisions
+from shopbot_scrapy.text import money
+
+
+class Saving(Struct, frozen=True):
+    offer: Offer
+    """As the pasted page has it."""
+    amount: Decimal | None
+    """In that page's currency, with the delivery that is known; 0 if no shop is cheaper, None if none compares."""
+    shop: str | None
+    remark: str
+
+
+class _MatchedResults(Results):
+    """Offers that were matched by identifiers or titles, which a judgement of the query's words must not overturn."""
+
+    def __init__(self, criteria: SearchCriteria, rates: Rates, deliveries: Mapping[str, Delivery]) -> None:
+        super().__init__(criteria, rates, deliveries)
+        self.doubts: dict[int, str | None] = {}
+        """For each offer, by its id, why it may not be the product."""
+
+    def ranked(self) -> list[Offer]:
+        offers = [offer for shop in self.shops.values() for offer in shop.offers if id(offer) in self.doubts]
+        for offer in offers:
+            self._deliveries.get(offer.shop, Delivery()).apply_to(offer)
+        judge_list(replace(self._criteria, text=""), offers, self._rates)  # for the filters
+        shows_near = self._criteria.match == "near" or all(self.doubts.values())
+        for offer in offers:
+            if doubt := self.doubts[id(offer)]:
+                offer.match, offer.match_reason = "near", doubt
+                offer.set_aside = offer.set_aside or (None if shows_near else doubt)
+        return rank(offers, self._criteria, self._rates)
+
+
+class AddressSearch(Search):
+    def __init__(
+        self, spider: BaseSpider, arguments: Mapping[str, str], selection: ShopSelection | None = None
+    ) -> None:
+        if spider.name != "shop":
+            raise WrongCallError("a product's address cannot be searched for on nodes")
+        super().__init__(spider, {"pages": "1", **arguments, "q": "that page"}, selection)
+        self._url = web_address(arguments["q"])
+        self._pasted: Offer | None = None
+
+    @property
+    def saving(self) -> Saving | None:
+        """None until the page has been read."""
+        return _saving(self._pasted, self.results.ranked(), self.rates) if self._pasted else None
+
+    async def run(self, ask_all: AskAll | None = None) -> None:
+        try:
+            pasted = self._pasted = await self._read_page()
+        except ShopbotError as error:
+            self._spider.warn(f"cannot read {self._url}: {error}")
+            self.reports.clear()
+            return
+        product = Product(
+            name=pasted.title,
+            brand=pasted.brand,
+            gtin=normal_gtin(pasted.gtin or ""),
+            mpn=pasted.mpn,
+            price=pasted.price,
+            currency=pasted.currency,
+        )
+        self.criteria = replace(
+            self.criteria, text=title_of(product), currency=self.criteria.currency or pasted.currency
+        )
+        results = self.results = _MatchedResults(self.criteria, self.rates, self.selection.deliveries)
+        decisions = Decisions([])
+        with self._spider.bookkeeping():
+            decisions = Decisions(load_decisions(self._learned.folder))
+        self.selection.deliveries.get(pasted.shop, Delivery()).apply_to(pasted)
+
+        async def ask_shops(waiting: list[ShopReport]) -> None:
+            at_once = self._spider.settings.getint("CONCURRENT_REQUESTS")
+            await for_each(waiting, lambda report: self._look_up(report, product, decisions, results), at_once)
+
+        await super().run(ask_shops)
+
+    async def _read_page(self) -> Offer:
+        _, page = await open_address(self._spider, ShopDirectory(self._learned), self._url)
+        if page is None:
+            raise ShopbotError("the shop has no such page")
+        if page.product is None:
+            raise ShopbotError("it is not the page of one product")
+        return page.product
+
+    async def _look_up(
+        self, report: ShopReport, product: Product, decisions: Decisions, results: _MatchedResults
+    ) -> None:
+        self._spider.progress(report.shop, "asking")
+        lookup, started = ShopLookup(self._spider, self, report.shop, decisions), time.monotonic()
+        found = results.shops[report.shop] = ShopResults(report.shop, self.criteria, self.rates)
+        try:
+            async with asyncio.timeout_at(self.deadline):
+                cell = await lookup.find(product)
+        except TimeoutError:
+            self.finish(report, "timeout", f"the deadline of {self.seconds:g} s passed")
+        except Exception as error:
+            self.finish(report, *self._spider.diagnose(error))
+        else:
+            for offer in (*cell.offers, *cell.candidates):
+                results.doubts[id(offer)] = offer.match_reason
+                found.add(offer)
+            report.seconds = round(time.monotonic() - started, 3)
+            report.partial = cell.status == "unsure" and not cell.candidates
+            self.finish(
+                report, "ok" if found.offers else "no_results", f"{cell.status.replace('_', ' ')}: {cell.reason}"
+            )
+
+
+def _saving(pasted: Offer, ranked: list[Offer], rates: Rates) -> Saving:
+    own = total_in(pasted.currency, pasted, rates)
+    start = f"Your page has {pasted.title} " + (f"at {money(own, pasted.currency)}" if own else "with no price")
+    start += ", sold out." if pasted.availability == "out_of_stock" else "."
+    totals = [
+        (total, offer.shop)
+        for offer in ranked
+        if offer.match == "exact" and not (offer.set_aside or offer.suspect or offer.availability == "out_of_stock")
+        if (total := total_in(pasted.currency, offer, rates)) is not None
+    ]
+    if not totals:
+        return Saving(pasted, None, None, f"{start} No shop surely has it at a price that can be compared.")
+    lowest, shop = min(totals)
+    if own is None:
+        return Saving(pasted, None, shop, f"{start} It is {money(lowest, pasted.currency)} at {shop}.")
+    if lowest >= own:
+        return Saving(pasted, Decimal(0), None, f"{start} No shop has it for less.")
+    saved = f"{money(own - lowest, pasted.currency)} ({(own - lowest) / own:.0%})"
+    return Saving(pasted, own - lowest, shop, f"{start} You save {saved} at {shop}.")
