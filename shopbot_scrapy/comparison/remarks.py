@@ -29,6 +29,12 @@ def caveats(search: Search, offers: Sequence[Offer]) -> list[str]:
     sentences = []
     if shown and all(offer.match == "near" for offer in shown):
         sentences.append(f"No exact match for {search.criteria.words!r}. These are the nearest.")
+    asked, used = (
+        search.criteria.currency,
+        next((offer.total_currency for offer in shown if offer.total_currency), None),
+    )
+    if asked and used and asked != used:
+        sentences.append(f"There is no exchange rate for {asked}, so totals are compared in {used}.")
     if partial:
         sentences.append(f"This answer is partial: results are missing from {_named(partial)}.")
     if failed:

@@ -57,6 +57,8 @@ class CatalogueCrawl:
         self._priced = priced
         self._listed: set[str] = set()
         self._asked: set[str] = set()
+        self._linked: set[str] = set()
+        self._next_pages: set[str] = set()
         self.emptied: dict[str, bool] = {}
         """The pages that had products and now show none, each with whether it said so plainly."""
         self._missed_before = {page.url for page in snapshot.pages.values() if page.missed}
@@ -118,7 +120,7 @@ class CatalogueCrawl:
             self.emptied[page.url] = is_plainly_empty
         else:
             self._record(page, offers)
-            page.missed = page.rank == Rank.MORE_OF_A_LIST and not (offers or is_plainly_empty)
+            page.missed = not offers and page.url in self._next_pages
 
     def _record(self, page: CataloguePage, offers: list[Offer]) -> None:
         page.fetched_at, page.offers, page.missed = time.time(), len(offers), False
@@ -130,9 +132,12 @@ class CatalogueCrawl:
         """A page that shows no more products keeps the old ones, unless it is plain that they have gone."""
         pages = [self._snapshot.pages[url] for url in self.emptied]
         is_sudden = sum(page.offers for page in pages) > self._snapshot.size * (1 - LEAST_SHARE_LEFT)
+        # A page that is still linked has not gone, and one that failed may be what links to the others.
+        has_failed = any(page.missed for page in self._snapshot.pages.values() if page.url not in self.emptied)
+        is_in_doubt = is_sudden or has_failed or not all(self.emptied.values()) or self._linked & self.emptied.keys()
         for page in pages:
             has_lasted = time.time() - (page.fetched_at or 0) > GRACE_SECONDS and page.url in self._missed_before
-            if has_lasted or (self.emptied[page.url] and not is_sudden):
+            if has_lasted or not is_in_doubt:
                 self._record(page, [])
             else:
                 page.missed = True
@@ -165,6 +170,7 @@ class CatalogueCrawl:
         if not offers and page.rank != Rank.UNLIKELY and (page.offers or page.rank == Rank.START):
             refuse_wall(response)
         if offers and not product and (next_page := find_next_page(response)):
+            self._next_pages.add(without_tokens(next_page))
             self._add(next_page, Rank.MORE_OF_A_LIST)
         if offers or page.rank != Rank.UNLIKELY:
             for link in self._visit.links_on(response):
@@ -189,3 +195,6 @@ class CatalogueCrawl:
         elif url not in self._listed:
             page = pages.setdefault(url, CataloguePage(url, rank))
             page.rank = min(page.rank, rank)
+            # The page after the last of a JSON listing is a guess, not a link.
+            if rank != Rank.MORE_OF_A_LIST or url in self._next_pages:
+                self._linked.add(url)
