@@ -15,7 +15,7 @@ from shopbot_scrapy.learning.probing import Probing
 from shopbot_scrapy.learning.trial import GOOD_SCORE, Sample, Trial, try_way
 from shopbot_scrapy.reading.fragments import is_fragment
 from shopbot_scrapy.searching.buttons import more_buttons
-from shopbot_scrapy.searching.capture import SearchCapture, request_of, seen_routes
+from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, request_of, seen_routes
 from shopbot_scrapy.searching.paging import Paging, has_cursor, names_page_size
 from shopbot_scrapy.searching.probes import mentions
 from shopbot_scrapy.searching.request_way import RequestWay
@@ -115,8 +115,12 @@ async def _route_for_more(
     """Where the first page is HTML and the rest come as JSON, that route can give the first page as well."""
     for seen in seen_routes([replace_fields(after, exchanges=after.exchanges[len(before.exchanges) :])])[:1]:
         if route := seen.route.from_first_page(page_size):
-            with suppress(InductionError, ShopError, UnreadablePageError):
-                read = await reader_for(seen, context.options.domain)
+            try:
+                answer = await route.ask(context.visit, Question(after.words))
+                read = await reader_for(SeenRoute(route, [(after.words, answer, after.page)]), context.options.domain)
                 trial = await try_way(context.visit, context.options.domain, route, read, context.probes)
+            except (InductionError, ShopError, UnreadablePageError) as error:
+                context.give_up(route.describe(), error, is_a_guess=True)
+            else:
                 return trial if trial.score >= GOOD_SCORE else None
     return None

@@ -113,7 +113,7 @@ async def _successful_pages(
         if page.status in EMPTY_STATUSES or not _is_success(page, words, read, failure):
             continue
         if not pages:
-            titles = {offer.title: True for offer in read.extract(page, words)} if read else shown_titles(page)
+            titles = {offer.title: True for offer in read_offers(read, page, words)} if read else shown_titles(page)
             waiting[1:1] = [word for word in telling_words(titles) if word not in asked + waiting[:1]][:2]
             waiting = list(dict.fromkeys(waiting))
         pages.append((words, page))

@@ -18,7 +18,9 @@ from shopbot_scrapy.vocabulary import markup_pattern
 
 _VALUE = re.compile(r"(?:(?:Bearer|Basic|Token|ApiKey) )?([\w+/=.:~-]{2,})", re.ASCII | re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+=-]{20,}")
-_MARKER_LENGTHS = (12, 20, 32, 60)
+_MARKER_START = re.compile(r"^(?:.*\n(?=.{6})|\w*)\s*", re.DOTALL)
+"""A cut word, or the line before."""
+_MARKER_LENGTHS = (24, 12, 40, 60)
 _MOST_PLACES = 5
 
 
@@ -73,13 +75,14 @@ def locate(sightings: Sequence[tuple[str, TextResponse]]) -> Locator | None:
 
 
 def _places(value: str, page: TextResponse) -> Iterator[Locator]:
-    """The shortest marker first, since a longer one may take in something else that changes."""
+    """A short marker may be met elsewhere tomorrow, and a long one may take in something else that changes."""
     cookies = [cookie.decode("latin-1") for cookie in page.headers.getlist("Set-Cookie")]
     yield from (Locator(header="set-cookie", after=f"{cookie.partition('=')[0]}=") for cookie in cookies)
     spellings = re.compile(rf"(?<![\w-])(?:{re.escape(value)}|{re.escape(quote(value, safe=''))})(?![\w-])")
     starts = [found.start() for _, found in zip(range(_MOST_PLACES), spellings.finditer(page.text), strict=False)]
     for length in _MARKER_LENGTHS:
-        yield from (Locator(after=page.text[max(0, start - length) : start]) for start in starts)
+        markers = (_MARKER_START.sub("", page.text[max(0, start - length) : start]) for start in starts)
+        yield from (Locator(after=marker) for marker in markers if marker)
 
 
 def scripts_of(page: TextResponse) -> list[str]:
