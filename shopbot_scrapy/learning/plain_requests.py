@@ -3,6 +3,8 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from scrapy.http import Request
+
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.trial import PATIENCE
@@ -69,5 +71,5 @@ async def _without_passing_values(context: LearningContext, way: RequestWay) -> 
     if way.key_page:
         context.visit.forget_cookies()
         with suppress(ShopError, UnreadablePageError):
-            return way.updated(await context.visit.fetch(way.key_page))
+            return way.updated(await context.visit.fetch(Request(way.key_page, meta={"dont_cache": True})))
     return way

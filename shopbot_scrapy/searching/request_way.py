@@ -177,7 +177,7 @@ class RequestWay(Way, frozen=True, kw_only=True):
             return None
         if not keep_cookies:
             client.forget_cookies()
-        return await client.fetch(self.session_page)
+        return await client.fetch(_uncached(self.session_page))
 
     async def _first_page(self, client: Client, question: Question) -> tuple[Self, TextResponse]:
         """The way that got it, and the answer. A refused request is sent again only with a key that has changed."""
@@ -187,10 +187,10 @@ class RequestWay(Way, frozen=True, kw_only=True):
         if not self.key_page or response.status not in _STALE_KEY_STATUSES:
             return self, response
         refuse_wall(response)
-        source = await client.fetch(self.key_page)
+        source = await client.fetch(_uncached(self.key_page))
         refuse_wall(source)
         if self.key_script:
-            source = await client.fetch(current_script(source, self.key_script), accept=EMPTY_STATUSES)
+            source = await client.fetch(_uncached(current_script(source, self.key_script)), accept=EMPTY_STATUSES)
         if (way := self.updated(source)) == self:
             raise ShopError("blocked", f"it refuses ShopBot (HTTP {response.status})")
         session = await way._start_session(client)
@@ -207,6 +207,11 @@ def check_encoding(name: str) -> None:
         "a".encode(name)
     except LookupError:
         raise ValueError(f"{name!r} is not a character encoding") from None
+
+
+def _uncached(url: str) -> Request:
+    """A copy in Scrapy's HTTP cache would hand out a spent token."""
+    return Request(url, meta={"dont_cache": True})
 
 
 def _safe_link(response: TextResponse) -> Request | None:

@@ -96,8 +96,15 @@ def identity(offer: Offer) -> tuple[object, ...]:
 def _whole_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
     """Those that can be used, and whether the page had more. Where it breaks off, the last may lack its price."""
     if CUT_OFF in response.flags or breaks_off(response, offers[-1].title if offers else ""):
-        return offers[:-1][:MAX_OFFERS_A_PAGE], True
+        kept = offers if _is_followed_by_another(response, offers) else offers[:-1]
+        return kept[:MAX_OFFERS_A_PAGE], True
     return offers[:MAX_OFFERS_A_PAGE], len(offers) > MAX_OFFERS_A_PAGE
+
+
+def _is_followed_by_another(response: TextResponse, offers: list[Offer]) -> bool:
+    """Whether the last offer's record is whole, because a repeat of an earlier one starts after it."""
+    _, title, rest = response.text.rpartition(f">{offers[-1].title}<") if offers else ("", "", "")
+    return bool(title) and any(f">{offer.title}<" in rest for offer in offers[:MAX_OFFERS_A_PAGE])
 
 
 def _later_offers(read: Reader, response: TextResponse, first: ResultPage, words: str) -> list[Offer]:

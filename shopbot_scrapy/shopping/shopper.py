@@ -1,7 +1,7 @@
 """One shop's part in one search (Figure 7 of the ShopBot paper)."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -43,6 +43,8 @@ class Shopper:
     """By the event loop's clock."""
     priced: bool
     """Whether the shop's trade has prices."""
+    on_page: Callable[[ResultPage], None] = lambda page: None
+    """Is shown each result page, before that is trusted."""
     has_answered: bool = False
     _positions: Iterator[int] = field(default_factory=lambda: count(1))
     _unpriced: list[Offer] = field(default_factory=list)
@@ -106,6 +108,7 @@ class Shopper:
         try:
             async with aclosing(result_pages(self.visit, way, read, question, self.pages)) as pages:
                 async for page in pages:
+                    self.on_page(page)
                     if not self.has_answered:
                         await self._check_first_answer(page.renewed or way, read, page, question)
                     self._take(last := page, is_own_order)

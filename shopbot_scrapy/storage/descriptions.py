@@ -24,7 +24,12 @@ FORMAT_VERSION = 2
 MAX_FILE_BYTES = 2**20
 SURE = 0.8
 """The least confidence at which a shop's lists are taken at their word."""
-_TABLES_BY_SHOP = ("shop_statistics", "shop_vocabularies", "batch_progress", "catalogue_pages", "catalogue_offers")
+_TABLES_BY_SHOP = """
+    SELECT tables.name FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
+    WHERE tables.type = 'table' AND columns.name = 'shop'
+        AND tables.name NOT IN ('prices', 'listings', 'former_listings')
+"""
+"""But for those of the price history."""
 
 Network = Literal["public", "private", "loopback"]
 
@@ -161,5 +166,5 @@ class LearnedShops:
         except OSError as error:
             raise StorageError(f"cannot remove {self.path(name)}: {error.strerror}") from None
         with transaction(self.folder) as database:
-            for table in _TABLES_BY_SHOP:
+            for (table,) in database.execute(_TABLES_BY_SHOP).fetchall():
                 database.execute(f"DELETE FROM {table} WHERE shop = ?", [name])

@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from html import escape
 from typing import NamedTuple
 
 import pytest
@@ -195,3 +196,47 @@ def test_json_that_cannot_be_trusted_is_refused(shape, show, reason):
 def test_an_answer_that_is_no_json_is_refused():
     with pytest.raises(InductionError, match="not JSON"):
         induce_json([("mug", page([]), None)], GENERAL)
+
+
+def test_variants_make_a_range():
+    offer = rugs(learn(graphql), graphql)[0]
+    assert (offer.price, offer.price_from, offer.max_price) == (89, True, 94)
+    assert not any(offer.price_from for offer in rugs(learn(elasticsearch), elasticsearch))
+
+
+@pytest.mark.parametrize("queries", [("mug", "lamp"), ("lamp",)])
+def test_stock_that_is_not_tracked_is_not_sold_out(queries):
+    def untracked(products):
+        tracking = {"inventory_tracking": "none"}
+        return [{"name": p.name, "price": p.price, "inventory_level": p.id % 2} | tracking for p in products]
+
+    assert {offer.availability for offer in rugs(learn(untracked, queries=queries), untracked)} == {"unknown"}
+
+
+def test_groups_and_labelled_values_are_opened():
+    def grouped(products):
+        def fields(p):
+            return [{"name": "title", "value": p.name}, {"name": "price", "value": p.price}][:: 1 if p.id % 2 else -1]
+
+        return {"groups": [{"items": [{"fields": fields(p)}]} for p in products]}
+
+    offers = rugs(learn(grouped), grouped)
+    assert [(offer.title, offer.price) for offer in offers] == [("Wool rug", 89), ("Jute rug", 20.5)]
+
+
+@pytest.mark.parametrize(
+    "embed",
+    [
+        lambda text: f'<script type="application/json">{{}}</script><script type="application/json">{text}</script>',
+        lambda text: f"<script>var a = 1; window.state = {text}; start()</script>",
+        lambda text: f"<script>state = JSON.parse({json.dumps(text)})</script>",
+        lambda text: f'<div id="app" data-page="{escape(text)}"></div>',
+    ],
+    ids=["script", "variable", "string", "attribute"],
+)
+def test_json_in_a_page(embed):
+    def source(query):
+        return HtmlResponse(SHOP, body=embed(json.dumps(solr(CATALOGUE[query]))), encoding="utf-8")
+
+    wrapper = induce_json([(query, source(query), page(CATALOGUE[query])) for query in ("mug", "lamp")], GENERAL)
+    assert [offer.price for offer in wrapper.extract(source("rug"))] == [89, 20.5]
