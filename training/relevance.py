@@ -29,10 +29,11 @@ from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.clues import Clues, clues_of
 from shopbot_scrapy.matching.evidence import Listing
-from shopbot_scrapy.matching.grading import MODEL_FILE, Model, grade
+from shopbot_scrapy.matching.grading import grade
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.pool import Candidate, Pool
 from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.relevance_model import MODEL_FILE, RelevanceModel
 from shopbot_scrapy.matching.text import fold, words_of
 
 Case = dict[str, Any]
@@ -55,6 +56,7 @@ FAVOURABLE = {
     "resembles_leaders",
     "same_word_order",
     "shared_code_length",
+    "worded_like_leaders",
 }
 EITHER_WAY = {"share_complete", "words_in_no_title"}
 
@@ -113,7 +115,7 @@ def variants(case: Case) -> Iterator[Case]:
         yield case | {"offers": [*offers, {"title": case["query"], "label": "exact", "shop": "the query's own"}]}
 
 
-def fit(examples: Sequence[Example], names: list[str], brands: frozenset[str]) -> Model:
+def fit(examples: Sequence[Example], names: list[str], brands: frozenset[str]) -> RelevanceModel:
     rows = [(example, candidate, clues) for example in examples for candidate, clues in example.clues]
     values = np.array([[clues.get(name, 0) for name in names] for _, _, clues in rows], float)
     labels = np.array([example.is_exact[candidate] for example, candidate, _ in rows])
@@ -134,7 +136,7 @@ def fit(examples: Sequence[Example], names: list[str], brands: frozenset[str]) -
     slopes = fitted[:, :-1] / spreads
     broad, specific = (fitted[:, -1] - slopes @ means).round(3).tolist()
     pairs = {name: (low + 0.0, high + 0.0) for name, (low, high) in zip(names, slopes.T.round(3).tolist(), strict=True)}
-    return Model((broad, specific), pairs, brands)
+    return RelevanceModel((broad, specific), pairs, brands)
 
 
 def loss(
@@ -148,7 +150,7 @@ def loss(
     return value, gradient + 2 * COUPLING * np.r_[apart, -apart]
 
 
-def measure(example: Example, model: Model) -> dict[str, float]:
+def measure(example: Example, model: RelevanceModel) -> dict[str, float]:
     """A person sees the exact offers, or else the near ones. docs/matching.md defines the figures."""
     verdicts = grade(example.pool, model.estimates(example.clues, example.pool.query.specificity))
     judged = [(offer, verdict.match) for offer, verdict in zip(example.case["offers"], verdicts, strict=True)]
@@ -168,7 +170,7 @@ def measure(example: Example, model: Model) -> dict[str, float]:
     }
 
 
-def report(judged: Sequence[tuple[Example, Model]]) -> None:
+def report(judged: Sequence[tuple[Example, RelevanceModel]]) -> None:
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for example, model in judged:
         for name, value in measure(example, model).items():
@@ -177,7 +179,7 @@ def report(judged: Sequence[tuple[Example, Model]]) -> None:
         print(dataset, json.dumps({name: round(statistics.fmean(values[name]), 3) for name in sorted(values)}))
 
 
-def as_toml(model: Model) -> str:
+def as_toml(model: RelevanceModel) -> str:
     brands = textwrap.indent(textwrap.fill(json.dumps(sorted(model.brands), ensure_ascii=False)[1:-1], 116), "    ")
     return "\n".join(
         [

@@ -12,8 +12,8 @@ from rapidfuzz import fuzz
 
 from shopbot_scrapy.matching.evidence import ABSENT
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.pool import SPECIFICATIONS, Candidate, Pool
-from shopbot_scrapy.matching.terms import LONG_CODE, Kind
+from shopbot_scrapy.matching.pool import Candidate, Pool
+from shopbot_scrapy.matching.terms import LONG_CODE, SPECIFICATIONS, Kind
 
 Clues = dict[str, float]
 
@@ -82,6 +82,8 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     clues["has_every_term"] = not candidate.lacking
     clues["has_the_noun"] = candidate.quality(head) if head else 1
     clues["same_word_order"] = sum(in_order) / len(in_order) if in_order else candidate.coverage
+    clues["phrase_broken"] = not pool.phrases.isdisjoint(candidate.words_between)
+    clues["late_in_title"] = math.log1p(max(0, candidate.start - 3)) if candidate.title.text.isascii() else 0
     clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition
 
 
@@ -90,6 +92,7 @@ def _add_kind(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     if candidate.extras:
         clues["names_an_edition"] = candidate.names(Role.EDITION)
         clues["names_an_accessory"] = bool(candidate.accessory and pool.complete and not pool.query.is_long)
+        clues["leads_with_other_goods"] = bool(candidate.leading_goods)
         clues["names_other_goods"] = bool(candidate.other_goods)
     clues["another_variant"] = bool(candidate.variant or candidate.unwanted)
 
@@ -98,6 +101,7 @@ def _add_likeness(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     """A price far from the leaders' counts against a title only as far as its words are unlike theirs."""
     resemblance = pool.resemblance(candidate)
     clues["resembles_leaders"] = (0.5 * candidate.is_leader) if resemblance is None else resemblance
+    clues["worded_like_leaders"] = pool.typicality(candidate)
     spread = math.log(pool.price_ratio(candidate))
     if abs(spread) > USUAL_SPREAD and resemblance is not None:
         oddness = (min(abs(spread), LARGEST_SPREAD) - USUAL_SPREAD) * (1 - resemblance)

@@ -1,6 +1,7 @@
 """How one offer stands to the query: which terms it has, and the signs that it sells something else by that name."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.evidence import ELSEWHERE, LOOSE, Listing
@@ -10,6 +11,7 @@ from shopbot_scrapy.matching.terms import YEAR, Kind, Term
 from shopbot_scrapy.matching.titles import NOUNS, Mark
 
 NOUN_REACH = 2  # pieces between the query's words and a noun that takes them over, as in "laptop cooling stand"
+_UNKNOWN = Sense(Role.PLAIN, "")
 
 
 class Noun(NamedTuple):
@@ -41,12 +43,16 @@ class Comparison:
             term.kind is Kind.PART_NUMBER and finding.quality >= LOOSE for term, finding in self.findings.items()
         )
         self.rivals = {term: rival for term in self.lacking if (rival := self._rival(term))}
-        self.variant = self._variant()
+        self.words_between = self._words_between() if self.end - self.start > len(covered) else {}
+        """For a term that should follow the one before it, the title's own word that comes between them."""
+        self.variant = self._variant() if query.names_model or len(query.terms) > 1 else None
         self.unwanted = self._unwanted()
         self.made_for = 0.0
         """The share of its terms that follow "for", as in "Glass for Galaxy S24"."""
         self.accessory: Noun | None = None
         self.other_goods: Noun | None = None
+        self.leading_goods: Noun | None = None
+        """A kind of thing that is named well ahead of the one asked for, as in "Laptop, 16 GB RAM"."""
         if query.knows_accessories and covered:
             self._read_nouns()
             self.accessory = self.accessory or self._accessory_category()
@@ -63,12 +69,23 @@ class Comparison:
     def follower(self) -> str | None:
         """A word that the lexicon lacks, right after the query's: "wafers" in "Coffee wafers"."""
         word = "" if not self.covered or self.title.breaks_before(self.end) else self.title.pieces[self.end]
-        return word if len(word) > 2 and word.isalpha() and word not in LEXICON.senses else None
+        return word if (len(word) > 2 or not word.isascii()) and word.isalpha() and word not in LEXICON.senses else None
 
     @property
     def is_sold_by_amount(self) -> bool:
         """Then a low price may be a small packet's."""
         return any(size.quantity.dimension in ("mass", "volume") for size in self.title.sizes)
+
+    def _words_between(self) -> dict[Term, str]:
+        pieces, own = self.title.pieces, self.own_words
+        return {
+            term: pieces[before.end]
+            for (_, before), (term, finding) in pairwise(self.findings.items())
+            if 0 < before.end < finding.start <= before.end + NOUN_REACH
+            and pieces[before.end] in own
+            and pieces[before.end].isalpha()
+            and LEXICON.senses.get(pieces[before.end], _UNKNOWN).role not in (Role.FILLER, Role.COLOUR)
+        }
 
     def names(self, role: Role) -> bool:
         """Whether the title has a phrase of this role that was not asked for."""
@@ -128,6 +145,8 @@ class Comparison:
             elif role is Role.GOODS:
                 if asks_for_goods and not self.other_goods and self._takes_over(mark):
                     self.other_goods = self._noun(mark)
+                elif (asks_for_goods or not head) and mark.end < self.start and not self.leading_goods:
+                    self.leading_goods = self._noun(mark)
             elif role in NOUNS and not self.accessory and self._names_accessory(mark):
                 self.accessory = self._noun(mark)
 

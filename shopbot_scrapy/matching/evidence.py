@@ -14,7 +14,7 @@ from shopbot_scrapy.matching.lexicon import LEXICON, Role
 from shopbot_scrapy.matching.quantities import UNITS
 from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, YEAR, Kind, Term
 from shopbot_scrapy.matching.text import fold, singular
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.titles import Title, parse_title
 
 # How well a term was found.
 EXACT, MISSPELT, LOOSE, ELSEWHERE, PARTIAL = 1.0, 0.9, 0.7, 0.6, 0.4
@@ -32,6 +32,7 @@ SPELT_TWO_WAYS_FROM = 8  # even if other titles have it as typed: "organiser", "
 _PLURALS = frozenset({"", "s", "es"})
 _ENDINGS = LEXICON.endings | {"", "ie", "in"}
 _RIVALROUS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
+_STEP = re.compile("[>›»]| / ")
 _URL_PATH = re.compile(r"//[^/]*([^?#]*)")
 
 
@@ -48,24 +49,16 @@ ABSENT = Finding(0.0)
 
 
 class Listing:
-    """An offer's words. Most offers are judged by their title, so the rest is read on demand."""
+    """An offer's words. Most offers are judged by their title, so the record's text is read on demand."""
 
     def __init__(self, offer: Offer) -> None:
         self.offer = offer
-        self.title = Title(fold(offer.title[:TEXT_LIMIT]))
-
-    @cached_property
-    def facts(self) -> Title | None:
-        """What the shop states apart from the title, and is as good as the title."""
-        offer = self.offer
+        self.title = parse_title(offer.title[:TEXT_LIMIT])
         stated = (offer.brand, offer.mpn, offer.sku, offer.gtin, offer.condition, *offer.attributes.values())
-        return Title(fold(" | ".join(filter(None, stated))[:TEXT_LIMIT])) if any(stated) else None
-
-    @cached_property
-    def category(self) -> Title | None:
+        self.facts = parse_title(" | ".join(filter(None, stated))[:TEXT_LIMIT]) if any(stated) else None
+        """What the shop states apart from the title, and is as good as the title."""
+        self.category = parse_title(_STEP.split(offer.category[:TEXT_LIMIT])[-1]) if offer.category else None
         """The last step of a path such as "Phones > Cases"."""
-        category = self.offer.category
-        return Title(fold(re.split(r"[>›»]| / ", category[:TEXT_LIMIT])[-1])) if category else None
 
     @cached_property
     def context(self) -> str:
@@ -118,7 +111,7 @@ class Listing:
         is_cut_short = self.title.text.endswith("...")
         if not is_cut_short and (term.is_number or term.kind is Kind.VARIANT):
             return 0.0
-        may_be_there = term.pieces[0][:SHORTEST_PLURAL] in self.context or term.synonyms
+        may_be_there = term.pieces[0][:SHORTEST_PLURAL] in self.context or term.related
         if may_be_there and find_in(Title(self.context), term).quality == EXACT:
             return EXACT if is_cut_short else ELSEWHERE
         return 0.0

@@ -1,114 +1,140 @@
 """Turns the rules' objections and the model's estimates into exact, near and other."""
 
-import math
-import tomllib
-from collections.abc import Iterable, Mapping
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from heapq import nlargest
 
-import msgspec
-
-from shopbot_scrapy.matching.clues import Clues
 from shopbot_scrapy.matching.evidence import ELSEWHERE, PARTIAL
-from shopbot_scrapy.matching.pool import Candidate, Pool
-from shopbot_scrapy.matching.rules import Objection, Verdict, hit_for_number, is_plain_match, objection
+from shopbot_scrapy.matching.identity import same_product
+from shopbot_scrapy.matching.pool import PART_PRICE, Candidate, Pool
+from shopbot_scrapy.matching.rules import (
+    LIKE_PRICE,
+    Objection,
+    Verdict,
+    hit_for_number,
+    is_plain_match,
+    not_mentioned,
+    objection,
+    omission,
+)
+from shopbot_scrapy.matching.terms import NUMBERED
 
-MODEL_FILE = Path(__file__).with_name("relevance.toml")
-
-SURE = 0.45  # a contest has exact offers only if its best is this likely
-RUNNER_UP = 0.7  # the others must be this share as likely as the best
+SURE = 0.42  # a contest has exact offers only if its best is this likely
+RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as likely as the best
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
-LONGEST_REASON = 3  # terms
-
-
-class Model(msgspec.Struct, frozen=True):
-    """A logistic regression whose weights slide from those for a broad query to those for a specific one."""
-
-    bias: tuple[float, float]
-    weights: dict[str, tuple[float, float]]
-    brands: frozenset[str]
-
-    def estimates(self, clues: Iterable[tuple[Candidate, Clues]], specificity: float) -> dict[Candidate, float]:
-        """How likely each offer is to be exact."""
-        weights = {name: broad + (specific - broad) * specificity for name, (broad, specific) in self.weights.items()}
-        bias = self.bias[0] + (self.bias[1] - self.bias[0]) * specificity
-        return {
-            candidate: 1 / (1 + math.exp(-bias - sum([weights[name] * value for name, value in row.items() if value])))
-            for candidate, row in clues
-        }
-
-
-@cache
-def shipped_model() -> Model:
-    return msgspec.convert(tomllib.loads(MODEL_FILE.read_text(encoding="utf-8")), Model)
+MOST_COMPARED = 2  # offers on each side, in looking for one product at two shops
 
 
 def grade(pool: Pool, estimates: Mapping[Candidate, float]) -> list[Verdict]:
     """A verdict for each of the pool's candidates."""
-    objections = {each: objection(pool, each) for each in pool.candidates}
-    likelihood = {each: estimates[each] * (OBJECTED if objections[each] else 1) for each in pool.candidates}
-    exact: dict[Candidate, float] = {}
-    for contest in pool.contests:
-        eligible = [
-            each for each in contest if not objections[each] and (each.coverage > PARTIAL or each.has_part_number)
-        ]
-        best = max(map(likelihood.__getitem__, eligible), default=0)
-        exact |= {each: likelihood[each] for each in eligible if best >= SURE and likelihood[each] >= best * RUNNER_UP}
-        exact |= {each: 1.0 for each in eligible if is_plain_match(pool, each)}
-    near = {
-        each for each in pool.candidates if _is_related(pool, each, objections[each], likelihood[each], bool(exact))
-    }
-    if near and not exact:  # they will stand in for the thing, so only the nearest will do
-        best = max(map(likelihood.__getitem__, near))
-        near = {
-            each for each in near if likelihood[each] >= best * RUNNER_UP or _differs_in_one_way(each, objections[each])
-        }
-    verdicts = [
-        Verdict("exact", exact[each])
-        if each in exact
-        else Verdict("near" if each in near else "other", likelihood[each], _reason(each, objections[each]))
-        for each in pool.candidates
-    ]
+    grading = _Grading(pool, estimates)
+    verdicts = map(grading.verdict, pool.candidates)
     if pool.query.is_number:
         return [hit_for_number(pool, each) or verdict for each, verdict in zip(pool.candidates, verdicts, strict=True)]
-    return verdicts
+    return list(verdicts)
 
 
 def grade_by_coverage(pool: Pool) -> list[Verdict]:
     """For job postings and the like, of which the model, trained on goods, knows nothing."""
-    verdicts = []
-    for each in pool.candidates:
-        objected = objection(pool, each)
-        if objected or each.lacking:
-            verdicts.append(
-                Verdict("near" if each.coverage >= 0.5 else "other", each.coverage, _reason(each, objected))
-            )
-        else:
-            verdicts.append(Verdict("exact", each.coverage))
-    return verdicts
+    objections = [objection(pool, each) for each in pool.candidates]
+    return [
+        Verdict("near" if each.coverage >= 0.5 else "other", each.coverage, _reason(each, objected))
+        if objected or each.lacking
+        else Verdict("exact", each.coverage)
+        for each, objected in zip(pool.candidates, objections, strict=True)
+    ]
 
 
-def _is_related(
-    pool: Pool, candidate: Candidate, objected: Objection | None, likelihood: float, has_exact: bool
-) -> bool:
-    if objected and objected.match == "other":
-        return False
-    found = [term for term, finding in candidate.findings.items() if finding.quality >= ELSEWHERE]
-    if found or not has_exact:
-        return bool(found) or pool.is_in_another_script
-    return likelihood >= RELATED and bool(pool.resemblance(candidate))
+class _Grading:
+    def __init__(self, pool: Pool, estimates: Mapping[Candidate, float]) -> None:
+        self.pool, self.estimates = pool, estimates
+        self.runner_up = RUNNER_UP_WITH_NUMBERS if pool.query.has_numbers else RUNNER_UP
+        self.contradictions = {each: found for each in pool.candidates if (found := objection(pool, each))}
+        omissions = {each: found for each in pool.candidates if each.lacking and (found := omission(pool, each))}
+        self.objections = omissions | self.contradictions
+        self.likelihood = {
+            each: value * (OBJECTED if each in self.objections else 1) for each, value in estimates.items()
+        }
+        self.exact: dict[Candidate, float] = {}
+        for contest in pool.contests:
+            self.exact |= self._winners(contest)
+        self.exact |= {each: self.exact[witness] * self.runner_up for each, witness in self._same_products()}
+        self.near = self._near()
+
+    def verdict(self, candidate: Candidate) -> Verdict:
+        if candidate in self.exact:
+            return Verdict("exact", self.exact[candidate])
+        reason = _reason(candidate, self.objections.get(candidate))
+        return Verdict("near" if candidate in self.near else "other", self.likelihood[candidate], reason)
+
+    def _winners(self, contest: list[Candidate]) -> dict[Candidate, float]:
+        eligible = {
+            each: self.likelihood[each]
+            for each in contest
+            if each not in self.objections and (each.coverage > PARTIAL or each.has_part_number)
+        }
+        best = max(eligible.values(), default=0)
+        likely = {each: value for each, value in eligible.items() if best >= SURE and value >= best * self.runner_up}
+        return likely | {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
+
+    def _same_products(self) -> Iterator[tuple[Candidate, Candidate]]:
+        """At each shop with no exact offer, the one that is another shop's exact offer in other words."""
+        is_broad = len(self.pool.query.terms) <= 2 and not self.pool.query.names_model
+        witnesses = [] if is_broad else self._likeliest(self.exact)
+        for offers in self.pool.shops.values() if witnesses else ():
+            if self.exact.keys().isdisjoint(offers):
+                chosen = self._likeliest(each for each in offers if each.covered and each not in self.contradictions)
+                pairs = ((each, witness) for each in chosen for witness in witnesses)
+                if twins := next((pair for pair in pairs if _is_same_product(*pair)), None):
+                    yield twins
+
+    def _likeliest(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        return nlargest(
+            MOST_COMPARED, candidates, key=lambda each: (self.likelihood[each], each.offer.title, -(each.price or 0))
+        )
+
+    def _near(self) -> set[Candidate]:
+        """With no exact offer the near ones stand in for the thing, and then only the nearest will do."""
+        related = {each for each in self.pool.candidates if each not in self.exact and self._is_related(each)}
+        if self.exact or not related:
+            return related
+        enough = self.runner_up * max([self.likelihood[each] for each in related])
+        return {each for each in related if self.likelihood[each] >= enough or self._differs_in_one_way(each)}
+
+    def _is_related(self, candidate: Candidate) -> bool:
+        if candidate in self.objections and self.objections[candidate].match == "other":
+            return False
+        if any(finding.quality >= ELSEWHERE for finding in candidate.findings.values()):
+            return True
+        if self.exact:
+            return self.estimates[candidate] >= RELATED and self.pool.is_worded_like_leaders(candidate)
+        return self.pool.is_in_another_script
+
+    def _differs_in_one_way(self, candidate: Candidate) -> bool:
+        is_explained = candidate in self.contradictions and len(candidate.lacking) <= len(candidate.rivals) <= 1
+        return is_explained and not self.pool.query.is_long
 
 
-def _differs_in_one_way(candidate: Candidate, objected: Objection | None) -> bool:
-    return objected is not None and not candidate.query.is_long and len(candidate.lacking) <= len(candidate.rivals) <= 1
+def _is_same_product(candidate: Candidate, witness: Candidate) -> bool:
+    """A title that leaves out a size or number that was typed may sell a lesser one, unless its price says not."""
+    omits_number = not candidate.query.is_long and any(term.kind in NUMBERED for term in candidate.lacking)
+    if candidate.price and witness.price:
+        is_priced_alike = candidate.price / witness.price >= (LIKE_PRICE if omits_number else PART_PRICE)
+    else:
+        is_priced_alike = not omits_number
+    return is_priced_alike and same_product(_product(candidate), _product(witness))
+
+
+def _product(candidate: Candidate) -> dict[str, object]:
+    offer = candidate.offer
+    return {"title": offer.title, "brand": offer.brand, "mpn": offer.mpn, "gtin": offer.gtin, "price": candidate.price}
 
 
 def _reason(candidate: Candidate, objected: Objection | None) -> str:
     if objected:
         return objected.reason
     if candidate.lacking:
-        return f"does not mention {', '.join([term.text for term in candidate.lacking[:LONGEST_REASON]])}"
-    if noun := candidate.accessory or candidate.other_goods:
+        return not_mentioned(candidate.lacking)
+    if noun := candidate.accessory or candidate.other_goods or candidate.leading_goods:
         return f"perhaps another kind of thing: {noun.text}"
     return "mentions it only in passing" if candidate.follows_preposition else "a looser match than the others"

@@ -1,25 +1,25 @@
 """What the whole list says about the query: which words are brands, which go unsaid, and what the thing costs."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import chain
-from statistics import median_high
+from itertools import chain, pairwise
+from statistics import median_high, median_low
 
 from shopbot_scrapy.matching.comparison import Comparison
 from shopbot_scrapy.matching.evidence import Listing, respellings
 from shopbot_scrapy.matching.lexicon import Role
 from shopbot_scrapy.matching.quantities import mentions
 from shopbot_scrapy.matching.query import Query
-from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, Kind, Term
+from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, NUMBERED, SPECIFICATIONS, Kind, Term
 from shopbot_scrapy.matching.text import fold, words_of
 
 DOUBT = 0.25  # what a sign of another product takes from a candidate's score
 AS_GOOD = 0.05  # a score this near to the best is a leader's
 MOST_UNSAID = 3  # words
-SPECIFICATIONS = (Kind.SIZE, Kind.STANDARD)
-NUMBERED = (Kind.MODEL, Kind.PART_NUMBER, *SPECIFICATIONS)
+PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the thing, or made for it
 
 _CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/-]*\d)[a-z0-9][a-z0-9/-]{3,}")
 
@@ -33,6 +33,8 @@ class Candidate(Comparison):
     """Words that the title leaves unsaid, but that are true of it. They are not in `lacking`."""
     coverage: float
     """The share of the query's weight that it has."""
+    is_tagged: bool
+    """It ends on the query's words, as a game does on its console's, and costs far less than what starts with them."""
     is_doubtful: bool
     score: float
     """A first estimate: coverage, less doubt."""
@@ -67,7 +69,10 @@ class Pool:
         """Of the offers that have each term."""
         self.brands = {term for term, offers in having.items() if self._is_brand(term, offers)}
         self._shops_that_say = {term: {each.offer.shop for each in offers} for term, offers in having.items()}
+        leading = [each.price for each in candidates if each.price and each.start <= 1 and _has_thing_itself(each)]
+        low_price = PART_PRICE * median_low(leading) if leading else 0
         for candidate in candidates:
+            candidate.is_tagged = 0 < (candidate.price or 0) < low_price and _ends_on_query(candidate)
             candidate.is_doubtful = self._is_doubtful(candidate)
         self.complete = [each for each in candidates if not (each.lacking or each.is_doubtful)]
         """Those that say all that the query does, with no sign of being something else."""
@@ -96,6 +101,24 @@ class Pool:
         if not (others and candidate.own_words):
             return None
         return (max(map(self._leaders_words.__getitem__, candidate.own_words)) - candidate.is_leader) / others
+
+    def is_worded_like_leaders(self, candidate: Candidate) -> bool:
+        """More than by one brand that one or two of them have."""
+        return sum(map(self._leaders_words.__getitem__, candidate.own_words)) > 2
+
+    def typicality(self, candidate: Candidate) -> float:
+        """How much of its own wording the other leaders share."""
+        others, own = len(self.leaders) - candidate.is_leader, candidate.own_words
+        if not (others and own):
+            return 0.0
+        shared = sum(map(self._leaders_words.__getitem__, own)) - candidate.is_leader * len(own)
+        return shared / others / math.sqrt(len(own))
+
+    @cached_property
+    def phrases(self) -> set[Term]:
+        """The terms that some complete offer has right after the term before them."""
+        pairs = (pair for each in self.complete for pair in pairwise(each.findings.items()))
+        return {term for (_, before), (term, finding) in pairs if 0 < before.end == finding.start}
 
     def is_odd_word(self, candidate: Candidate, word: str) -> bool:
         """Whether it is the candidate's own, and fewer than half of the leaders have it."""
@@ -148,7 +171,7 @@ class Pool:
 
     def _is_doubtful(self, each: Candidate) -> bool:
         is_accessory = each.made_for >= 0.5 or (each.accessory and not self.query.is_long)
-        return bool(is_accessory or each.other_goods or each.variant or each.unwanted or each.rivals)
+        return bool(is_accessory or each.is_tagged or each.other_goods or each.variant or each.unwanted or each.rivals)
 
     def _score(self) -> None:
         total = sum([term.weight for term in self.query.terms])
@@ -183,3 +206,13 @@ class Pool:
         if candidate.offer.shop in self._shops_that_say[term] or len(found) < 2:
             return False
         return all(each.kind in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)
+
+
+def _has_thing_itself(candidate: Candidate) -> bool:
+    return not (candidate.lacking or candidate.accessory or candidate.made_for or candidate.other_goods)
+
+
+def _ends_on_query(candidate: Candidate) -> bool:
+    title, start = candidate.title, candidate.start
+    is_set_off = title.breaks_before(start) or (candidate.query.names_model and start > 1)
+    return not candidate.lacking and start > 0 and is_set_off and title.breaks_before(candidate.end)

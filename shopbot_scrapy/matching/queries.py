@@ -4,9 +4,13 @@ import re
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.matching.lexicon import grouped
 from shopbot_scrapy.matching.terms import Kind, Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
+from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.vocabulary import LANGUAGES, words
 
+TRANSLATED = ("titles.goods", "titles.colours", "titles.synonyms")
 MAX_FALLBACKS = 4
 NAME_LENGTH = 3  # words
 SHORTEST_WORD = 2
@@ -22,8 +26,28 @@ def fallback_queries(criteria: SearchCriteria, language: str | None) -> list[str
 
 
 def translate(text: str, domain: Domain, language: str | None) -> str | None:
-    """The text with the glossary's phrases put into `language` ("de", "de-AT"), the longest phrase first."""
+    """The text put into `language` ("de", "de-AT"), as far as the domain's glossary or else the vocabulary goes."""
     code = re.split("[-_]", language or "")[0].lower()
+    return _by_glossary(text, domain, code) or (_by_vocabulary(text, code) if code in LANGUAGES else None)
+
+
+def _by_vocabulary(text: str, code: str) -> str | None:
+    """Kinds of goods and colours. A word that the language has itself stays."""
+    entries = [entry for key in TRANSLATED for entry in words(key, code)]
+    own = grouped(entries)
+    spellings = {name: phrases.split(", ")[0] for name, _, phrases in (entry.partition(": ") for entry in entries)}
+    title = Title(fold(text))
+    translated = title.text
+    for start, end, (_, name) in title.marks:
+        if name in own and singular(phrase := title.excerpt(start, end)) not in map(
+            singular, own[name][code != "en" :]
+        ):
+            translated = translated.replace(phrase, name if code == "en" else spellings[name].lstrip("*"), 1)
+    return translated if translated != title.text else None
+
+
+def _by_glossary(text: str, domain: Domain, code: str) -> str | None:
+    """The longest phrase first."""
     entries = [entry for entry in domain.glossary if code in entry]
     targets = {_squeezed(phrase): entry[code] for entry in reversed(entries) for phrase in entry.values()}
     phrases = any_phrase(phrase for entry in entries for phrase in entry.values())
@@ -36,16 +60,16 @@ def _shortened(terms: tuple[Term, ...]) -> list[str]:
 
     The later ones have no word in common, so that one misspelt word cannot spoil them all.
     """
-    words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= SHORTEST_WORD]
+    plain = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= SHORTEST_WORD]
     models = [term.text for term in terms if term.kind is Kind.MODEL]
     if part_numbers := [term.text for term in terms if term.kind is Kind.PART_NUMBER]:
         code = max(part_numbers, key=len)
-        maker_and_kind = words[:1] + words[1:][-1:]
-        return [code, _respaced(code), " ".join(maker_and_kind), *words[:1], max(split_pieces(code)[0], key=len)]
-    name = [term.text for term in terms if term.text in words[:NAME_LENGTH] + models[:1]]
+        maker_and_kind = plain[:1] + plain[1:][-1:]
+        return [code, _respaced(code), " ".join(maker_and_kind), *plain[:1], max(split_pieces(code)[0], key=len)]
+    name = [term.text for term in terms if term.text in plain[:NAME_LENGTH] + models[:1]]
     if len(name) > 2:
         return [" ".join(name), " ".join(name[:2]), " ".join(name[1:][-2:]), name[0], name[1]]
-    return [" ".join(name), *sorted(name, key=len, reverse=True), *map(singular, words)]
+    return [" ".join(name), *sorted(name, key=len, reverse=True), *map(singular, plain)]
 
 
 def _respaced(code: str) -> str:

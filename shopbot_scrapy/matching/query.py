@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.lexicon import Role, Sense
-from shopbot_scrapy.matching.terms import Kind, Term, terms_of
+from shopbot_scrapy.matching.terms import NUMBERED, Kind, Term, terms_of
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.titles import PhraseIndex, Title
 
@@ -24,6 +24,7 @@ class Query:
     """These three hold all that the person typed, in attributes too."""
     head: Term | None
     """The word that most likely names the kind of thing: "chair" in "desk chair without wheels"."""
+    has_numbers: bool
     names_model: bool
     names_part_number: bool
     is_long: bool
@@ -53,6 +54,7 @@ class Query:
             pieces=frozenset(asked.pieces),
             senses=frozenset(senses),
             roles=frozenset(sense.role for sense in senses),
+            has_numbers=any(term.kind in NUMBERED for term in terms),
             names_model=any(term.kind in (Kind.MODEL, Kind.PART_NUMBER) for term in terms),
             names_part_number=any(term.kind is Kind.PART_NUMBER for term in terms),
             is_long=len(telling) >= LONG_QUERY,

@@ -11,10 +11,11 @@ from shopbot_scrapy.matching.clues import clues_of
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.evidence import ELSEWHERE, EXACT, Listing
 from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
-from shopbot_scrapy.matching.grading import grade, grade_by_coverage, shipped_model
+from shopbot_scrapy.matching.grading import grade, grade_by_coverage
 from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
+from shopbot_scrapy.matching.relevance_model import relevance_model
 from shopbot_scrapy.matching.rules import Verdict
 from shopbot_scrapy.matching.terms import Kind, Term
 from shopbot_scrapy.matching.totals import common_currency
@@ -61,7 +62,7 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
 def _against_query(query: Query, listings: Sequence[Listing], rates: Rates) -> list[Verdict]:
     if not (query.terms and listings):
         return [Verdict("exact", 1.0)] * len(listings)
-    model = shipped_model()
+    model = relevance_model()
     pool = Pool(query, listings, _comparable_prices([listing.offer for listing in listings], rates), model.brands)
     return (
         grade(pool, model.estimates(clues_of(pool), query.specificity)) if query.is_priced else grade_by_coverage(pool)

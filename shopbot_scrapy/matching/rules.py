@@ -1,23 +1,27 @@
 """What is certain without the model: another size, a case for the thing, or a plain match."""
 
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from shopbot_scrapy.items import Match
 from shopbot_scrapy.matching.comparison import Noun
 from shopbot_scrapy.matching.evidence import MISSPELT
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.pool import Candidate, Pool
+from shopbot_scrapy.matching.pool import PART_PRICE, Candidate, Pool
+from shopbot_scrapy.matching.quantities import UNITS
 from shopbot_scrapy.matching.terms import Kind, Term
 from shopbot_scrapy.matching.titles import NOUNS
 
-PART_PRICE = 0.4  # of the usual price; below it, a word of its own after a model's name marks a part
 LIKE_PRICE = 0.75  # above it, an accessory that a title mentions in passing probably comes with the thing
-PLAIN_PRICES = (0.25, 4)
+PLAIN_SPREAD, PLAIN_SPREAD_OF_A_MODEL = 10, 4  # times the usual price, either way
+PLAIN_GAPS = 3  # other pieces among the query's
+PLAIN_START = 8  # pieces; words that come later may only be keywords
+LONGEST_REASON = 3  # terms
+BRIEF_QUERY = 3  # terms
+DESCRIPTION = 3  # words, which may describe an accessory without naming it
 PART_REACH = 3  # pieces
 FEW_HITS = 5  # a longer list for a number that no title shows is padding
 HIT = 0.6  # the relevance of a lone hit
-ACCESSORY = "an accessory"
+ACCESSORY, ANOTHER_KIND = "an accessory", "another kind of thing"
 
 
 class Verdict(NamedTuple):
@@ -36,16 +40,39 @@ def objection(pool: Pool, candidate: Candidate) -> Objection | None:
     return _another_thing(pool, candidate) or _accessory(pool, candidate) or _another_version(pool, candidate)
 
 
+def omission(pool: Pool, candidate: Candidate) -> Objection | None:
+    """In a query of up to three terms each one counts. In one of four, a plain word may be left to the model."""
+    query = pool.query
+    if query.is_long or candidate.has_part_number:
+        return None
+    needed = [
+        term
+        for term in candidate.lacking
+        if len(query.terms) <= BRIEF_QUERY
+        or term.kind in (Kind.MODEL, Kind.PART_NUMBER, Kind.VARIANT)
+        or (pool.complete and (query.has_numbers or term in pool.brands or term.kind is not Kind.WORD))
+    ]
+    return Objection("near", not_mentioned(needed)) if needed else None
+
+
+def not_mentioned(terms: list[Term]) -> str:
+    return f"does not mention {', '.join([term.text for term in terms[:LONGEST_REASON]])}"
+
+
 def is_plain_match(pool: Pool, candidate: Candidate) -> bool:
     """Whether it has the whole query, and nothing in its title or price speaks against it."""
     if candidate.is_doubtful or candidate.made_for or candidate.follows_preposition:
         return False
     if any(candidate.quality(term) < MISSPELT for term in pool.query.terms):
         return False
-    if pool.query.names_model and (candidate.names(Role.EDITION) or _is_name_split(candidate)):
+    if candidate.leading_goods or candidate.start > PLAIN_START or not pool.phrases.isdisjoint(candidate.words_between):
         return False
-    low, high = PLAIN_PRICES
-    return not pool.query.names_model or low < pool.price_ratio(candidate) < high or not candidate.own_words
+    if candidate.end - candidate.start - len(candidate.covered) > PLAIN_GAPS and len(pool.query.terms) > 2:
+        return False
+    if pool.query.names_model and candidate.names(Role.EDITION):
+        return False
+    spread = PLAIN_SPREAD_OF_A_MODEL if pool.query.names_model else PLAIN_SPREAD
+    return 1 / spread < pool.price_ratio(candidate) < spread or not candidate.own_words
 
 
 def hit_for_number(pool: Pool, candidate: Candidate) -> Verdict | None:
@@ -62,31 +89,22 @@ def hit_for_number(pool: Pool, candidate: Candidate) -> Verdict | None:
     return Verdict("near", HIT / len(hits), f"found by the shop, but does not show {query.terms[0].text}")
 
 
-def _is_name_split(candidate: Candidate) -> bool:
-    """As "Pi 4" is in "Pi Compute Module 4"."""
-    return any(
-        term.kind is Kind.MODEL and 0 < before.end < finding.start and candidate.title.pieces[before.end].isalpha()
-        for (_, before), (term, finding) in pairwise(candidate.findings.items())
-    )
-
-
 def _another_thing(pool: Pool, candidate: Candidate) -> Objection | None:
-    query, goods = pool.query, candidate.other_goods
-    if goods and goods.is_adjacent and not query.is_long and not candidate.has_part_number:
-        return Objection("other" if pool.complete else "near", f"another kind of thing: {goods.text}")
-    if not candidate.lacking or query.is_long or candidate.has_part_number:
+    if pool.query.is_long or candidate.has_part_number:
         return None
-    head = query.head
-    if head and head in candidate.lacking and head.sense and head.sense.role in NOUNS:
-        if (
-            head.sense.role is not Role.GOODS
-            and query.names_model
-            and not any(map(candidate.names, NOUNS - {Role.GOODS}))
-        ):
-            return Objection("other", f"does not mention {head.text}")  # the phone itself, when its case was asked for
-        first = next((mark for mark in candidate.extras if mark.sense.role is Role.GOODS), None)
-        if first and head.sense.role is Role.GOODS and pool.complete and not pool.resemblance(candidate):
-            return Objection("other", f"another kind of thing: {candidate.title.excerpt(first.start, first.end)}")
+    if (goods := candidate.other_goods) and (goods.is_adjacent or pool.complete):
+        return Objection("other" if goods.is_adjacent and pool.complete else "near", f"{ANOTHER_KIND}: {goods.text}")
+    if candidate.leading_goods and pool.price_ratio(candidate) * PART_PRICE > 1:  # the laptop that has the memory
+        return Objection("other", f"{ANOTHER_KIND}: {candidate.leading_goods.text}")
+    head = pool.query.head
+    if not (head and head.sense and head.sense.role in NOUNS and head in candidate.lacking):
+        return None
+    nouns = [mark for mark in candidate.extras if mark.sense.role in NOUNS]
+    if head.sense.role is not Role.GOODS:
+        is_what_it_fits = pool.query.names_model and all(mark.sense.role is Role.GOODS for mark in nouns)
+        return Objection("other", not_mentioned([head])) if is_what_it_fits else None
+    if len(nouns) == 1 and nouns[0].sense.role is Role.GOODS and pool.complete and not pool.resemblance(candidate):
+        return Objection("other", f"{ANOTHER_KIND}: {candidate.title.excerpt(nouns[0].start, nouns[0].end)}")
     return None
 
 
@@ -101,6 +119,8 @@ def _accessory(pool: Pool, candidate: Candidate) -> Objection | None:
         return None
     if noun:
         return _named_accessory(pool, candidate, noun)
+    if candidate.is_tagged:
+        return Objection("near", "far cheaper, and perhaps made for it")
     if pool.price_ratio(candidate) < PART_PRICE and (word := _name_of_part(pool, candidate)):
         return Objection("near", f"far cheaper, and perhaps a part: {word}")
     return None
@@ -113,7 +133,8 @@ def _named_accessory(pool: Pool, candidate: Candidate, noun: Noun) -> Objection 
     if is_priced_alike and not is_merchandise and (candidate.has_part_number or not noun.is_adjacent):
         return None
     reason = f"merchandise: {noun.text}" if is_merchandise else f"{ACCESSORY}: {noun.text}"
-    if candidate.has_part_number:
+    is_described = candidate.start == 0 and sum(term.kind is Kind.WORD for term in query.terms) >= DESCRIPTION
+    if candidate.has_part_number or is_described:
         return Objection("other", reason) if pool.complete else None
     if query.names_model or (Role.GOODS in query.roles and (noun.is_adjacent or pool.complete)):
         return Objection("other", reason)
@@ -144,12 +165,16 @@ def _another_version(pool: Pool, candidate: Candidate) -> Objection | None:
         return Objection("near", candidate.unwanted)
     if candidate.variant:
         return Objection("near", f"another model: {candidate.variant}")
+    for term, word in candidate.words_between.items():  # "Galaxy Tab S9", where others say "Galaxy S9"
+        if (
+            term.kind is Kind.MODEL
+            and term in pool.phrases
+            and term.before not in pool.known_brands
+            and word not in UNITS
+        ):
+            return Objection("near", f"another model: {word} {term.text}")
     for term, rival in candidate.rivals.items():
         return Objection("near", f"has {rival}" if term.kind is Kind.DENIED else f"another {_aspect(term)}: {rival}")
-    if not pool.query.is_long and not candidate.has_part_number:
-        for term in candidate.lacking:
-            if term.kind in (Kind.MODEL, Kind.PART_NUMBER, Kind.VARIANT) or (term in pool.brands and pool.complete):
-                return Objection("near", f"does not mention {term.text}")
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
@@ -25,7 +25,7 @@ _LINKS = frozenset({Role.FILLER, Role.FITS, Role.INCLUDES, Role.WITHOUT})
 _TRAITS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     WORD = auto()
     FILLER = auto()
     TRAIT = auto()  # a colour, a platform: titles often leave it out, but must not name another
@@ -37,6 +37,8 @@ class Kind(Enum):
     SIZE = auto()
 
 
+SPECIFICATIONS = (Kind.SIZE, Kind.STANDARD)
+NUMBERED = (Kind.MODEL, Kind.PART_NUMBER, *SPECIFICATIONS)
 WEIGHTS = {Kind.FILLER: 0.1, Kind.TRAIT: 0.5, Kind.DENIED: 0.5, Kind.MODEL: 1.5, Kind.PART_NUMBER: 2}  # others weigh 1
 
 
@@ -93,7 +95,7 @@ def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
             after=neighbours[index + 2],
             sense=token.sense or (LEXICON.senses.get(key) if is_number else None),
             quantity=token.quantity,
-            synonyms=tuple(sorted(synonyms[index])),
+            synonyms=(*sorted(synonyms[index]), *_irregular_plural(key)),
             related=tuple(sorted(related[index])),
         )
         terms.setdefault(key, term)
@@ -111,6 +113,11 @@ def stem(word: str) -> str:
         if word[length:] in LEXICON.endings and not word.endswith("ss"):
             return word[:length]
     return word
+
+
+def _irregular_plural(word: str) -> list[str]:
+    word = singular(word)
+    return [f"{word[:-1]}ies"] if word.endswith("y") and len(word) > 2 else []
 
 
 def _tokens(title: Title) -> Iterator[_Token]:
@@ -157,7 +164,7 @@ def _kind(title: Title, token: _Token, key: str) -> Kind:
     role = token.sense.role if token.sense else None
     if token.quantity:
         return Kind.SIZE
-    if key == "0":
+    if key == "0" or (key == "v" and title.piece(token.end)[:1].isdigit()):
         return Kind.FILLER
     if has_digit(key):
         if {title.piece(token.start - 1), title.pieces[token.start]} & LEXICON.standards or _PICTURE_FORMAT.fullmatch(

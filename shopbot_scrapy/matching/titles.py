@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
 from shopbot_scrapy.matching.quantities import Quantity, mentions
-from shopbot_scrapy.matching.text import singular, split_pieces
+from shopbot_scrapy.matching.text import fold, singular, split_pieces
 
 NOUNS = frozenset({Role.GOODS, Role.ACCESSORY, Role.PART, Role.MERCHANDISE})
 _Entry = tuple[list[str], Sense]
@@ -45,6 +45,7 @@ class PhraseIndex:
     def __init__(self, senses: Mapping[str, Sense]) -> None:
         self._by_first_piece: dict[str, list[_Entry]] = defaultdict(list)
         self._compound_ends = {phrase[1:]: sense for phrase, sense in senses.items() if phrase.startswith("*")}
+        self._any_compound_end = tuple(self._compound_ends)
         for phrase, sense in senses.items():
             pieces, _ = split_pieces(phrase)
             self._by_first_piece[pieces[0]].append((pieces, sense))
@@ -68,9 +69,10 @@ class PhraseIndex:
         entries = self._by_first_piece.get(piece, [])
         if all(len(phrase) > 1 for phrase, _ in entries):
             plurals = [each for each in self._by_first_piece.get(singular(piece), []) if len(each[0]) == 1]
-            compounds = [([piece], sense) for end, sense in self._compound_ends.items() if piece.endswith(end)]
+            ends = filter(piece.endswith, self._compound_ends) if piece.endswith(self._any_compound_end) else ()
+            compounds = [([piece], self._compound_ends[end]) for end in ends]
             entries = entries + [entry for entry in plurals if entry[1].role in NOUNS] + compounds
-        return sorted(entries, key=lambda entry: -len(entry[0]))
+        return sorted(entries, key=lambda entry: -len(entry[0])) if len(entries) > 1 else entries
 
 
 def _is_same_phrase(pieces: list[str], phrase: list[str]) -> bool:
@@ -130,6 +132,12 @@ class Title:
     def excerpt(self, start: int, end: int) -> str:
         following = zip(self.gaps[start + 1 : end], self.pieces[start + 1 : end], strict=False)
         return self.pieces[start] + "".join([gap + piece for gap, piece in following])
+
+
+@lru_cache(maxsize=1 << 13)
+def parse_title(text: str) -> Title:
+    """Cached, for a search judges its offers anew each time that a shop answers."""
+    return Title(fold(text))
 
 
 @lru_cache(maxsize=1024)

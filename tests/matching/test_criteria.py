@@ -5,7 +5,7 @@ import pytest
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.queries import MAX_FALLBACKS, fallback_queries
+from shopbot_scrapy.matching.queries import MAX_FALLBACKS, fallback_queries, translate
 
 
 def criteria(domain="general", **arguments):
@@ -148,3 +148,17 @@ def test_a_lowest_salary_has_a_period(typed, salary):
 def test_a_wrong_limit_for_jobs_says_what_is_wrong(name, value):
     with pytest.raises(WrongCallError, match=f"{name} must be"):
         criteria("jobs", q="nurse", **{name: value})
+
+
+@pytest.mark.parametrize(
+    ("query", "language", "translated"),
+    [
+        ("Bosch coffee machine", "de", "bosch Kaffeemaschine"),
+        ("Wasserkocher schwarz", "en", "kettle black"),
+        ("wireless headphones", "pl", "bezprzewodowy słuchawki"),
+        ("earbuds", "en", None),
+        ("kettle", "xx", None),
+    ],
+)
+def test_common_goods_are_translated_for_a_shop_in_another_language(query, language, translated):
+    assert translate(query, load_domain(), language) == translated

@@ -72,6 +72,7 @@ EXACT_MATCHES = [
     ("kettles", "Steel Kettle"),
     ("battery", "AA Batteries"),
     ("knives", "Chef's Knife"),
+    ("bedtime story", "Bedtime Stories"),
     ("glass", "Wine Glasses"),
     ("mens shoes", "Running Shoe for Men"),
     ("cafe creme", "Café Crème 1 kg"),
@@ -119,6 +120,7 @@ EXACT_MATCHES = [
     # Asked for
     ("iphone 15 case", "Silicone Case for iPhone 15"),
     ("case for iphone 15", "iPhone 15 Case"),
+    ("hp 304 black", "HP 304 Black Ink Cartridge"),
     ("hp 304 ink", "Ink Cartridge for HP 304"),
     ("photoshop cs3 upgrade", "Adobe Photoshop CS3 Upg"),
     ("refurbished iphone 13", "iPhone 13 (Renewed)"),
@@ -252,6 +254,39 @@ def test_a_bargain_stays_exact():
 )
 def test_the_word_as_a_flavour_is_not_the_thing(query, titles):
     assert shown(query, *map(offer, titles, [2, 14, 6, 9])) == titles[1:]
+
+
+@pytest.mark.parametrize(
+    ("query", "thing", "cheaper"),
+    [
+        ("nova station", "Nova Station console", ["Kart Rally 8 - Nova Station", "Cave Quest (Nova Station)"]),
+        ("ns5", "NS5 Digital Edition", ["Kart Rally 8 NS5", "Cave Quest NS5"]),
+    ],
+)
+def test_a_consoles_games_are_not_the_console(query, thing, cheaper):
+    assert shown(query, offer(thing, 400), *(offer(title, 50) for title in cheaper)) == [thing]
+
+
+def test_a_computer_is_not_the_drive_that_it_has():
+    drives = [offer("Varn P3 1000GB M.2 SSD", 55), offer("Oske 990 1TB NVMe", 90)]
+    assert matches("ssd 1tb", *drives, offer("Birk Laptop i5 16GB 1TB SSD", 700)) == "exact exact other"
+
+
+def test_a_word_inside_a_models_name_makes_another_model():
+    assert matches("orla 12", "Birk Orla 12 128GB", "Birk Orla Note 12 128GB") == "exact near"
+
+
+def test_goods_that_only_share_a_brand_with_the_thing_are_other():
+    assert matches("lantern", "Alder lantern", "Birch lantern", "Alder stool") == "exact exact other"
+
+
+def test_a_terse_listing_of_the_same_product_is_exact_only_at_a_like_price():
+    def terse_at(price):
+        return matches(
+            "birk nova s3 2tb", offer("Birk Nova S3 2TB", 140, shop="a"), offer("Birk Nova S3", price, shop="b")
+        )
+
+    assert (terse_at(135), terse_at(80)) == ("exact exact", "exact near")
 
 
 def test_a_games_soundtrack_is_not_the_game():
