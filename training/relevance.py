@@ -27,7 +27,7 @@ from scipy.special import expit, log_expit
 
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.clues import Clues, clues_of
+from shopbot_scrapy.matching.clues import ClueReader, Clues
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.grading import grade
 from shopbot_scrapy.matching.lexicon import LEXICON
@@ -68,7 +68,7 @@ class Example:
     case: Case
     weight: float
     pool: Pool
-    clues: list[tuple[Candidate, Clues]]
+    clues: dict[Candidate, Clues]
     is_exact: dict[Candidate, bool]
 
     @classmethod
@@ -81,7 +81,8 @@ class Example:
         prices = [float(offer.get("price") or 0) or None for offer in offers]
         pool = Pool(Query.prepare(case["query"], load_domain()), listings, prices, brands)
         labels = {each: offer["label"] == "exact" for each, offer in zip(pool.candidates, offers, strict=True)}
-        return cls(case, weight, pool, list(clues_of(pool)), labels)
+        reader = ClueReader(pool)
+        return cls(case, weight, pool, {each: reader.clues(each) for each in pool.candidates}, labels)
 
     @property
     def fold(self) -> int:
@@ -116,7 +117,7 @@ def variants(case: Case) -> Iterator[Case]:
 
 
 def fit(examples: Sequence[Example], names: list[str], brands: frozenset[str]) -> RelevanceModel:
-    rows = [(example, candidate, clues) for example in examples for candidate, clues in example.clues]
+    rows = [(example, candidate, clues) for example in examples for candidate, clues in example.clues.items()]
     values = np.array([[clues.get(name, 0) for name in names] for _, _, clues in rows], float)
     labels = np.array([example.is_exact[candidate] for example, candidate, _ in rows])
     weights = np.array([example.weight / len(example.clues) for example, _, _ in rows])
@@ -152,7 +153,8 @@ def loss(
 
 def measure(example: Example, model: RelevanceModel) -> dict[str, float]:
     """A person sees the exact offers, or else the near ones. docs/matching.md defines the figures."""
-    verdicts = grade(example.pool, model.estimates(example.clues, example.pool.query.specificity))
+    estimate = model.estimator(example.pool.query.specificity)
+    verdicts = grade(example.pool, lambda candidate: estimate(example.clues[candidate]))
     judged = [(offer, verdict.match) for offer, verdict in zip(example.case["offers"], verdicts, strict=True)]
     tier = "exact" if any(match == "exact" for _, match in judged) else "near"
     seen = [offer for offer, match in judged if match == tier]
@@ -208,7 +210,7 @@ def main() -> None:
     brands = brand_names(read(folder / "pairs.jsonl.xz"))
     labelled, made = examples_from(folder, brands)
     examples = labelled + made
-    names = sorted({name for example in examples for _, clues in example.clues for name in clues})
+    names = sorted({name for example in examples for clues in example.clues.values() for name in clues})
     models = [fit([each for each in examples if each.fold != fold], names, brands) for fold in range(FOLDS)]
     report([(example, models[example.fold]) for example in labelled])
     MODEL_FILE.write_text(as_toml(fit(examples, names, brands)) + "\n", encoding="utf-8")

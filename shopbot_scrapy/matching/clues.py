@@ -23,46 +23,57 @@ LARGEST_SPREAD = 3.0
 FEWEST_FOR_A_TREND = 6  # offers
 
 
-def clues_of(pool: Pool) -> Iterator[tuple[Candidate, Clues]]:
-    trends = {shop: _rank_trend(offers) for shop, offers in pool.shops.items()}
-    query = pool.query
-    squeezed = "".join([piece for term in query.terms for piece in term.pieces])
-    unheard_of = sum([term.weight for term in query.terms if not pool.shares[term]])
-    unheard_of /= sum([term.weight for term in query.terms])
-    for contest in pool.contests:
-        standing = _standings(pool, contest)
-        for candidate, clues in zip(contest, standing, strict=True):
-            clues["words_in_no_title"] = unheard_of
-            clues["late_in_list"] = (candidate.offer.position or 0) * trends[candidate.offer.shop]
-            _add_wording(clues, pool, candidate)
-            _add_kind(clues, pool, candidate)
-            _add_likeness(clues, pool, candidate)
-            if candidate.lacking:
-                _add_omissions(clues, pool, candidate)
-            if query.names_model:
-                _add_codes(clues, pool, candidate, squeezed)
-            yield candidate, clues
+class ClueReader:
+    """Works on demand, since the rules settle most offers without the model."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        terms = pool.query.terms
+        self._squeezed = "".join([piece for term in terms for piece in term.pieces])
+        unheard_of = sum([term.weight for term in terms if not pool.shares[term]])
+        self._unheard_of = unheard_of / sum([term.weight for term in terms])
+        self._standings: dict[Candidate, Clues] = {}
+        self._trends: dict[str, float] = {}
+
+    def clues(self, candidate: Candidate) -> Clues:
+        pool, shop = self.pool, candidate.offer.shop
+        if candidate not in self._standings:
+            self._standings |= _standings(pool, pool.shops[shop] if pool.is_judged_by_shop else pool.candidates)
+        if shop not in self._trends:
+            self._trends[shop] = _rank_trend(pool.shops[shop])
+        clues = self._standings[candidate] | {
+            "words_in_no_title": self._unheard_of,
+            "late_in_list": (candidate.offer.position or 0) * self._trends[shop],
+        }
+        _add_wording(clues, pool, candidate)
+        _add_kind(clues, pool, candidate)
+        _add_likeness(clues, pool, candidate)
+        if candidate.lacking:
+            _add_omissions(clues, pool, candidate)
+        if pool.query.names_model:
+            _add_codes(clues, pool, candidate, self._squeezed)
+        return clues
 
 
-def _standings(pool: Pool, contest: list[Candidate]) -> list[Clues]:
+def _standings(pool: Pool, contest: list[Candidate]) -> dict[Candidate, Clues]:
     """A word that no title has says nothing, and the fewer titles have one, the more it decides."""
     weights = [(term, term.weight * (1.25 - share)) for term, share in pool.shares.items() if share]
     total = sum([weight for _, weight in weights]) or 1
-    deciding = [sum([weight * each.quality(term) for term, weight in weights]) / total for each in contest]
+    deciding = [sum([weight * each.qualities[term] for term, weight in weights]) / total for each in contest]
     fits = [each.score + BREVITY * len(each.covered) / (len(each.title.pieces) or 1) for each in contest]
     best_fit, best_score = max(fits), max([each.score for each in contest])
     runner_up = nlargest(2, deciding)[-1]
     complete = sum([not each.lacking for each in contest]) / len(contest)
-    return [
-        {
+    return {
+        each: {
             "deciding_words": decided,
             "lead": max(0.0, decided - runner_up),
             "behind_best": best_fit - fit,
             "best_score": best_score,
             "share_complete": complete,
         }
-        for decided, fit in zip(deciding, fits, strict=True)
-    ]
+        for each, decided, fit in zip(contest, deciding, fits, strict=True)
+    }
 
 
 def _rank_trend(offers: list[Candidate]) -> float:
@@ -80,7 +91,7 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     in_order = [0 < first.end == second.start for first, second in pairwise(findings)]
     head = pool.query.head
     clues["has_every_term"] = not candidate.lacking
-    clues["has_the_noun"] = candidate.quality(head) if head else 1
+    clues["has_the_noun"] = candidate.qualities[head] if head else 1
     clues["same_word_order"] = sum(in_order) / len(in_order) if in_order else candidate.coverage
     clues["phrase_broken"] = not pool.phrases.isdisjoint(candidate.words_between)
     clues["late_in_title"] = math.log1p(max(0, candidate.start - 3)) if candidate.title.text.isascii() else 0
@@ -148,7 +159,7 @@ def _add_codes(clues: Clues, pool: Pool, candidate: Candidate, squeezed_query: s
     clues["shared_code_length"] = max(map(len, asked), default=0) / 10
     clues["similar_code"] = _closest(lacking, candidate.codes)
     if part_numbers:
-        clues["has_part_number"] = max(map(candidate.quality, part_numbers))
+        clues["has_part_number"] = max([candidate.qualities[term] for term in part_numbers])
         if not candidate.has_part_number:
             clues["another_part_number"] = bool(own)
             clues["lacks_listed_part_number"] = any(pool.shares[term] for term in part_numbers)

@@ -28,11 +28,11 @@ class Comparison:
         self.title = title = listing.title
         self.findings = {term: listing.find(term, respellings[term]) for term in query.terms}
         self.lacking = [term for term, finding in self.findings.items() if finding.quality < ELSEWHERE]
-        self.covered = covered = {index for _, start, end, _ in self.findings.values() for index in range(start, end)}
+        self.covered = covered = {at for _, start, end, _ in self.findings.values() if end for at in range(start, end)}
         """The pieces of the title that hold terms, from `start` to `end`."""
         self.start, self.end = (min(covered), max(covered) + 1) if covered else (0, 0)
         self.own_words = {piece for index, piece in enumerate(title.pieces) if index not in covered}
-        self.own_words -= self.own_words & LEXICON.stop | query.pieces
+        self.own_words = self.own_words - LEXICON.stop - query.pieces
         self.extras = [
             mark
             for mark in title.marks
@@ -42,10 +42,12 @@ class Comparison:
         self.has_part_number = query.names_part_number and any(
             term.kind is Kind.PART_NUMBER and finding.quality >= LOOSE for term, finding in self.findings.items()
         )
-        self.rivals = {term: rival for term in self.lacking if (rival := self._rival(term))}
+        self.rivals = {
+            term: rival for term in self.lacking if self.findings[term].rival and (rival := self._rival(term))
+        }
         self.words_between = self._words_between() if self.end - self.start > len(covered) else {}
         """For a term that should follow the one before it, the title's own word that comes between them."""
-        self.variant = self._variant() if query.names_model or len(query.terms) > 1 else None
+        self.variant = self._variant() if query.names_model or query.names_variant else None
         self.unwanted = self._unwanted()
         self.made_for = 0.0
         """The share of its terms that follow "for", as in "Glass for Galaxy S24"."""

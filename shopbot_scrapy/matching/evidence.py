@@ -64,7 +64,7 @@ class Listing:
     def context(self) -> str:
         """The rest of the record, and its link, which often spells out a title that was cut short."""
         offer = self.offer
-        path = _URL_PATH.search(offer.url or "")
+        path = offer.url and _URL_PATH.search(offer.url)
         return fold(f"{offer.text[:TEXT_LIMIT].replace(offer.title, '')} | {unquote(path[1]) if path else ''}")
 
     @property

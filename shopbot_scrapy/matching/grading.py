@@ -1,6 +1,7 @@
 """Turns the rules' objections and the model's estimates into exact, near and other."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from heapq import nlargest
 
 from shopbot_scrapy.matching.evidence import ELSEWHERE, PARTIAL
@@ -18,16 +19,16 @@ from shopbot_scrapy.matching.rules import (
 )
 from shopbot_scrapy.matching.terms import NUMBERED
 
-SURE = 0.42  # a contest has exact offers only if its best is this likely
+SURE = 0.42  # there are exact offers only if the best is this likely
 RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as likely as the best
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
 MOST_COMPARED = 2  # offers on each side, in looking for one product at two shops
 
 
-def grade(pool: Pool, estimates: Mapping[Candidate, float]) -> list[Verdict]:
-    """A verdict for each of the pool's candidates."""
-    grading = _Grading(pool, estimates)
+def grade(pool: Pool, estimate: Callable[[Candidate], float]) -> list[Verdict]:
+    """A verdict for each of the pool's candidates. `estimate` says how likely one is to be exact."""
+    grading = _Grading(pool, estimate)
     verdicts = map(grading.verdict, pool.candidates)
     if pool.query.is_number:
         return [hit_for_number(pool, each) or verdict for each, verdict in zip(pool.candidates, verdicts, strict=True)]
@@ -46,41 +47,40 @@ def grade_by_coverage(pool: Pool) -> list[Verdict]:
 
 
 class _Grading:
-    def __init__(self, pool: Pool, estimates: Mapping[Candidate, float]) -> None:
-        self.pool, self.estimates = pool, estimates
+    def __init__(self, pool: Pool, estimate: Callable[[Candidate], float]) -> None:
+        self.pool, self.estimate = pool, cache(estimate)
         self.runner_up = RUNNER_UP_WITH_NUMBERS if pool.query.has_numbers else RUNNER_UP
         self.contradictions = {each: found for each in pool.candidates if (found := objection(pool, each))}
         omissions = {each: found for each in pool.candidates if each.lacking and (found := omission(pool, each))}
         self.objections = omissions | self.contradictions
-        self.likelihood = {
-            each: value * (OBJECTED if each in self.objections else 1) for each, value in estimates.items()
-        }
         self.exact: dict[Candidate, float] = {}
-        for contest in pool.contests:
-            self.exact |= self._winners(contest)
+        for rivals in pool.shops.values() if pool.is_judged_by_shop else [pool.candidates]:
+            self.exact |= self._winners(rivals)
         self.exact |= {each: self.exact[witness] * self.runner_up for each, witness in self._same_products()}
         self.near = self._near()
 
     def verdict(self, candidate: Candidate) -> Verdict:
         if candidate in self.exact:
             return Verdict("exact", self.exact[candidate])
-        reason = _reason(candidate, self.objections.get(candidate))
-        return Verdict("near" if candidate in self.near else "other", self.likelihood[candidate], reason)
+        objected = self.objections.get(candidate)
+        relevance = OBJECTED * candidate.coverage if objected else self.estimate(candidate)
+        return Verdict("near" if candidate in self.near else "other", relevance, _reason(candidate, objected))
 
-    def _winners(self, contest: list[Candidate]) -> dict[Candidate, float]:
-        eligible = {
-            each: self.likelihood[each]
-            for each in contest
-            if each not in self.objections and (each.coverage > PARTIAL or each.has_part_number)
-        }
-        best = max(eligible.values(), default=0)
-        likely = {each: value for each, value in eligible.items() if best >= SURE and value >= best * self.runner_up}
-        return likely | {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
+    def likelihood(self, candidate: Candidate) -> float:
+        return self.estimate(candidate) * (OBJECTED if candidate in self.objections else 1)
+
+    def _winners(self, rivals: list[Candidate]) -> dict[Candidate, float]:
+        eligible = [each for each in rivals if each.coverage > PARTIAL or each.has_part_number]
+        eligible = [each for each in eligible if each not in self.objections]
+        plain = {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
+        if len(plain) == len(eligible) or (best := max(map(self.estimate, eligible))) < SURE:
+            return plain
+        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self.runner_up} | plain
 
     def _same_products(self) -> Iterator[tuple[Candidate, Candidate]]:
         """At each shop with no exact offer, the one that is another shop's exact offer in other words."""
         is_broad = len(self.pool.query.terms) <= 2 and not self.pool.query.names_model
-        witnesses = [] if is_broad else self._likeliest(self.exact)
+        witnesses = [] if is_broad or len(self.pool.shops) == 1 else self._likeliest(self.exact)
         for offers in self.pool.shops.values() if witnesses else ():
             if self.exact.keys().isdisjoint(offers):
                 chosen = self._likeliest(each for each in offers if each.covered and each not in self.contradictions)
@@ -90,7 +90,7 @@ class _Grading:
 
     def _likeliest(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         return nlargest(
-            MOST_COMPARED, candidates, key=lambda each: (self.likelihood[each], each.offer.title, -(each.price or 0))
+            MOST_COMPARED, candidates, key=lambda each: (self.likelihood(each), each.offer.title, -(each.price or 0))
         )
 
     def _near(self) -> set[Candidate]:
@@ -98,8 +98,8 @@ class _Grading:
         related = {each for each in self.pool.candidates if each not in self.exact and self._is_related(each)}
         if self.exact or not related:
             return related
-        enough = self.runner_up * max([self.likelihood[each] for each in related])
-        return {each for each in related if self.likelihood[each] >= enough or self._differs_in_one_way(each)}
+        enough = self.runner_up * max([self.likelihood(each) for each in related])
+        return {each for each in related if self.likelihood(each) >= enough or self._differs_in_one_way(each)}
 
     def _is_related(self, candidate: Candidate) -> bool:
         if candidate in self.objections and self.objections[candidate].match == "other":
@@ -107,7 +107,7 @@ class _Grading:
         if any(finding.quality >= ELSEWHERE for finding in candidate.findings.values()):
             return True
         if self.exact:
-            return self.estimates[candidate] >= RELATED and self.pool.is_worded_like_leaders(candidate)
+            return self.pool.is_worded_like_leaders(candidate) and self.estimate(candidate) >= RELATED
         return self.pool.is_in_another_script
 
     def _differs_in_one_way(self, candidate: Candidate) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
+from operator import mul
 from statistics import median_high, median_low
 
 from shopbot_scrapy.matching.comparison import Comparison
@@ -29,8 +30,8 @@ class Candidate(Comparison):
 
     price: float | None
     """In the list's one currency."""
-    implied: Collection[Term]
-    """Words that the title leaves unsaid, but that are true of it. They are not in `lacking`."""
+    qualities: dict[Term, float]
+    """How well it has each term. A word that goes without saying counts in full, and leaves `lacking`."""
     coverage: float
     """The share of the query's weight that it has."""
     is_tagged: bool
@@ -39,9 +40,6 @@ class Candidate(Comparison):
     score: float
     """A first estimate: coverage, less doubt."""
     is_leader: bool
-
-    def quality(self, term: Term) -> float:
-        return 1.0 if term in self.implied else self.findings[term].quality
 
     @cached_property
     def codes(self) -> list[str]:
@@ -86,14 +84,13 @@ class Pool:
         self.usual_price = median_high(self.prices) if self.prices else None
 
     @property
-    def contests(self) -> list[list[Candidate]]:
-        """The offers that are measured against one another.
+    def is_judged_by_shop(self) -> bool:
+        """Whether offers are measured only against those of their own shop.
 
-        A shop lists a product once, but each shop in its own words. So the offers for a title or a part number
-        compete only within their shop, and one shop's word-for-word match does not push out the others'.
+        A shop lists a product once, but each shop in its own words. So for a title or a part number, one shop's
+        word-for-word match must not push out the others'.
         """
-        is_one_product = self.query.is_long or self.query.names_part_number
-        return list(self.shops.values()) if is_one_product else [self.candidates]
+        return self.query.is_long or self.query.names_part_number
 
     def resemblance(self, candidate: Candidate) -> float | None:
         """The largest share of the other leaders that have one of its own words, if there is anything to compare."""
@@ -174,16 +171,19 @@ class Pool:
         return bool(is_accessory or each.is_tagged or each.other_goods or each.variant or each.unwanted or each.rivals)
 
     def _score(self) -> None:
-        total = sum([term.weight for term in self.query.terms])
+        weights = [term.weight for term in self.query.terms]
+        total = sum(weights)
         for each in self.candidates:
-            is_unsaid = 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each)
-            each.implied, each.lacking = (each.lacking, []) if is_unsaid else ((), each.lacking)
-            each.coverage = sum([term.weight * each.quality(term) for term in self.query.terms]) / total
+            each.qualities = {term: finding.quality for term, finding in each.findings.items()}
+            if 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each):
+                each.qualities |= dict.fromkeys(each.lacking, 1.0)
+                each.lacking = []
+            each.coverage = sum(map(mul, weights, each.qualities.values())) / total
             each.score = each.coverage - DOUBT * each.is_doubtful
 
     def _goes_unsaid(self, candidate: Candidate) -> bool:
         """Whether it lacks only words, and is identified without them: "Swift 16GB DDR4" need not say "RAM"."""
-        if any(term.kind is not Kind.WORD for term in candidate.lacking):
+        if not candidate.covered or {term.kind for term in candidate.lacking} != {Kind.WORD}:
             return False
         found = [term for term in self.query.terms if term not in candidate.lacking]
         if any(term.kind in NUMBERED for term in found):

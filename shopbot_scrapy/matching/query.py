@@ -27,6 +27,7 @@ class Query:
     has_numbers: bool
     names_model: bool
     names_part_number: bool
+    names_variant: bool
     is_long: bool
     asks_for_accessory: bool
     barcode: str | None
@@ -57,6 +58,7 @@ class Query:
             has_numbers=any(term.kind in NUMBERED for term in terms),
             names_model=any(term.kind in (Kind.MODEL, Kind.PART_NUMBER) for term in terms),
             names_part_number=any(term.kind is Kind.PART_NUMBER for term in terms),
+            names_variant=any(term.kind is Kind.VARIANT for term in terms),
             is_long=len(telling) >= LONG_QUERY,
             asks_for_accessory=any(sense.role in (Role.ACCESSORY, Role.PART) for sense in senses),
             barcode=barcode,

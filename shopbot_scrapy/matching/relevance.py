@@ -7,7 +7,7 @@ from typing import Any
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Match, Offer
-from shopbot_scrapy.matching.clues import clues_of
+from shopbot_scrapy.matching.clues import ClueReader
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.evidence import ELSEWHERE, EXACT, Listing
 from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
@@ -64,9 +64,10 @@ def _against_query(query: Query, listings: Sequence[Listing], rates: Rates) -> l
         return [Verdict("exact", 1.0)] * len(listings)
     model = relevance_model()
     pool = Pool(query, listings, _comparable_prices([listing.offer for listing in listings], rates), model.brands)
-    return (
-        grade(pool, model.estimates(clues_of(pool), query.specificity)) if query.is_priced else grade_by_coverage(pool)
-    )
+    if not query.is_priced:
+        return grade_by_coverage(pool)
+    reader, estimate = ClueReader(pool), model.estimator(query.specificity)
+    return grade(pool, lambda candidate: estimate(reader.clues(candidate)))
 
 
 def _comparable_prices(offers: Sequence[Offer], rates: Rates) -> list[float | None]:

@@ -2,14 +2,13 @@
 
 import math
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from shopbot_scrapy.matching.clues import Clues
-from shopbot_scrapy.matching.pool import Candidate
 
 MODEL_FILE = Path(__file__).with_name("relevance.toml")
 
@@ -21,14 +20,16 @@ class RelevanceModel(msgspec.Struct, frozen=True):
     weights: dict[str, tuple[float, float]]
     brands: frozenset[str]
 
-    def estimates(self, clues: Iterable[tuple[Candidate, Clues]], specificity: float) -> dict[Candidate, float]:
-        """How likely each offer is to be exact."""
+    def estimator(self, specificity: float) -> Callable[[Clues], float]:
+        """For one query, a function that says how likely an offer is to be exact."""
         weights = {name: broad + (specific - broad) * specificity for name, (broad, specific) in self.weights.items()}
         bias = self.bias[0] + (self.bias[1] - self.bias[0]) * specificity
-        odds = {
-            each: bias + sum([weights[name] * value for name, value in row.items() if value]) for each, row in clues
-        }
-        return {each: (1 + math.tanh(value / 2)) / 2 for each, value in odds.items()}  # the logistic, without overflow
+
+        def estimate(clues: Clues) -> float:
+            odds = bias + sum([weights[name] * value for name, value in clues.items() if value])
+            return (1 + math.tanh(odds / 2)) / 2  # the logistic function, in a form that cannot overflow
+
+        return estimate
 
 
 @cache

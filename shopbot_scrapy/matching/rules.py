@@ -63,7 +63,7 @@ def is_plain_match(pool: Pool, candidate: Candidate) -> bool:
     """Whether it has the whole query, and nothing in its title or price speaks against it."""
     if candidate.is_doubtful or candidate.made_for or candidate.follows_preposition:
         return False
-    if any(candidate.quality(term) < MISSPELT for term in pool.query.terms):
+    if min(candidate.qualities.values()) < MISSPELT:
         return False
     if candidate.leading_goods or candidate.start > PLAIN_START or not pool.phrases.isdisjoint(candidate.words_between):
         return False
@@ -112,7 +112,9 @@ def _accessory(pool: Pool, candidate: Candidate) -> Objection | None:
     """A long query, or a part number, can ask for an accessory without saying so."""
     query, noun = pool.query, candidate.accessory
     if query.is_long and not pool.complete:
-        return None
+        is_named = noun and noun.sense.role is Role.ACCESSORY and Role.GOODS in query.roles
+        is_likely = candidate.made_for == 1 or (is_named and not query.asks_for_accessory)
+        return Objection("near", f"perhaps {ACCESSORY}") if is_likely else None
     if candidate.made_for >= 0.5:
         return Objection("other" if query.names_model or pool.complete or noun else "near", ACCESSORY)
     if query.is_long or query.asks_for_accessory:
@@ -165,13 +167,10 @@ def _another_version(pool: Pool, candidate: Candidate) -> Objection | None:
         return Objection("near", candidate.unwanted)
     if candidate.variant:
         return Objection("near", f"another model: {candidate.variant}")
-    for term, word in candidate.words_between.items():  # "Galaxy Tab S9", where others say "Galaxy S9"
-        if (
-            term.kind is Kind.MODEL
-            and term in pool.phrases
-            and term.before not in pool.known_brands
-            and word not in UNITS
-        ):
+    # "Galaxy Tab S9", where others say "Galaxy S9"; but a maker's name may be followed by that of its range.
+    for term, word in candidate.words_between.items():
+        is_in_name = term.kind is Kind.MODEL and term.before not in pool.known_brands and word not in UNITS
+        if is_in_name and term in pool.phrases:
             return Objection("near", f"another model: {word} {term.text}")
     for term, rival in candidate.rivals.items():
         return Objection("near", f"has {rival}" if term.kind is Kind.DENIED else f"another {_aspect(term)}: {rival}")

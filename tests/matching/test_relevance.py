@@ -200,6 +200,8 @@ def test_a_lesser_match_is_shown_when_there_is_no_better(query, title):
         ("galaxy s24", "Hülle Samsung Galaxy S24", "an accessory"),
         ("apple ipad", "Apple Pencil for iPad", "an accessory"),
         ("sony wh-1000xm5", "Ear Pads for Sony WH-1000XM5", "an accessory"),
+        ("Alder AT7-200B Wireless Headphones Black", "Bumper for Alder AT7-200B Wireless Headphones", "an accessory"),
+        ("Alder AT7-200B Wireless Headphones Black", "Alder AT7-200B Wireless Headphones Case", "an accessory"),
         ("nova s3", "Orion S3", "nova"),
         ("laptop", "Aluminium Laptop Stand", "an accessory"),
         ("kettle", "Kettle Descaler", "an accessory"),
