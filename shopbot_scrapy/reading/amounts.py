@@ -15,6 +15,7 @@ from shopbot_scrapy.reading.cues import (
     joins_a_range,
     role_after,
     role_before,
+    role_in,
     unit_after,
 )
 from shopbot_scrapy.reading.layout import Layout
@@ -41,6 +42,7 @@ _SAID_IN_WORDS = (_NEVER_THE_PRICE | _DOUBTFUL | {"lowest"}) - {"struck"}
 _ONLY_IN_THE_SAME_RUN = frozenset({"saving", "threshold", "shipping"})
 _OF_THE_HIGHER = frozenset({"former", "recommended"})
 _CONTEXT = 48
+_LABEL_WORDS = 5
 _PROSE = 50
 _MOST_AMOUNTS = 40
 _MARKUP_LEVELS = 5
@@ -63,8 +65,8 @@ class ShownAmount:
     cues: set[str | None]
     unit: str | None = None
     range_end: Decimal | None = None
-    line: int = 0
-    """Which line of the text it stands in."""
+    remark: str = ""
+    """Words in its own run of text that gave it no role."""
 
     @property
     def weight(self) -> int:
@@ -111,7 +113,7 @@ def _found(layout: Layout, decimal_mark: DecimalMark | None, bare: bool, title: 
         is_in_title = len(piece) > amount.end - amount.start and piece in title
         if value is not None and not is_in_title and (amount.sign or _BARE_PRICE.fullmatch(piece)):
             cues: set[str | None] = {"prose"} if len(piece) > _PROSE else set()
-            yield ShownAmount(value, amount, layout.owners[index], cues, line=text.count("\n", 0, amount.start))
+            yield ShownAmount(value, amount, layout.owners[index], cues)
 
 
 def _lone_number(text: str) -> list[Amount]:
@@ -178,7 +180,13 @@ def _take_bare_start(item: ShownAmount, before: str, decimal_mark: DecimalMark |
         return
     has_cents = [bool(_CENTS.search(number)) for number in (match["number"], item.amount.number)]
     lead = match["before"].strip()
-    is_led_in = not lead or lead.endswith(":") or role_before(lead) or not joins_a_range(match["gap"])
+    is_led_in = (
+        not lead
+        or lead.endswith(":")
+        or role_before(lead)
+        or len(match["gap"].strip()) > 1
+        or not joins_a_range(match["gap"])
+    )
     low = parse_number(match["number"], decimal_mark)
     if low and low < item.value and (has_cents[0] or (is_led_in and not has_cents[1])):
         item.value, item.range_end = low, item.value
@@ -197,15 +205,16 @@ def _add_word_cues(shown: list[ShownAmount], text: str, layout: Layout) -> None:
             _read_after(left, after.partition("\n")[0][:_CONTEXT], text, is_alone=len(shown) == 1)
         if right:
             _read_before(right, before.rpartition("\n")[2][-_CONTEXT:])
-        labels += ((line.start(), line[0]) for line in _WHOLE_LINE.finditer(text, start, end + 1))
+        if gap.count("\n") > 1:
+            labels += ((line.start(), line[0]) for line in _WHOLE_LINE.finditer(text, start, end + 1))
     for position, line in labels:
         _read_label(line, position, shown, layout)
     for earlier, later in pairwise(shown):
-        if (
-            earlier.value == later.value and text[earlier.amount.end : later.amount.start].isspace()
-        ):  # for screen readers
-            earlier.cues |= later.cues & _SAID_IN_WORDS
-            later.cues |= earlier.cues & _SAID_IN_WORDS
+        gap = text[earlier.amount.end : later.amount.start]
+        if earlier.value == later.value and (gap.isspace() or "\n" not in gap):  # a copy for screen readers
+            shared = (earlier.cues | later.cues) & (_SAID_IN_WORDS if gap.isspace() else {"members"})
+            earlier.cues |= shared
+            later.cues |= shared
 
 
 def _shares(gap: str, left: ShownAmount, right: ShownAmount, layout: Layout) -> tuple[str, str]:
@@ -246,7 +255,8 @@ def _read_after(shown: ShownAmount, after: str, text: str, *, is_alone: bool) ->
     is_apart = after.lstrip(" ").startswith("\t") or (is_alone and role == "shipping" and not is_all_label(after))
     if role in _ONLY_IN_THE_SAME_RUN and is_apart and not is_added:
         role = None  # a notice beside the price: "Delivery tomorrow"
-    shown.cues.add(role or condition_in(after))
+    shown.cues.add(role := role_in(after, role))
+    shown.remark += "" if role else after.partition("\t")[0]
     if role == "unit":
         shown.unit = unit_after(after)
 
@@ -254,21 +264,23 @@ def _read_after(shown: ShownAmount, after: str, text: str, *, is_alone: bool) ->
 def _read_before(shown: ShownAmount, before: str) -> None:
     if not before.strip():
         return
-    role = role_before(before) or condition_in(before)
+    role = role_in(before, role_before(before))
     if before.endswith(("-", "−")) and not before[-2:-1].isalnum():
         role = "saving"
     elif role is None and before.strip() == "+":
         role = "other"
     shown.cues.add(role)
+    shown.remark += "" if role else before.rpartition("\t")[2]
 
 
 def _read_label(line: str, position: int, shown: list[ShownAmount], layout: Layout) -> None:
     """A line with no amount, such as "Members' price", describes one in the same block, or else the lower beside it."""
     condition, leading = condition_in(line), role_before(line)
-    if not condition and leading not in (*CONDITIONS, "shipping"):
+    if (not condition and leading not in (*CONDITIONS, "shipping")) or len(line.split()) > _LABEL_WORDS:
         return
-    index = sum(amount.amount.start < position for amount in shown)
-    beside = shown[max(0, index - 1) if condition else index : index + 1]
+    payable = [amount for amount in shown if amount.cues.isdisjoint(("struck", *_OF_THE_HIGHER))]
+    index = sum(amount.amount.start < position for amount in payable)
+    beside = payable[max(0, index - 1) if condition else index : index + 1]
     if not beside:
         return
     owner = layout.owners[layout.piece_at(position)]

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from shopbot_scrapy.reading.page import Element, hides, markup_words
+from shopbot_scrapy.reading.stock import notices_in
 from shopbot_scrapy.vocabulary import Phrases, markup, phrases, words
 
 STRUCK_TAGS = frozenset({"s", "del", "strike"})
@@ -13,6 +14,7 @@ CONDITIONS = frozenset({"members", "multi_buy", "net", "other_offer"})
 """The roles of a price that not everyone pays for one new unit."""
 
 _REMEMBERED = 4096
+_LONGEST_LABEL = 40
 _AMOUNT = "{amount}"
 _ROLES = {
     "prices.recommended": "recommended",
@@ -25,14 +27,17 @@ _ROLES = {
     "shipping.free": "free_shipping",
     "prices.instalment": "instalment",
     **{f"prices.{role}": role for role in sorted(CONDITIONS)},
+    "prices.approximate": "other",
     "prices.unit_price": "unit",
     "prices.lowest": "lowest",
 }
 _MARKUP_ROLES = ("struck", "former", "current", "selected", "shipping", "other", "style", "price")
+_TELLING_ATTRIBUTES = frozenset({"data-testid", "style", "hidden", "title", "aria-label"})
 _LEADS_TO_AMOUNT = re.compile(r"[\w+×/\u0900-\u0e7f][\s:：.(*+]*$")
 _FOLLOWS_AMOUNT = re.compile(r"[\s(（'’*-]*[\w/+×~〜～]")
 _CLAUSE_END = re.compile(r"(?<=\w)\s*[(,;|]")
 _SENTENCE_END = re.compile(r"[!|•·–—]| - ")
+_WORDS = re.compile(r"[^\W\d]{3}|\d\+")
 _RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _QUANTITY = re.compile(r"\s*(?:\d+[.,]?\d*)?")
 
@@ -51,9 +56,12 @@ def _least_quantities() -> Iterator[tuple[str, str]]:
             yield phrase.replace(_AMOUNT, "{n} *"), "multi_buy"
 
 
+_NO_CONDITION = phrases("shipping.free", "shipping.charge", "prices.payment")
 _BEFORE = Phrases(chain(_phrases_without(f"{_AMOUNT} "), _least_quantities()))
 _AFTER = Phrases(_phrases_without(f" {_AMOUNT}"))
-_ON_EITHER_SIDE = Phrases(pair for pair in _phrases_without(_AMOUNT) if pair[1] in ("members", "multi_buy"))
+_ON_EITHER_SIDE = Phrases(
+    pair for pair in _phrases_without(_AMOUNT) if pair[1] in ("members", "multi_buy", "announced")
+)
 
 
 @lru_cache(_REMEMBERED)
@@ -69,6 +77,8 @@ def role_before(text: str) -> str | None:
     last_run = text.rstrip().rpartition("\t")[2]
     if role in (None, "lowest", "shipping") and phrases("shipping.free").search(_SENTENCE_END.split(last_run)[-1]):
         return "threshold"
+    if role == "free_shipping" and _BEFORE.match_end(text.split()[-1]) in ("threshold", "lowest"):
+        return "threshold"  # "free over"
     if role == "recent_low":  # "30 days" may as well be about returns, in an element of its own
         return _BEFORE.match_end(last_run)
     return role
@@ -96,9 +106,25 @@ def is_all_label(text: str) -> bool:
 
 @lru_cache(_REMEMBERED)
 def condition_in(text: str) -> str | None:
-    """The condition that a label names anywhere in it. One about delivery or a percentage is no label of a price."""
+    """The condition that a label names anywhere in it. One about delivery, paying or a percentage labels no price."""
     role = _ON_EITHER_SIDE.search(text)
-    return None if role and ("%" in text or phrases("shipping.free", "shipping.charge").search(text)) else role
+    return None if role and (role == "announced" or "%" in text or _NO_CONDITION.search(text)) else role
+
+
+def role_in(text: str, adjacent: str | None) -> str | None:
+    """The role of the `adjacent` words, unless those are "only" or the like and a condition stands further off."""
+    return (condition_in(text) or adjacent) if adjacent in (None, "announced") else adjacent
+
+
+def says_something(text: str) -> bool:
+    """Whether the text has words that might limit a price: any but "each", a percentage or news of stock."""
+    rest = phrases("prices.per").rest_after(text) or text
+    return (
+        bool(_WORDS.search(text))
+        and "%" not in text
+        and not phrases("prices.each").fullmatch(rest)
+        and not notices_in(text)
+    )
 
 
 @lru_cache(_REMEMBERED)
@@ -124,8 +150,13 @@ def _markup_roles() -> re.Pattern[str]:
 
 
 def element_cues(element: Element) -> frozenset[str | None]:
+    names = element.keys()
+    if _TELLING_ATTRIBUTES.isdisjoint(names):  # the usual case, and each look-up in the tree takes time
+        return _cues_of(element.tag, element.get("class") if names else None, None, None, None)
     get = element.get
-    return _cues_of(element.tag, get("class"), get("data-testid"), get("style"), get("hidden"))
+    cues = _cues_of(element.tag, get("class"), get("data-testid"), get("style"), get("hidden"))
+    label = (get("title") or get("aria-label")) if element.tag != "a" else None  # a link's label is the product's name
+    return cues | {role} if label and len(label) <= _LONGEST_LABEL and (role := condition_in(label)) else cues
 
 
 @lru_cache(_REMEMBERED)

@@ -14,9 +14,9 @@ from shopbot_scrapy.vocabulary import phrases, words
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
 
-_AFTER_A_LABEL = re.compile(r":(?:\s|&nbsp;|<[^<>]{0,200}>){1,6}([A-Z]{3})\b")
+_AFTER_A_LABEL = re.compile(rb":(?:\s++|&nbsp;|\xc2\xa0|<[^<>]{0,200}+>){1,6}+([A-Z]{3})\b")
 _LABEL_LENGTH = 24
-_SELECTED_OPTION = re.compile(r"<option[^<>]*\sselected[^<>]*>[^<]*?\b([A-Z]{3})\b")
+_SELECTED_OPTION = re.compile(rb"<option[^<>]*\sselected[^<>]*>[^<]*?\b([A-Z]{3})\b")
 _PRICE_CURRENCY = re.compile(r"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["']([A-Z]{3})\b""")
 _DECLARED_CURRENCY = re.compile(
     r"""(?:urrency(?:_?[cC]ode|_?[iI]so)?|URRENCY)
@@ -37,14 +37,14 @@ _LEAST_ENGLISH_WORDS = 5
 
 def chosen_currency(response: "TextResponse", allowed: Collection[str]) -> str | None:
     """The one that the page shows as the visitor's choice: "Currency: CAD", or a switcher's selected option."""
-    html = response.text
-    labelled = (
-        match[1]
-        for match in _AFTER_A_LABEL.finditer(html)
-        if match[1] in allowed
-        and phrases("money.currency").match_end(html[max(0, match.start() - _LABEL_LENGTH) : match.start()])
-    )
-    codes = {*labelled, *(code for code in _SELECTED_OPTION.findall(html) if code in allowed)}
+    body = response.body  # decoding a page would take longer than the search
+
+    def is_labelled(match: re.Match[bytes]) -> bool:
+        label = body[max(0, match.start() - _LABEL_LENGTH) : match.start()].decode(response.encoding, errors="ignore")
+        return match[1].decode() in allowed and bool(phrases("money.currency").match_end(label))
+
+    shown = (*filter(is_labelled, _AFTER_A_LABEL.finditer(body)), *_SELECTED_OPTION.finditer(body))
+    codes = {match[1].decode() for match in shown}.intersection(allowed)
     return codes.pop() if len(codes) == 1 else None
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.amounts import ShownAmount
 from shopbot_scrapy.reading.cues import role_after, role_before
 from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts
+from shopbot_scrapy.reading.stock import notices_in
 from shopbot_scrapy.vocabulary import phrases
 
 _LONGEST_NOTICE = 160
@@ -37,15 +39,26 @@ def delivery_charge(shown: Iterable[ShownAmount], offer: Offer) -> Decimal | Non
 def free_delivery(lines: Iterable[str], offer: Offer, decimal_mark: DecimalMark | None) -> Delivery:
     """A charge of 0 if a line promises that to everyone; else the least order for which one does.
 
-    >>> free_delivery(["Free delivery on orders of at least £40"], Offer(title="Mug"), None)
+    >>> free_delivery(["Free delivery on orders of at least £40"], Offer(title="Mug", currency="GBP"), None)
     Delivery(charge=None, free_from=Decimal('40'))
     """
-    notices = [line for line in lines if len(line) <= _LONGEST_NOTICE and phrases("shipping.free").search(line)]
-    for_all = [line for line in notices if not phrases("shipping.exceptions", "prices.members").search(line)]
+    for_all = [line for line in lines if len(line) <= _LONGEST_NOTICE and _is_free_for_all(line)]
     if thresholds := [value for line in for_all if (value := _threshold(line, offer, decimal_mark))]:
         return Delivery(free_from=max(thresholds))
-    is_free = any(not phrases("prices.multi_buy").search(line) for line in for_all)
+    is_free = any(not _has_terms(line) for line in for_all)
     return Delivery(Decimal(0) if is_free else None)
+
+
+@lru_cache(maxsize=2**10)
+def _is_free_for_all(line: str) -> bool:
+    return "shipping.free" in notices_in(line) and not phrases("shipping.exceptions", "prices.members").search(line)
+
+
+@lru_cache(maxsize=2**10)
+def _has_terms(line: str) -> bool:
+    """A least quantity, or a least order that could not be read, as when it is in another currency."""
+    befores = (line[: amount.start] for amount in find_amounts(line))
+    return bool(phrases("prices.multi_buy").search(line)) or "threshold" in map(role_before, befores)
 
 
 def _threshold(line: str, offer: Offer, decimal_mark: DecimalMark | None) -> Decimal | None:
@@ -56,6 +69,8 @@ def _threshold(line: str, offer: Offer, decimal_mark: DecimalMark | None) -> Dec
         before, after = line[: amount.start], line[amount.end :]
         roles, value = {role_before(before), role_after(after)}, amount.value(decimal_mark)
         is_money = amount.sign or not after.strip(" .,*!\t")
+        if currency_of(amount.sign, offer.currency) != offer.currency:
+            continue
         if is_money and "threshold" in roles:
             return value
         if (

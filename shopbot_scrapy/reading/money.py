@@ -11,8 +11,6 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from price_parser import parser as price_parser
-
 from shopbot_scrapy.reading.currency_evidence import likely_currencies
 from shopbot_scrapy.reading.signs import CODES, GROUP_MARKS, THREE_DECIMALS, currencies_of, signs
 
@@ -26,6 +24,7 @@ _GROUP_DIGITS = 3
 _CENTS_DIGITS = 2
 _GAP = " \t\n\xa0\u202f\u2009\u200e\u200f"
 _REACH = 9
+_LONGEST_REMEMBERED = 200
 
 _NUMBER = re.compile(
     rf"""
@@ -41,6 +40,8 @@ _NUMBER = re.compile(
 _NO_WHOLE_PART = re.compile(r"(?:[-–—]{1,2}\t*[.,][\t\n]*|(?<![.,)])[.,]|(?<=[\n$€£])\t*[.,]\t+)$")  # ",79" and "-,79"
 _SPLIT_CENTS = re.compile(r"(?:[ ]?\t[ \t]*(?P<sign>[€$£])?|(?P<infix>€))\t*(?P<cents>\d\d)(?=[ ]?(?:[\t\n€]|$))")
 _PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d\d)?")
+_DIGIT = re.compile(r"[0-9]")
+_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
 _MARK = re.compile(r"[.,]")
 _NOT_NUMERIC = re.compile(r"[^\d.,]")
 _ENDS_IN_CENTS = re.compile(r"[.,]\d\d?$")
@@ -55,8 +56,9 @@ class Amount(NamedTuple):
     end: int
 
     def value(self, decimal_mark: DecimalMark | None = None) -> Decimal | None:
-        if decimal_mark is None and currency_of(self.sign) in THREE_DECIMALS:  # "KWD 2.175" is about two dinars
-            decimal_mark = "," if self.number[-4:-3] == "," else "."
+        mark = self.number[-4:-3]
+        if decimal_mark is None and mark in (".", ",") and currency_of(self.sign) in THREE_DECIMALS:
+            decimal_mark = "." if mark == "." else ","  # "KWD 2.175" is about two dinars
         return parse_number(self.number, decimal_mark)
 
 
@@ -66,6 +68,21 @@ def find_amounts(text: str, *, bare: bool = False) -> list[Amount]:
     >>> [(amount.number, amount.sign) for amount in find_amounts("6 colours from $27.50, or 1 349,- kr")]
     [('27.50', '$'), ('1349', 'kr')]
     """
+    if len(text) > _LONGEST_REMEMBERED:
+        return _scan(text, bare)
+    return [
+        Amount(number.format(*_DIGIT.findall(text, start, end)), sign, start, end)
+        for number, sign, start, end in _scan_shape(text.encode(errors="replace").translate(_TO_NINES), bare)
+    ]
+
+
+@lru_cache(maxsize=2**10)
+def _scan_shape(shape: bytes, bare: bool) -> list[Amount]:
+    """The cards of a list differ mostly in their digits, so each shape of text is scanned once."""
+    return [amount._replace(number=amount.number.replace("9", "{}")) for amount in _scan(shape.decode(), bare)]
+
+
+def _scan(text: str, bare: bool) -> list[Amount]:
     amounts: list[Amount] = []
     position = claimed = 0
     while match := _NUMBER.search(text, position):
@@ -164,6 +181,7 @@ def _distance(gap: str) -> tuple[bool, bool, bool]:
     return "\n" in gap, "\t" in gap, any(letter in _GAP for letter in gap)
 
 
+@lru_cache(maxsize=2**12)
 def parse_number(number: str, decimal_mark: DecimalMark | None = None) -> Decimal | None:
     """A shown number's value. The shop's mark settles only what the number leaves open, as in "2.175".
 
@@ -179,7 +197,7 @@ def parse_number(number: str, decimal_mark: DecimalMark | None = None) -> Decima
     is_grouped_well = len(groups) == 1 or len(groups[-1]) == _GROUP_DIGITS
     if not is_grouped_well or not 0 < len("".join(groups) + fraction) <= _MAX_DIGITS:
         return None
-    return price_parser.parse_number(number, decimal_separator=mark)
+    return None if _MARK.search(fraction) else Decimal(f"{''.join(groups)}.{fraction}")
 
 
 def _evident_mark(number: str) -> DecimalMark | None:

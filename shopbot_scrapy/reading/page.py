@@ -71,7 +71,8 @@ def _parse(response: "TextResponse") -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True, remove_pis=True
     )
-    root = etree.fromstring(response.text.encode(errors="replace") or b"<html/>", parser)
+    body = response.body if response.encoding == "utf-8" else response.text.encode(errors="replace")
+    root = etree.fromstring(body or b"<html/>", parser)
     if root is None:
         return etree.Element("html")
     if _closing_depth(root) > MAX_NESTING:

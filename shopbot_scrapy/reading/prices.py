@@ -4,13 +4,15 @@ Lists, product pages, JSON, feeds and markup all choose by `choose_price`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.amounts import ShownAmount, amounts_in
+from shopbot_scrapy.reading.cues import says_something
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark
-from shopbot_scrapy.reading.page import Element, fragment_of
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element, fragment_of
 
 __all__ = ["Prices", "ShownAmount", "choose_price", "price_in_text", "shown_amounts"]
 
@@ -75,11 +77,15 @@ def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
     if "former" in current.cues and any("struck" in amount.cues and amount.value < current.value for amount in shown):
         return None  # reduced twice, to a price that is not shown
     if rival := next((amount for amount in candidates if _is_before_or_after_a_cut(current, amount)), None):
-        current, high = sorted((current, rival), key=lambda amount: amount.value)
-        formers.append(high)
+        low, high = sorted((current, rival), key=lambda amount: amount.value)
+        # Words that only the lower has are more likely its condition, as in "£3 with MyShop", than news of a sale.
+        is_conditional = low.weight == high.weight and says_something(low.remark) and not says_something(high.remark)
+        current, formers = (high, formers) if is_conditional else (low, [*formers, high])
     regular = next((amount for amount in formers if amount.value > current.value), None)
     if regular and "members" in current.cues and "recommended" not in regular.cues:
-        current, regular = regular, None  # what is struck out for members is what others pay
+        current, regular = regular, None
+    if current.cues & _FORMER and any("members" in amount.cues for amount in shown):
+        current = replace(current, cues=current.cues - {"struck", "former"})  # it is former only to members
     return Prices(
         current,
         regular,
@@ -92,7 +98,7 @@ def _is_before_or_after_a_cut(best: ShownAmount, other: ShownAmount) -> bool:
     """Whether the two are one product's old and new price, though their cues do not say so."""
     if other.value == best.value:
         return False
-    is_mislabelled = other.value < best.value and other.cues - best.cues - {None} == {"former"}
+    is_mislabelled = other.value < best.value and other.cues - best.cues - {None, "price"} == {"former"}
     if other.weight != best.weight and not (is_mislabelled and best.cues.isdisjoint(("current", "announced"))):
         return False
     first, second = sorted((best.amount, other.amount), key=lambda amount: amount.start)
@@ -103,14 +109,13 @@ def _is_before_or_after_a_cut(best: ShownAmount, other: ShownAmount) -> bool:
 
 def _are_rows_of_a_table(first: ShownAmount, second: ShownAmount) -> bool:
     """Amounts on lines of their own, with the very same classes, are those of variants: neither looks struck out."""
-    if first.line == second.line:
-        return False
-    is_styled = False
+    is_styled = is_apart = False
     lineages = ((amount.element, *amount.element.iterancestors()) for amount in (first, second))
     for one, other in zip(*lineages, strict=False):
         if one is other:
             break
-        if (one.tag, one.items()) != (other.tag, other.items()):
+        if one.tag != other.tag or any(one.get(name) != other.get(name) for name in ("class", "style")):
             return False
-        is_styled |= bool(one.get("class"))
-    return is_styled
+        is_styled |= bool(one.get("class")) or one.tag == "tr"
+        is_apart |= one.tag not in INLINE_TAGS
+    return is_styled and is_apart

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
-from shopbot_scrapy.reading.product_facts import labelled_value, shown_delivery, shown_sku, shown_stock
+from shopbot_scrapy.reading.product_facts import addressed_sku, labelled_value, shown_delivery, shown_sku, shown_stock
 from shopbot_scrapy.reading.product_page import ProductPage, likeness
 from shopbot_scrapy.reading.product_price import ShownPrice, shown_price
 from shopbot_scrapy.reading.structured_offers import DeclaredOffer
@@ -61,7 +61,7 @@ def _read(response: "TextResponse") -> _Reading | None:
     if not title or phrases("product.listing").search(title) or phrases("actions.cart").fullmatch(title):
         return None
     declared = [p for p in everything if len(everything) == 1 or likeness(p.name or title, title) >= _SAME_NAME]
-    offers = _first([o for o in product.offers if o.price] for product in declared) or []
+    offers = _priced_offers(declared)
     shown = shown_price(page, title, {offer.price for offer in offers if offer.price} or _advertised(root))
     variant = _variant(offers, response.url, shown)
     offer = Offer(
@@ -80,7 +80,18 @@ def _read(response: "TextResponse") -> _Reading | None:
         shown_delivery(page, offer, shown.decimal_mark if shown else None).add_to(offer)
         _mark_variants(offer, offers, response.url)
     _add_stock(offer, page, [variant, *(other for product in declared for other in product.offers[:1])])
-    return _Reading(offer, _is_one_product(offer, page, shown, is_declared=bool(declared)))
+    is_one_product = _is_one_product(offer, page, shown, is_declared=bool(declared))
+    offer.sku = offer.sku or addressed_sku(page, response.url)  # too weak a sign to count for a product's page
+    return _Reading(offer, is_one_product)
+
+
+def _priced_offers(declared: Sequence[DeclaredProduct]) -> list[DeclaredOffer]:
+    """Those of the first product that has any. Products that differ only in their SKU are its variants."""
+    priced = [product for product in declared if any(offer.price for offer in product.offers)]
+    by_sku = {
+        p.sku: p for p in reversed(priced) if p is priced[0] or (p.name == priced[0].name and p.sku and priced[0].sku)
+    }
+    return [offer for product in reversed(by_sku.values()) for offer in product.offers if offer.price]
 
 
 def _is_another_product(product: DeclaredProduct, root: Element, url: str) -> bool:

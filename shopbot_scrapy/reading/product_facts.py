@@ -27,6 +27,8 @@ _PUNCTUATION = " :：#.-\u200e\u200f"
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
 _LONG_NUMBER = re.compile(r"(?:\d[./-]?){7,}")
 _CLAUSE_MARK = re.compile(r"[|•·,(]")
+_SKU_ATTRIBUTES = ("data-sku", "data-product-sku")
+_ADDRESS_CODE = re.compile(r"[A-Za-z]{0,4}\d{5,}[A-Za-z\d]*")
 _PUNCTUATED = re.compile(r"[\W_]+")
 _VALUES = {
     "sku": re.compile(rf"{_CODE.pattern}|[A-Za-z]+ \d+$|[A-Za-z]+(?:[_-][A-Za-z]+)+$|[A-Z]{{4,}}$"),
@@ -50,6 +52,15 @@ def shown_sku(page: ProductPage, url: str) -> str | None:
     address = _PUNCTUATED.sub("", urlsplit(url).path.lower())
     repeated = (code for code in (*stated, *numbers) if _PUNCTUATED.sub("", code.lower()) in address)
     return next(chain(repeated, stated), None)
+
+
+def addressed_sku(page: ProductPage, url: str) -> str | None:
+    """The code that the address gives and the product's own form or markup repeats; else its only `data-sku`."""
+    own = [element for element in page.layout.spans if page.is_own(element)]
+    skus = {code for element in own for name in _SKU_ATTRIBUTES if _CODE.fullmatch(code := element.get(name, ""))}
+    ids = {element.get(name) for element in own for name in ("value", "data-product-id", "data-id")}
+    codes = (code for code in reversed(_ADDRESS_CODE.findall(urlsplit(url).path)) if code in ids or code in skus)
+    return next(codes, skus.pop() if len(skus) == 1 else None)
 
 
 def labelled_value(page: ProductPage, fact: str, *, shaped_like: str | None = None) -> str | None:
@@ -95,7 +106,7 @@ def shown_stock(page: ProductPage) -> ShownStock:
             return ShownStock("preorder" if can_buy else state, True)
         if not can_buy:
             return ShownStock(state, is_stock_line or len(text) <= _LONGEST_NOTICE)
-        if is_stock_line and owner.tag not in ("button", "input"):
+        if is_stock_line and owner.tag not in ("button", "input") and len(text.rpartition(":")[2]) <= _LONGEST_NOTICE:
             return ShownStock(state, False)
     return ShownStock("unknown", False)
 

@@ -1,6 +1,7 @@
 """The price that a product page shows for its own product."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from decimal import Decimal
@@ -9,14 +10,17 @@ from typing import NamedTuple
 from shopbot_scrapy.reading.cues import element_cues
 from shopbot_scrapy.reading.money import Amount, DecimalMark, learn_decimal_mark
 from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
+from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts
 from shopbot_scrapy.reading.product_page import ProductPage, is_marked
 
 _LONGEST_BLOCK = 120
 _MOST_BLOCKS = 60
+_LONGEST_LABEL = 8
+_WORD = re.compile(r"[^\W\d]{2,}")
 _NEAR = 200
-_LEAST_SCORE = -3.0
+_LEAST_SCORE = -1.0
 _CONVINCING = 0.0
+_TOO_CLOSE = 0.05
 _LIKELY = -0.5
 _REPEATED = 0.7
 
@@ -54,7 +58,11 @@ def shown_price(page: ProductPage, title: str, declared: Collection[Decimal]) ->
     scores = [_score(page, prices, declared) + _REPEATED * (repeats[prices.current.value] > 1) for prices in found]
     if not scores or (best := max(scores)) < _LEAST_SCORE:
         return None
-    return ShownPrice(found[scores.index(best)], best, decimal_mark, rivals)
+    chosen = found[scores.index(best)]
+    close = (prices for prices, score in zip(found, scores, strict=True) if best - score < _TOO_CLOSE)
+    if best < _CONVINCING and any(prices.current.value != chosen.current.value for prices in close):
+        return None  # nothing marks it out from its neighbours, as in a table of quantities
+    return ShownPrice(chosen, best, decimal_mark, rivals)
 
 
 def _own_amounts(page: ProductPage) -> Iterator[tuple[Amount, Element]]:
@@ -74,12 +82,20 @@ def _blocks(page: ProductPage, amounts: list[tuple[Amount, Element]]) -> list[tu
     return sorted(bare.items(), key=lambda item: abs(page.distance(item[0])))[:_MOST_BLOCKS]
 
 
+def _is_in_a_sentence(page: ProductPage, shown: ShownAmount) -> bool:
+    """Offers of credit, gifts and coupons are made in sentences; a price has a label at most."""
+    text, position = page.layout.text, page.layout.spans[shown.element][0] + 1
+    line = text[text.rfind("\n", 0, position) + 1 :].partition("\n")[0]
+    return len(_WORD.findall(line)) > _LONGEST_LABEL
+
+
 def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> float:
     current = prices.current
     distance = page.distance(current.element)
     return (
         current.weight
         + 3.0 * (current.value in declared)
+        + 0.5 * ("lowest" in current.cues and 0 <= distance < _NEAR)
         + 1.0 * (prices.regular is not None)
         + 1.0 * any(node.tag in ("h2", "h3") for node in page.branch(current.element))
         - 2.0 * (current.amount.sign is None)
@@ -87,5 +103,6 @@ def _score(page: ProductPage, prices: Prices, declared: Collection[Decimal]) -> 
         - 1.0 * any(is_marked(node, "variant") for node in page.branch(current.element))
         - 3.0 * ("hidden" not in current.cues and not page.is_shown(current.element))
         - 1.0 * (distance < 0)
+        - 1.0 * ("price" not in current.cues and _is_in_a_sentence(page, current))
         - 0.7 * math.log1p(abs(distance) / _NEAR)
     )

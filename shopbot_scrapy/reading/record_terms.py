@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
 from shopbot_scrapy.items import Availability, Offer
 from shopbot_scrapy.reading.amounts import amounts_in
+from shopbot_scrapy.reading.cues import is_all_label
 from shopbot_scrapy.reading.currency_evidence import chosen_currency
 from shopbot_scrapy.reading.delivery import Delivery, delivery_charge, free_delivery
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts, page_currency
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
 from shopbot_scrapy.reading.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.selectors import Match, first_text, select
 from shopbot_scrapy.reading.signs import currencies_of
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from shopbot_scrapy.reading.wrapper import Wrapper
 
 _MACHINE_NUMBER = re.compile(r"\d+\.\d+")
+_TEXTS: Any = etree.XPath("descendant::text()[normalize-space()]")
+_BEST_STOCK_FIRST: tuple[Availability, ...] = ("in_stock", "preorder", "unknown", "out_of_stock")
 _DELIVERY_NOTICES = frozenset({"shipping.free", "shipping.charge"})
 
 
@@ -38,18 +43,31 @@ def add_prices(offer: Offer, record: Element, wrapper: "Wrapper") -> None:
     offer.currency = currency_of(prices.current.amount.sign, wrapper.currency)
     if wrapper.regular_price:
         offer.regular_price = read_regular_price(wrapper.regular_price, record, wrapper.decimal_mark)
-    if notices := notices_in(_without(offer.text, (offer.title, *wrapper.stock_noise))) & _DELIVERY_NOTICES:
-        _delivery(offer, record, wrapper.decimal_mark, notices).add_to(offer)
+    if not _DELIVERY_NOTICES.isdisjoint(notices_in(_without(offer.text, (offer.title, *wrapper.stock_noise)))):
+        _delivery(offer, record, prices, wrapper.decimal_mark).add_to(offer)
 
 
-def _delivery(offer: Offer, record: Element, decimal_mark: DecimalMark | None, notices: frozenset[str]) -> Delivery:
-    """From the whole record, since the words are seldom in the price's own block."""
-    layout = Layout(record, skip_hidden=True)
-    lines = layout.text.replace(offer.title, "").split("\n")
-    free = free_delivery(lines, offer, decimal_mark) if "shipping.free" in notices else Delivery()
-    if offer.shipping is not None or free.charge == 0 or "shipping.charge" not in notices:
+def _delivery(offer: Offer, record: Element, prices: Prices, decimal_mark: DecimalMark | None) -> Delivery:
+    """From anywhere in the record, since the words are seldom in the price's own block."""
+    layout = Layout(prices.current.element, *dict.fromkeys(_delivery_blocks(record, offer.title)), skip_hidden=True)
+    free = free_delivery(layout.text.replace(offer.title, "").split("\n"), offer, decimal_mark)
+    if offer.shipping is not None or free.charge == 0:
         return free
-    return Delivery(delivery_charge(amounts_in(layout, record, decimal_mark, title=offer.title), offer), free.free_from)
+    shown = amounts_in(layout, record, decimal_mark, title=offer.title)
+    others = (one for one in shown if (one.element, one.value) != (prices.current.element, offer.price))
+    return Delivery(delivery_charge(others, offer), free.free_from)
+
+
+def _delivery_blocks(record: Element, title: str) -> Iterator[Element]:
+    """The shown blocks that speak of delivery. One that is a bare label comes with its parent, and so its amount."""
+    for text in _TEXTS(record):
+        if _DELIVERY_NOTICES.isdisjoint(notices_in(text)) or text.strip() in title:
+            continue
+        owner = text.getparent().getparent() if text.is_tail else text.getparent()
+        inner = [*takewhile(lambda node: node is not record, (owner, *owner.iterancestors()))]
+        if not any(map(is_hidden, inner)):
+            blocks = [*(node for node in inner if node.tag not in INLINE_TAGS), record, record]
+            yield blocks[1] if blocks[0].text == text and is_all_label(text) and not len(blocks[0]) else blocks[0]
 
 
 def read_prices(
@@ -143,6 +161,8 @@ def _settle_currencies(offers: list[Offer], response: "TextResponse") -> None:
 def _declared(response: "TextResponse") -> list[DeclaredProduct]:
     """Looking through the bytes first spares most pages a walk through the tree."""
     has_microdata = b"schema.org/Product" in response.body and b"itemprop" in response.body
+    if not has_microdata and b"ld+json" not in response.body:
+        return []
     return declared_products(tree_of(response), listed=True, with_microdata=has_microdata)
 
 
@@ -156,8 +176,8 @@ def _add_markup(offer: Offer, product: DeclaredProduct) -> None:
     states = {variant.availability for variant in same}
     if offer.availability == "out_of_stock" and "in_stock" in states:
         offer.notes.append("the page shows out of stock, but its markup says in stock")
-    elif offer.availability == "unknown" and states:
-        offer.availability = "in_stock" if "in_stock" in states else min(states)
+    elif offer.availability == "unknown":
+        offer.availability = next((state for state in _BEST_STOCK_FIRST if state in states), "unknown")
     variant = same[0] if len(same) == 1 else DeclaredOffer()
     if offer.price is None and variant.price and offer.availability != "out_of_stock":
         variant.add_price_to(offer)

@@ -29,6 +29,7 @@ def stock_from_text(text: str) -> Availability:
     return "out_of_stock" if state == "in_stock" and _counts_none(text) else state
 
 
+@lru_cache(maxsize=2**10)
 def notices_in(text: str) -> frozenset[str]:
     """The vocabulary's keys for stock and delivery whose phrases the text holds. One pass over a card serves both."""
     return _notices_in(text.encode(errors="replace").translate(None, b"0123456789"))

@@ -30,9 +30,11 @@ def json_ld(root: Element) -> list[Node]:
     return list(nodes_in(json_ld_blocks(root)))
 
 
-def json_ld_blocks(root: Element) -> list[Any]:
+def json_ld_blocks(root: Element, mentioning: tuple[str, ...] = ("",)) -> list[Any]:
+    """The values of the blocks whose text has any of these strings."""
     scripts = (script for script in root.iter("script") if "ld+json" in script.get("type", "").lower())
-    return [value for script in scripts for value in _decode(script.text or "")]
+    texts = (script.text or "" for script in scripts)
+    return [value for text in texts if any(mark in text for mark in mentioning) for value in _decode(text)]
 
 
 def _decode(block: str) -> list[Any]:
@@ -88,14 +90,17 @@ def nodes_in(value: Any, *, skipping: frozenset[str] = frozenset()) -> Iterator[
         elif isinstance(item, dict):
             if "@type" in item:
                 yield item
-            pending += (item[name] for name in reversed(item) if name not in skipping)
+            inner = [part for name, part in item.items() if type(part) in (dict, list) and name not in skipping]
+            pending += reversed(inner)
 
 
 def values_of(node: Node, name: str) -> list[Any]:
     """A property's values, whether it was written as one or as a list."""
     if (value := node.get(name)) is None:
         return []
-    return [item for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
+    if isinstance(value, list):
+        return [item for item in value if item not in (None, "")]
+    return [] if value == "" else [value]
 
 
 def children_of(node: Node, name: str) -> list[Node]:

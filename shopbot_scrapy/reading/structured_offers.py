@@ -90,9 +90,13 @@ def stock_from_term(text: str | None) -> Availability:
 
 def amount_at(node: Node, *names: str) -> Decimal | None:
     """The first of these properties that is above zero; else zero, if one says so."""
-    values = (value for name in names for value in values_of(node, name) if not isinstance(value, dict | list))
-    amounts = [amount for amount in map(_amount, values) if amount is not None]
-    return next(filter(None, amounts), Decimal(0) if amounts else None)
+    zero = None
+    for name in names:
+        for value in values_of(node, name):
+            if amount := None if isinstance(value, dict | list) else _amount(value):
+                return amount
+            zero = zero if amount is None else amount
+    return zero
 
 
 def _amount(value: object) -> Decimal | None:
@@ -134,6 +138,8 @@ def _unit_price(specification: Node) -> tuple[Decimal, str] | None:
 
 def _delivery(details: list[Node], charges: list[Node], currency: str | None) -> Delivery:
     """The cheapest way to the first destination that is named, which is the shop's own country as a rule."""
+    if not details and not charges:
+        return Delivery()
     details = [one for one in details if term(text_at(one, "doesNotShip")) != "true"]
     home = [one for one in details if one.get("shippingDestination") == details[0].get("shippingDestination")]
     services = (service for one in home for service in children_of(one, "hasShippingService"))

@@ -1,6 +1,8 @@
 """The products and offers that a page declares for machines, in schema.org or Open Graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from shopbot_scrapy.items import Offer
@@ -31,6 +33,7 @@ from shopbot_scrapy.reading.structured_offers import (
 __all__ = ["DeclaredProduct", "breadcrumbs", "declared_products", "open_graph_product", "stock_from_term"]
 
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
+_PRODUCT_MARKS = ("roduct", "ffer", "Vehicle", "Car")
 _OTHER_PRODUCTS = frozenset(
     {"itemListElement", "isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "itemReviewed", "itemOffered"}
     | {"hasVariant", "isVariantOf", "model"}
@@ -68,8 +71,8 @@ class DeclaredProduct:
 
 def declared_products(root: Element, *, listed: bool = False, with_microdata: bool = True) -> list[DeclaredProduct]:
     """JSON-LD first, then microdata. Those related to another are left out, and unless `listed`, a list's members."""
-    blocks = [*json_ld_blocks(root), *(microdata(root) if with_microdata else ())]
-    by_id = {node["@id"]: node for node in nodes_in(blocks) if isinstance(node.get("@id"), str)}
+    blocks = [*json_ld_blocks(root, mentioning=_PRODUCT_MARKS), *(microdata(root) if with_microdata else ())]
+    by_id = cache(lambda: {node["@id"]: node for node in nodes_in(blocks) if isinstance(node.get("@id"), str)})
     nodes = nodes_in(blocks, skipping=_OTHER_PRODUCTS - {"itemListElement"} if listed else _OTHER_PRODUCTS)
     return [_product(_resolved(node, by_id)) for node in nodes if types_of(node) & _PRODUCT_TYPES or "offers" in node]
 
@@ -104,11 +107,12 @@ def breadcrumbs(root: Element) -> list[str]:
     return [name for step in steps if (name := text_at(step, "name") or text_at(step, "item"))]
 
 
-def _resolved(node: Node, by_id: dict[str, Node]) -> Node:
+def _resolved(node: Node, by_id: Callable[[], dict[str, Node]]) -> Node:
     """With the nodes that its properties refer to by `@id` put in place."""
 
     def target(value: Any) -> Any:
-        return by_id.get(str(value.get("@id")), value) if isinstance(value, dict) and len(value) == 1 else value
+        is_reference = isinstance(value, dict) and value.keys() == {"@id"}
+        return by_id().get(str(value["@id"]), value) if is_reference else value
 
     return {name: [target(value) for value in values_of(node, name)] for name in node}
 

@@ -78,9 +78,9 @@ class Phrases:
     def _found(self, text: str, start: str, end: str) -> Iterator[tuple[str, _Phrase]]:
         tokens = _ASCII_TOKEN.findall(text.lower()) if text.isascii() else _TOKEN.findall(_folded(text))
         by_word, by_stem = self._index
-        line = f" {' '.join(tokens)} "
-        entries = [entry for word in by_word.keys() & tokens for entry in by_word[word]]
-        for needle, phrase in entries + by_stem:
+        entries = [entry for word in by_word.keys() & tokens for entry in by_word[word]] + by_stem
+        line = f" {' '.join(tokens)} " if entries else ""
+        for needle, phrase in entries:
             if needle in line and (found := _pattern(phrase.tokens, start, end).search(line)):
                 yield found[0], phrase
 

@@ -3,11 +3,12 @@ from decimal import Decimal
 import pytest
 from babel import Locale
 from babel.localedata import locale_identifiers
-from babel.numbers import format_currency, format_decimal
+from babel.numbers import format_currency, format_decimal, get_territory_currencies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
+from shopbot_scrapy import Wrapper
 from shopbot_scrapy.reading.money import currency_of, find_amounts, learn_decimal_mark, page_currency, parse_number
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
@@ -31,6 +32,11 @@ seeded = settings(derandomize=True, deadline=None, max_examples=100)
         ("1.299 € 10% off", [("1299", "€")]),
         ("Model R50, 205 R, 3 krates", []),
         ("Free", []),
+        ("KWD 2.175", [("2.175", "KWD")]),
+        ("79¢", [("0.79", "$")]),
+        ("Blue,79 € or Rs.79", [("79", "€"), ("79", "Rs.")]),
+        ("۸۰٫۱۵۰٫۰۰۰ تومان", [("80150000", "تومان")]),
+        ("AMD 7600, 20 den", []),
     ],
 )
 def test_amounts_in_text(text, expected):
@@ -63,6 +69,11 @@ def test_what_is_no_number_has_no_value(number):
         ("http://shop.test/", "<html lang=nl-NL>", None, "EUR"),
         ("http://shop.test/", "<html lang=en>", None, None),
         ("http://shop.test/", "<p>おかいもの", "¥", "JPY"),
+        ("http://shop.test/", "<html lang=en-US><p>Currency: <b>CAD</b></p><a>USD</a>", "$", "CAD"),
+        ("http://shop.test/", "<html lang=en><select><option>USD<option selected>NZD</select>", "$", "NZD"),
+        ("http://shop.test/", "<html lang=en-US><p>All prices are in AUD", "$", "AUD"),
+        ("http://example.com/", "<p>View more products from this shop", "$", "USD"),
+        ("http://shop.test/", "<p>View more products from this shop", "$", None),
     ],
 )
 def test_currency_comes_from_the_pages_evidence(url, markup, sign, currency):
@@ -71,6 +82,19 @@ def test_currency_comes_from_the_pages_evidence(url, markup, sign, currency):
 
 def test_a_sign_overrules_the_shops_usual_currency():
     assert [currency_of(sign, "CAD") for sign in ("$", None, "€", "kr")] == ["CAD", "CAD", "EUR", None]
+
+
+@pytest.mark.parametrize(("learned", "switcher"), [("AUD", "Currency: CAD"), ("EUR", "Prices in CAD")])
+def test_a_page_in_another_dollar_than_was_learned(learned, switcher):
+    page = HtmlResponse("http://shop.test/", body=f"<p>{switcher}</p><li><a>Mug</a> $6", encoding="utf-8")
+    assert Wrapper(records="li", title=("a",), price=(".",), currency=learned).extract(page)[0].currency == "CAD"
+
+
+@pytest.mark.parametrize("locale", ["ar_EG", "bn_BD", "de_CH", "en_GH", "en_KE", "fr_SN", "ka_GE", "km_KH", "uz_UZ"])
+def test_a_locales_own_currency_is_known(locale):
+    (currency,) = get_territory_currencies(locale[-2:])
+    (amount,) = find_amounts(" ".join(format_currency(1250, currency, locale=locale).split()))
+    assert (amount.value(), currency_of(amount.sign)) == (1250, currency)
 
 
 LANGUAGES = sorted(name for name in locale_identifiers() if "_" not in name)

@@ -47,6 +47,7 @@ both_readers = pytest.mark.parametrize("read", [in_a_list, on_its_page])
         ("£2.80 each when you buy 3 £3.50", "3.50"),
         ("<p>£3.50</p><p>Buy 3 for £2.80 each</p>", "3.50"),
         ("<p>$3.50</p><p>2/$6</p>", "3.50"),
+        ("<p>$3.50</p><p>$2.80 ea. (10+)</p>", "3.50"),
         ("<p><b>2,80 €</b> / Stück ab 6 Stück</p><p>3,50 €</p>", "3.50"),
         ("<div><p>2,80 €</p><p>dès 3 achetés</p></div><div>3,50 €</div>", "3.50"),
         ("<p>3,50 €</p><p>2,80 € l'unité pour 3 achetés</p>", "3.50"),
@@ -73,6 +74,12 @@ def test_a_multi_buy_is_not_the_price(read, terms, price):
         ("<s>£21.00</s> <b>£16.00 with code LAMP</b>", "21.00"),
         ("<span>£16.00 members</span> <span>£21.00 non-members</span>", "21.00"),
         ("<p>Member price: £16.00</p><p>Non-member price: £21.00</p>", "21.00"),
+        ("<p>£21.00</p><p>£16.00 Lamplighter Price</p>", "21.00"),
+        ("<p>£21.00</p><p title='Member price'>£16.00</p>", "21.00"),
+        ("<p>£21.00</p><p>Members' price: only £16.00</p>", "21.00"),
+        ("<p>£21.00</p><p>£16.00 each</p>", "16.00"),
+        ("<p>£21.00</p><p>Only £16.00 inc. VAT</p>", "16.00"),
+        ("<p><s>£21.00</s> £16.00</p><p>Pay with your card</p>", "16.00"),
         ("<p><s>£21.00</s> £16.00</p><p>Free delivery for members</p>", "16.00"),
     ],
 )
@@ -100,6 +107,7 @@ def test_cents_with_no_leading_zero(read, terms):
         "15,00 bis 42,00 €",
         "de 15 € à 42 €",
         "de 15 à 42 €",
+        "von 15 bis 42 €",
         "<b>15,00</b> bis <b>42,00 €</b>",
         "od 15 do 42 Kč",
         "between £15 and £42",
@@ -142,6 +150,7 @@ def test_a_count_beside_a_dash_is_no_range(read, terms):
         ("<b>£21.00</b><p>£9.50 delivery, or free delivery over £50</p>", "9.50", "50"),
         ("<b>£21.00</b><p>£9.50 delivery (free over £50)</p>", "9.50", "50"),
         ("<b>£21.00</b><p>Free delivery on your first order</p>", None, None),
+        ("<b>£21.00</b><p>+ £9.50 delivery. Free returns</p>", "9.50", None),
         ("<b>£21.00</b><p hidden>Free delivery</p>", None, None),
         ("<b>£21.00</b> <span>Delivery tomorrow</span>", None, None),
         ("£21.00 Delivery in 2 days", None, None),
@@ -154,13 +163,27 @@ def test_delivery_is_read_beside_the_price(read, terms, shipping, free_from):
     assert (offer.shipping, offer.free_shipping_from) == tuple(x and Decimal(x) for x in (shipping, free_from))
 
 
+@pytest.mark.parametrize(
+    ("terms", "price", "regular"),
+    [
+        ("<span class=compare-price>£16</span><span>£21</span>", 16, 21),
+        ("<p class=row>£21</p><p class=row>£16</p>", 21, None),
+        ("<p class=tab>£24</p><p class='tab active'>£21</p><p class=tab>£16</p>", 21, None),
+        ("<span>€</span><span>21</span><span>.</span><span>5</span>", 21.5, None),
+    ],
+)
+def test_markup_that_misleads(terms, price, regular):
+    prices = price_in_text(f"<div>{terms}</div>")
+    assert (prices.current.value, prices.regular and prices.regular.value) == (price, regular)
+
+
 def test_a_title_says_nothing_about_the_price():
     offer = in_a_list("<span>£21.00</span>", title="Lantern with free delivery for members")
     assert (offer.price, offer.shipping, offer.notes) == (21, None, [])
 
 
 def filled_in(phrase, amount):
-    text = re.sub(r"\.\.\.|\*", "", phrase).replace("{n}", "3")
+    text = re.sub(r"\.\.\.|[*$]", "", phrase).replace("{n}", "3")
     return text.replace("{amount}", amount) if "{amount}" in text else f"{amount} {text}"
 
 

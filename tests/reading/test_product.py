@@ -171,3 +171,91 @@ def test_the_price_in_the_summary_settles_between_unmarked_amounts():
     body = '<meta property="og:description" content="Only $9.00"><h1>Mug</h1><p>$4.00</p><p>' + "Text. " * 40
     offer = read_product(HtmlResponse("https://shop.test/p", body=f"{body}</p><p>$9.00</p>", encoding="utf-8"))
     assert str(offer.price) == "9.00"
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        "<h2>You may also like</h2><div><p>Jug</p><p class=price>$4.00</p></div>",
+        "<div class=box-title>Ähnliche Artikel</div><div><p>Krug</p><p class=price>4,00 €</p></div>",
+        "<p>Pay only $4.00 today when you are approved for our new credit card</p>",
+        "<p>Approximately <b class=price>US $4.00</b></p>",
+        "<table>" + "".join(f"<tr><td>{count}<td>${30 - count}.00" for count in range(2, 20)) + "</table>",
+        "<p class=price>$4.00 for members</p>",
+    ],
+)
+def test_a_page_whose_price_is_missing_takes_no_other_amount(elsewhere):
+    assert read(f"<p>SKU: MUG-12</p><p>In stock</p>{BUY}<p>{'Glazed by hand. ' * 9}</p>{elsewhere}").price is None
+
+
+def test_the_markup_of_a_recommendation_is_not_the_products():
+    offer = read(f"<p class=price>$6</p>{BUY}", head=markup({"price": 4}, name="Jug", url="/p/jug", gtin="40063813"))
+    assert (offer.title, offer.price, offer.gtin, offer.notes) == ("Blue mug", 6, None, [])
+
+
+def test_the_only_amount_on_show_overrules_stale_markup():
+    offer = read(f"<p>$72</p>{BUY}", head=markup({"price": 90}))
+    assert (offer.price, offer.notes) == (72, ["the page shows 72, but its markup says 90"])
+
+
+@pytest.mark.parametrize(
+    ("address", "shown", "expected"),
+    [
+        ("/p", "$9.00", (9, True, 14, [])),
+        ("/p", "$14.00", (14, False, None, ["its variants cost from 9.00 to 14.00"])),
+        ("/p?variant=1", "$9.00", (9, False, None, [])),
+    ],
+)
+def test_a_price_that_is_one_of_several_variants_says_so(address, shown, expected):
+    variants = markup({"url": "/p?variant=1", "price": "9.00"}, {"url": "/p?variant=2", "price": "14.00"})
+    offer = read(f"<p class=price>{shown}</p>{BUY}", head=variants, address=address)
+    assert (offer.price, offer.price_from, offer.max_price, offer.notes) == expected
+
+
+def test_sizes_that_are_declared_as_products_are_variants():
+    sizes = [markup({"price": 6, "availability": state}, sku=state) for state in ("OutOfStock", "InStock")]
+    assert read("<p>$6</p>", head="".join(sizes)).availability == "in_stock"
+
+
+@pytest.mark.parametrize(
+    "notice",
+    ["Bald wieder auf Lager", "Bientôt de retour en stock", "Pronto de nuevo en stock", "Back in stock on 3 May"],
+)
+@pytest.mark.parametrize(("button", "state"), [("", "out_of_stock"), (BUY, "preorder")])
+def test_what_is_coming_back_is_not_in_stock(notice, button, state):
+    offer = read(f"<p>$6</p><p>{notice}</p>{button}", head=markup({"price": 6, "availability": "InStock"}))
+    assert offer.availability == state
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        '<input type=submit disabled value="Rupture de stock">',
+        "<button disabled><span>Dieser Artikel ist leider ausverkauft</span></button>",
+        '<p>En stock en magasin</p><input type=button disabled value="Épuisé">',
+    ],
+)
+def test_a_disabled_button_overrules_stale_microdata(button):
+    terms = "<b itemprop=price>6,00 €</b><link itemprop=availability href=https://schema.org/InStock>"
+    scope = "itemscope itemtype=https://schema.org/"
+    offer = read(f"<div {scope}Product><div itemprop=offers {scope}Offer>{terms}</div><form>{button}</form></div>")
+    assert (offer.availability, offer.notes) == (
+        "out_of_stock",
+        ["the page shows out of stock, but its markup says in stock"],
+    )
+
+
+@pytest.mark.parametrize(("price", "shipping"), [("$6", None), ("$72", 0)])
+def test_a_banners_threshold_holds_for_the_product(price, shipping):
+    offer = read(f"<p class=price>{price}</p>{BUY}")
+    assert (offer.shipping, offer.free_shipping_from) == (shipping, 50)
+
+
+def test_the_category_is_the_last_breadcrumb_before_the_product():
+    steps = [{"name": name} for name in ("Home", "Kitchen", "Mugs", "Blue mug")]
+    trail = json.dumps({"@type": "BreadcrumbList", "itemListElement": steps})
+    assert read(f"<p>$6</p>{BUY}", head=f"<script type=application/ld+json>{trail}</script>").category == "Mugs"
+
+
+def test_a_number_that_the_address_and_the_form_share_is_the_sku():
+    assert read(f"<p>$6</p><input type=hidden value=481516>{BUY}", address="/blue-mug-481516.html").sku == "481516"

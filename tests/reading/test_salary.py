@@ -15,6 +15,7 @@ from shopbot_scrapy.reading.salary import read_salary
         ("45.000 bis 55.000 € brutto pro Jahr", (45000, 55000, "EUR", "year")),
         ("2 500 € brut / mois", (2500, 2500, "EUR", "month")),
         ("₹3,00,000 - ₹6,00,000 a year", (300000, 600000, "INR", "year")),
+        ("₹80K - ₹1L", (80000, 100000, "INR", None)),
         ("от 100 000 до 150 000 ₽ за месяц", (100000, 150000, "RUB", "month")),
         ("年収400万円～600万円", (4000000, 6000000, "JPY", "year")),
         ("Monthly salary: 3 000 zł", (3000, 3000, "PLN", "month")),
