@@ -1,7 +1,8 @@
 """Turns labelled result pages into trials for induction, most of them harder than the pages as saved.
 
 Tuning soon reads every saved page right, and then teaches nothing. So each site is also learned with its query
-withheld, with its markup's names scrambled, and from a page that is cut down to one hit or three.
+withheld, with its markup's names scrambled, with its words scrambled too, and from a page that is cut down to one hit
+or three.
 """
 
 import json
@@ -20,7 +21,7 @@ from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.learner import Sample, induce
-from shopbot_scrapy.reading.page import base_url_of
+from shopbot_scrapy.reading.page import base_url_of, tree_of
 from shopbot_scrapy.reading.wrapper import Wrapper
 
 Page = dict[str, Any]
@@ -28,8 +29,9 @@ Page = dict[str, Any]
 Site = dict[str, Any]
 
 FEW_HITS = {"one hit": 1, "three hits": 3}
-PROTOCOLS = ("as saved", "no query", "scrambled", *FEW_HITS)
 WELL_READ = 0.9
+WORD = re.compile(r"[A-Za-zÀ-žА-я]{4,}")
+LABELS = ("alt", "title", "aria-label")
 NAMES = re.compile(r"""(\s(?:class|id|data-(?:test|qa|auto|cy|component)[\w-]*)=)("[^"]*"|'[^']*')""")
 RECORDED_HITS = range(2, 7)  # more would run over a page
 
@@ -86,6 +88,7 @@ def trials_of(site: Site, scorer: Scorer) -> Iterator[Trial]:
     """Each learns from one page, and is tested on another where the site has one."""
     sample, test = site["pages"][0], site["pages"][-1]
     pairs = {"as saved": (sample, test), "scrambled": (scrambled(sample), scrambled(test))}
+    pairs["unknown words"] = (scrambled(in_unknown_words(sample)), scrambled(in_unknown_words(test)))
     if sample["query"]:
         pairs["no query"] = (sample | {"query": None}, test)
     if wrapper := right_wrapper(sample, site["domain"], scorer):
@@ -101,6 +104,22 @@ def scrambled(page: Page) -> Page:
         return f'{match[1]}"{names}"'
 
     return page | {"html": NAMES.sub(hashed, page["html"])}
+
+
+def in_unknown_words(page: Page) -> Page:
+    """As if in a language that the vocabulary lacks: every word longer than a currency sign is spelled backwards."""
+
+    def backwards(text: str | None) -> str | None:
+        return text and WORD.sub(lambda word: word[0][::-1], text)
+
+    root = tree_of(sample_of(page)[1])
+    for element in root.iter("*"):
+        element.tail = backwards(element.tail)
+        element.text = element.text if element.tag == "script" else backwards(element.text)
+        element.attrib.update({name: backwards(element.get(name)) for name in LABELS if element.get(name)})
+    records = [record | {"title": backwards(record["title"])} for record in page["records"]]
+    html = etree.tostring(root, method="html", encoding="unicode")
+    return page | {"html": html, "query": backwards(page["query"]), "records": records}
 
 
 def right_wrapper(page: Page, domain: str, scorer: Scorer) -> Wrapper | None:

@@ -43,6 +43,8 @@ STRENGTHS = (100, 30, 10, 3, 1, 0.3)
 SHARPNESS = {"list": 4, "title": 6, "link": 6, "confidence": 1}
 """Turns a decision's scores into log odds."""
 AS_GOOD = 0.03
+FAILURE_WEIGHT = 2
+"""The readers were tuned on these sites, so trials fail less than half as often as new shops did before that."""
 CONFIDENCE_BANDS = (0, 0.5, 0.8, 0.9, 0.95, 1.01)
 
 
@@ -89,7 +91,8 @@ class Labels:
             and re.search(r"[^\W\d]{2}", page.text(node))
             and (page.has_price(node) or not self._records[n].get("price"))
         }
-        return 2 * len(whole) / (len(nodes) + len(self._records))
+        unlinked = min(sum(not label["url"] for label in self._records), sum(not page.links(node) for node in nodes))
+        return 2 * (len(whole) + unlinked) / (len(nodes) + len(self._records))
 
     def of_column(self, column: Column, field: str, records: Sequence[Record]) -> float:
         """Its gaps cost a little, since a further selector may fill them."""
@@ -220,7 +223,7 @@ def fit_choices(outcomes: list[Outcome]) -> None:
 
 def fit_confidence(outcomes: list[Outcome]) -> None:
     """As a choice between "right", which has the clues, and "wrong", which has none."""
-    outcomes = [outcome for outcome in outcomes if outcome.clues]
+    outcomes = [one for one in outcomes if one.clues for _ in range(1 if one.f1 >= WELL_READ else FAILURE_WEIGHT)]
     are_right = [outcome.f1 >= WELL_READ for outcome in outcomes]
     choices = [
         Choice(outcome.site, [Option(outcome.clues, 0, is_right), Option({}, 0, not is_right)])

@@ -6,23 +6,30 @@ stand in, and a slot that the evidence speaks against is passed over wherever a 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean, median
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from statistics import median
 from typing import NamedTuple
 
 from shopbot_scrapy.induction.columns import Record, lineage
 from shopbot_scrapy.induction.scoring import Clues, score
-from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, attribute_prices, bears_out
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price
 
 ICON_TAGS = ("img", "svg", "i")
 
 _LEAST_REPEATS = 3
+_SOMETIMES = 0.15
 _MOSTLY = 0.8
 _LARGEST_FRACTION = 0.45
 _FRACTION_SPREAD = 0.05
-_SERIAL_NUMBER = re.compile(r"\d{2,}")
+_SHORTEST_CONDITION = 5
+_LONGEST_CONDITION = 80
+_SERIAL_NUMBER = re.compile(r"(?<=[-_])[A-Za-z]{0,4}\d{3,}\w*|\d{4,}")
+
+_Style = tuple[tuple[str | None, ...], ...]
+"""The tags, classes and inline styles from an amount up to its record."""
 
 
 class _Slot(NamedTuple):
@@ -49,6 +56,11 @@ class _Card:
     def price(self, passed_over: Sequence[_Slot] = ()) -> Prices | None:
         left_out = {id(self.slots[slot]) for slot in passed_over}
         return choose_price([amount for amount in self.amounts if id(amount) not in left_out])
+
+    def listing_markups(self) -> list[tuple[str, ...]]:
+        """Those that hold several prices, as of other editions."""
+        counts = Counter(markup for markup, _ in {(slot.markup, amount.value) for slot, amount in self.slots.items()})
+        return [markup for markup, count in counts.items() if count >= _LEAST_REPEATS]
 
     def rivals(self, slot: _Slot) -> dict[_Slot, ShownAmount]:
         """The other amounts that the reader finds as likely."""
@@ -78,26 +90,26 @@ def _slot_clues(cards: list[_Card]) -> Iterator[tuple[_Slot, Clues]]:
     for card in cards:
         for slot in card.slots:
             holders[slot].append(card)
-    listing = {slot.markup for card in cards for slot in card.slots if _lists_several(card, slot)}
-    votes = _witness_votes(cards)
+    listing = Counter(markup for card in cards for markup in card.listing_markups())
+    contested = [card for card in cards if len({amount.value for amount in card.slots.values()}) > 1]
+    against_witnesses = _outvoted(map(_witness_verdicts, contested))
+    against_data = _outvoted(map(_data_verdicts, contested))
+    sole = [(card, slot) for card in cards if card not in contested for slot in card.slots]
+    sole_slots, sole_styles = {slot for _, slot in sole}, Counter(_style(card, slot) for card, slot in sole)
     for slot, holding in holders.items():
         amounts = [card.slots[slot] for card in holding]
         is_constant = len(amounts) >= _LEAST_REPEATS and len({amount.value for amount in amounts}) == 1
         clues = {
             "same_everywhere": is_constant and "price" not in amounts[0].cues,
-            "lists_several": slot.markup in listing,
+            "lists_several": listing[slot.markup] >= _SOMETIMES * len(cards),
             "fixed_fraction": _is_fixed_fraction(slot, holding),
-            "icon": slot.has_icon and fmean(_undercuts_plain_amount(card, slot) for card in holding) >= _MOSTLY,
-            "witnesses": votes[slot, False] >= LEAST_WITNESSES and votes[slot, False] > votes[slot, True],
+            "icon": slot.has_icon and _mostly_undercuts(slot, holding, lambda card, other: not other.has_icon),
+            "qualified": slot not in sole_slots and _mostly_undercuts(slot, holding, partial(_has_fewer_words, slot)),
+            "beside_usual_price": _mostly_undercuts(slot, holding, partial(_is_usual, sole_styles, slot)),
+            "declared": slot in against_data,
+            "witnesses": slot in against_witnesses,
         }
         yield slot, clues
-
-
-def _lists_several(card: _Card, slot: _Slot) -> bool:
-    """As a card does with the prices of other editions."""
-    if slot.order < _LEAST_REPEATS - 1:
-        return False
-    return len({amount.value for other, amount in card.slots.items() if other.markup == slot.markup}) >= _LEAST_REPEATS
 
 
 def _is_fixed_fraction(slot: _Slot, cards: list[_Card]) -> bool:
@@ -109,20 +121,64 @@ def _is_fixed_fraction(slot: _Slot, cards: list[_Card]) -> bool:
     return sum(abs(ratio / usual - 1) <= _FRACTION_SPREAD for ratio in ratios) >= _MOSTLY * len(cards)
 
 
-def _undercuts_plain_amount(card: _Card, slot: _Slot) -> bool:
-    value = card.slots[slot].value
-    return any(not other.has_icon and rival.value > value for other, rival in card.rivals(slot).items())
+def _mostly_undercuts(slot: _Slot, cards: list[_Card], counts: Callable[[_Card, _Slot], bool]) -> bool:
+    """Whether, in most of its cards, the slot is lower than a rival that `counts`. The reader takes that for a sale."""
+    undercut = sum(
+        any(rival.value > card.slots[slot].value and counts(card, other) for other, rival in card.rivals(slot).items())
+        for card in cards
+    )
+    return undercut >= max(_MOSTLY * len(cards), LEAST_WITNESSES)
 
 
-def _witness_votes(cards: list[_Card]) -> Counter[tuple[_Slot, bool]]:
-    """How often each slot held the product page's price, and how often another slot of the card did instead."""
-    votes: Counter[tuple[_Slot, bool]] = Counter()
-    for card in cards:
-        if witness := card.record.witness:
-            verdicts = {slot: bears_out(witness, shown.value, shown.range_end) for slot, shown in card.slots.items()}
-            if len(set(verdicts.values())) > 1:
-                votes.update(verdicts.items())
-    return votes
+def _has_fewer_words(slot: _Slot, card: _Card, other: _Slot) -> bool:
+    """A condition has to be put in words, though the reader may not know them; a price needs none."""
+    return _letters_beside(card, slot) >= _SHORTEST_CONDITION and not _letters_beside(card, other)
+
+
+def _letters_beside(card: _Card, slot: _Slot) -> int:
+    """In the amount's element, or in its parent if that holds no other amount."""
+    own, letters = card.slots[slot], 0
+    others = {
+        holder for other in card.amounts if other.value != own.value for holder in lineage(other.element, card.record)
+    }
+    for holder in lineage(own.element, card.record, 2):
+        if holder in others or len(text := card.record.text(holder)) > _LONGEST_CONDITION:
+            break
+        letters = sum(map(str.isalpha, text.replace(own.amount.sign or "", "")))
+    return letters
+
+
+def _is_usual(sole_styles: Counter[_Style], slot: _Slot, card: _Card, other: _Slot) -> bool:
+    """An amount that is styled just like other cards' only price is not struck out, so it is no former price."""
+    is_styled_apart = card.slots[other].element.get("class") not in (None, card.slots[slot].element.get("class"))
+    return is_styled_apart and sole_styles[_style(card, other)] >= LEAST_WITNESSES
+
+
+def _style(card: _Card, slot: _Slot) -> _Style:
+    return tuple(
+        (holder.tag, holder.get("class"), holder.get("style"))
+        for holder in lineage(card.slots[slot].element, card.record)
+    )
+
+
+def _outvoted(verdicts: Iterable[dict[_Slot, bool]]) -> set[_Slot]:
+    """The slots that were wrong where another of the card's was right: twice or more, and more often than not."""
+    votes = Counter(vote for card in verdicts if len(set(card.values())) > 1 for vote in card.items())
+    return {slot for slot, _ in votes if votes[slot, False] >= max(LEAST_WITNESSES, votes[slot, True] + 1)}
+
+
+def _witness_verdicts(card: _Card) -> dict[_Slot, bool]:
+    witness = card.record.witness
+    return {slot: bears_out(witness, one.value, one.range_end) for slot, one in card.slots.items()} if witness else {}
+
+
+def _data_verdicts(card: _Card) -> dict[_Slot, bool]:
+    """Data that gives a former price has no say. JSON-LD often does so, and is doubted even if the card is unclear."""
+    record, prices = card.record, card.price()
+    stated = [amount for amount in card.slots.values() if amount.value in record.declared_prices]
+    is_marked_former = any(amount.cues & {"former", "recommended"} for amount in stated)
+    looks_former = prices is not None and prices.regular in stated and not attribute_prices(record.parts)
+    return {} if is_marked_former or looks_former else {slot: one in stated for slot, one in card.slots.items()}
 
 
 def _markup(element: Element) -> str:

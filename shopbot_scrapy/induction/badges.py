@@ -12,9 +12,8 @@ from shopbot_scrapy.induction.paths import tag_of
 from shopbot_scrapy.induction.scoring import Clues, score
 from shopbot_scrapy.induction.witnesses import words_in
 from shopbot_scrapy.reading.page import Element, is_hidden
+from shopbot_scrapy.reading.record import LONGEST_BADGE
 from shopbot_scrapy.reading.selectors import literal, select
-
-_LONGEST = 50
 
 
 class _Part(NamedTuple):
@@ -40,7 +39,7 @@ def learn_badges(records: Sequence[Record], title: tuple[str, ...]) -> tuple[str
             by_text[f".//{tag}[normalize-space()={literal(part.text)}]"].append(part)
     selectors, found = [], set[_Part]()
     for selector, parts in (by_class | by_text).items():
-        is_possible = not found.issuperset(parts) and all(len(part.text) <= _LONGEST for part in parts)
+        is_possible = not found.issuperset(parts) and all(len(part.text) <= LONGEST_BADGE for part in parts)
         if is_possible and score("badge", _clues(parts, fewest_pieces)) > 0:
             selectors.append(selector)
             found.update(parts)
@@ -48,9 +47,11 @@ def learn_badges(records: Sequence[Record], title: tuple[str, ...]) -> tuple[str
 
 
 def _title_nodes(record: Record, title: tuple[str, ...]) -> list[Node]:
-    """What the title's selector finds, and the elements within, if they show text."""
+    """What the title's selector finds side by side, and the elements within, if they show text."""
     matches = next(filter(None, (select(selector, record.element) for selector in title)), [])
-    nodes = (record.page.nodes.get(part) for match in matches if not isinstance(match, str) for part in match.iter("*"))
+    elements = [match for match in matches if not isinstance(match, str)]
+    siblings = [element for element in elements if element.getparent() is elements[0].getparent()]
+    nodes = (record.page.nodes.get(part) for element in siblings for part in element.iter("*"))
     return [node for node in nodes if node and node.end > node.start]
 
 

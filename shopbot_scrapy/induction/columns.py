@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, partial
 from itertools import chain, islice
 from math import log
@@ -13,6 +14,7 @@ from lxml import etree
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import PLAIN, Path, paths_to
 from shopbot_scrapy.induction.scoring import Clues, score
+from shopbot_scrapy.induction.witnesses import attribute_prices
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.page import Element, squeeze
 from shopbot_scrapy.reading.record import with_followers
@@ -52,6 +54,11 @@ class Record:
         """The texts that attributes hold, such as a picture's `alt`."""
         found = ((part, name, part.get(name)) for part in self.parts for name in _LABEL_ATTRIBUTES)
         return {Place(part, f"/@{name}"): label for part, name, label in found if label}
+
+    @cached_property
+    def declared_prices(self) -> set[Decimal]:
+        """What its attributes, or else the page's structured data, say that it costs."""
+        return attribute_prices(self.parts) or set(filter(None, [self.page.declared_price(self.node)]))
 
     @cached_property
     def slugs(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shopbot_scrapy.induction.columns import Column, Record, some_of
 from shopbot_scrapy.induction.lists import CandidateList
 from shopbot_scrapy.induction.pricing import Pricing
-from shopbot_scrapy.induction.scoring import Clues
+from shopbot_scrapy.induction.scoring import Clues, mean_clues
 from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, overlap, shows_title, words_in
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.prices import ShownAmount
@@ -35,20 +35,27 @@ def confidence_clues(wrapper: Wrapper, evidence: Evidence) -> Clues:
     offers = {record: offer for record in checked if (offer := wrapper.read(record.element, record.page.base_url))}
     if not offers:
         return {"bias": 1, "unread": 1}
-    best = evidence.lists[0]
+    best, titles = evidence.lists[0], evidence.titles
     on_topic = [record.page.query_share(offer.text) > 0 for record, offer in offers.items() if record.page.query_words]
+    witnessed = _witness_clues(offers, priced=bool(wrapper.price))
     return {
         "bias": 1,
         "unread": 1 - len(offers) / len(checked),
         "few_records": 1 / len(offers),
         "close_list": next((exp(other.score - best.score) for other in evidence.lists if not other.overlaps(best)), 0),
-        "close_title": _closeness(evidence.titles),
+        "odd_place": max(
+            best.clues.get(clue, 0) for clue in ("in_frame", "in_side_list", "hidden", "under_subheading")
+        ),
+        "close_title": _closeness(titles),
+        "title_confirmed": max(
+            titles[0].clues.get(clue, 0) for clue in ("like_a_label", "like_the_address", "declared")
+        ),
         "short_titles": fmean(len(offer.title) < _FULL_TITLE for offer in offers.values()),
         "off_topic": 1 - fmean(on_topic or [1]),
         "no_link": fmean(offer.url is None for offer in offers.values()),
         "declared": best.clues["declared"],
-        **(_price_clues(offers, evidence.pricing) if evidence.pricing else {}),
-        **_witness_clues(offers, priced=bool(wrapper.price)),
+        **(_price_clues(offers, evidence.pricing, witnessed["witnesses_agree"]) if evidence.pricing else {}),
+        **witnessed,
     }
 
 
@@ -62,20 +69,26 @@ def _closeness(columns: Sequence[Column]) -> float:
     return 0
 
 
-def _price_clues(offers: dict[Record, Offer], pricing: Pricing) -> Clues:
+def _price_clues(offers: dict[Record, Offer], pricing: Pricing, confirmed: float) -> Clues:
+    """Rival amounts raise doubt only as far as product pages have not `confirmed` the choice among them."""
+    priced = [_rival_clues(offer, pricing.shown.get(record, [])) for record, offer in offers.items() if offer.price]
     return {
-        "no_price": fmean(offer.price is None for offer in offers.values()) ** 2,
-        "rival_prices": fmean(_has_rival(offer, pricing.shown.get(record, [])) for record, offer in offers.items()),
+        **{clue: share * (1 - confirmed) for clue, share in mean_clues(priced).items()},
+        "no_price": (1 - len(priced) / len(offers)) ** 2,
+        "declared_price": fmean(offer.price in record.declared_prices for record, offer in offers.items()),
     }
 
 
-def _has_rival(offer: Offer, shown: list[ShownAmount]) -> bool:
-    """Whether the card shows a lower amount that could be the price, or a higher one that nothing marks."""
-    own = max((amount.weight for amount in shown if amount.value == offer.price), default=None)
-    if offer.price is None or own is None:
-        return offer.price is not None
-    others = [amount for amount in shown if amount.may_be_price and amount.value != offer.price and not amount.unit]
-    return any(amount.weight >= own or (amount.value < offer.price and not amount.is_doubtful) for amount in others)
+def _rival_clues(offer: Offer, shown: list[ShownAmount]) -> Clues:
+    """The card's other amounts that could be the price."""
+    price = offer.price or 0
+    others = [amount for amount in shown if amount.may_be_price and not amount.is_doubtful and amount.value != price]
+    higher = [amount for amount in others if amount.value > price and "hidden" not in amount.cues]
+    return {
+        "unmarked_higher": any("former" not in amount.cues for amount in higher),
+        "former_not_struck": bool(higher) and all("former" in amount.cues for amount in higher),
+        "unexplained_lower": any(amount.value < price and "other" not in amount.cues for amount in others),
+    }
 
 
 def _witness_clues(offers: dict[Record, Offer], *, priced: bool) -> Clues:

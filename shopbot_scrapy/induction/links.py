@@ -68,12 +68,11 @@ def _image_places(record: Record) -> Iterator[Place]:
 
 def _image_clues(cells: list[Cell]) -> Clues | None:
     def clues_of(cell: Cell) -> Clues:
-        record, (element, suffix), address = cell
+        record, (element, _), address = cell
         return {
             "inline_data": address.startswith("data:"),
             "icon": "icon" in hints_of(element),
             "first": next(record.element.iter("img")) is element,
-            "late_attribute": _IMAGE_ATTRIBUTES.index(suffix.removeprefix("/@")),
         }
 
     means = mean_clues(list(map(clues_of, cells)))

@@ -11,14 +11,13 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import islice
 from math import log, log1p
-from statistics import median_high
 from typing import NamedTuple
 
 from shopbot_scrapy.induction.hints import ABOUT_SEARCH, OTHER_GOODS
 from shopbot_scrapy.induction.members import Expectation, Member, find_members, frame_texts
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import marks_of
-from shopbot_scrapy.induction.runs import runs_of, whole_card, with_neighbours
+from shopbot_scrapy.induction.runs import Run, runs_of, whole_card
 from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
 from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, shows_title
 from shopbot_scrapy.items import Offer
@@ -28,8 +27,7 @@ _SHORTLIST = 40
 _RUNS_COMPARED = 3
 _CONTAINER_LEVELS = 5
 _SORTER_REACH = 300
-_PAGER_REACH = 100
-_STRAY_MARGIN = 1
+_PAGER_REACH = 200
 _FULL_LIST = 30
 _USUAL_DEPTH = 50
 _QUERY_SATURATION = 3
@@ -44,31 +42,9 @@ class ResultList(NamedTuple):
     nodes: list[Node]
 
 
-@dataclass(eq=False)
-class _Run:
-    page: Outline
-    members: list[Member]
-    others: list[Member]
-    """All the members on its page."""
-
-    @cached_property
-    def typical(self) -> list[Member]:
-        """Without the banners and fillers that stand among the records, and should not speak against them."""
-        least = median_high([member.score for member in self.members]) - _STRAY_MARGIN
-        return [member for member in self.members if member.score >= least]
-
-    @cached_property
-    def score(self) -> float:
-        return _quick_score([self])
-
-    @cached_property
-    def full_score(self) -> float:
-        return self.score + score("list", _setting_clues(self))
-
-
 @dataclass(frozen=True)
 class CandidateList:
-    runs: Sequence[_Run]
+    runs: Sequence[Run]
     clues: Clues
     score: float
 
@@ -79,12 +55,10 @@ class CandidateList:
     @cached_property
     def lists(self) -> list[ResultList]:
         """On each page that has this kind of list, best first."""
-        lists = []
-        for run in sorted(self.runs, key=lambda run: -run.score):
-            nodes = [member.node for member in run.members]
-            whole = [whole_card(nodes[0])] if self.is_single else with_neighbours(nodes, run.others, run.page)
-            lists.append(ResultList(run.page, whole))
-        return lists
+        return [
+            ResultList(run.page, [whole_card(run.members[0].core)] if self.is_single else run.records)
+            for run in sorted(self.runs, key=lambda run: -_quick_score([run]))
+        ]
 
     def overlaps(self, other: "CandidateList") -> bool:
         """Whether the two are parts or wrappings of the same records."""
@@ -95,7 +69,7 @@ class CandidateList:
 def rank_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: Expectation) -> list[CandidateList]:
     """The likeliest lists, best first; none when the best is only a menu, as on a page with no results."""
     frame = frame_texts(pages, failures)
-    by_kind: dict[_Kind, list[_Run]] = defaultdict(list)
+    by_kind: dict[_Kind, list[Run]] = defaultdict(list)
     for page in pages:
         for kind, run in _best_runs(page, find_members(page, frame, expected)):
             by_kind[kind].append(run)
@@ -107,69 +81,73 @@ def rank_lists(pages: Sequence[Outline], failures: Sequence[Outline], expected: 
     return candidates if candidates and not all(map(_is_menu, candidates[0].runs)) else []
 
 
-def _is_menu(run: _Run) -> bool:
+def _is_menu(run: Run) -> bool:
     return all(
         "frame" in member.node.regions and not run.page.has_price(member.node) and not member.query_share
         for member in run.members
     )
 
 
-def _best_runs(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, _Run]]:
+def _best_runs(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, Run]]:
     """The best run of each kind of element."""
     kinds: dict[_Kind, list[Member]] = defaultdict(list)
     for member in members:
         for mark in ("", *marks_of(member.node.element)):
             kinds[member.node.tag_path, mark].append(member)
-    best: dict[tuple[Node, ...], _Run] = {}
+    levels = {tag_path: alike for (tag_path, mark), alike in kinds.items() if not mark}
+    best: dict[tuple[Node, ...], Run] = {}
     for kind, alike in kinds.items():
         nodes = tuple([member.node for member in alike])
         if nodes not in best:
-            runs = [_Run(page, run, members) for run in runs_of(alike, page)]
+            runs = [Run(page, run, levels) for run in runs_of(alike, page)]
             best[nodes] = _best_of(runs)
         yield kind, best[nodes]
 
 
-def _best_of(runs: list[_Run]) -> _Run:
+def _best_of(runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
-    return max(nlargest(_RUNS_COMPARED, runs, key=lambda run: run.score), key=lambda run: run.full_score)
+    likeliest = nlargest(_RUNS_COMPARED, runs, key=lambda run: _quick_score([run]))
+    return max(likeliest, key=lambda run: _quick_score([run]) + score("list", _setting_clues(run)))
 
 
-def _quick_score(runs: Sequence[_Run]) -> float:
+def _quick_score(runs: Sequence[Run]) -> float:
     """Without the clues that are slow to gather."""
     scores = [member.score for run in runs for member in run.typical]
     return sum(scores) / len(scores) + score("list", _whole_list_clues(runs))
 
 
-def _weigh(runs: Sequence[_Run], pages: Sequence[Outline]) -> CandidateList:
+def _weigh(runs: Sequence[Run], pages: Sequence[Outline]) -> CandidateList:
     clues = mean_clues([member.clues for run in runs for member in run.typical])
     clues |= _whole_list_clues(runs) | _presence_clues(runs, pages) | _witness_clues(runs)
     clues |= mean_clues(list(map(_setting_clues, runs)))
     return CandidateList(runs, clues, score("list", clues))
 
 
-def _whole_list_clues(runs: Sequence[_Run]) -> dict[str, float]:
+def _whole_list_clues(runs: Sequence[Run]) -> dict[str, float]:
     members = [member for run in runs for member in run.typical]
     page, first = runs[0].page, members[0].node
     return {
         "size": log(min(_FULL_LIST, len(members) / len(runs))),
+        "more_than_full": log(max(1, len(members) / len(runs) / _FULL_LIST)),
         "strays": log(sum(len(run.members) for run in runs) / len(members)),
         "repeats": log(len(members) / sum(len({member.identity for member in run.typical}) for run in runs)),
         "query": log1p(_QUERY_SATURATION * sum([member.query_share for member in members]) / len(members)),
         "late_in_page": first.start / len(page.layout.text),
-        "lone_and_padded": len(members) == len(runs) and members[0].is_padded,
+        "lone_and_padded": len(members) == len(runs) and members[0].core is not first,
         "depth": min(first.depth, _USUAL_DEPTH) / _USUAL_DEPTH,
     }
 
 
-def _setting_clues(run: _Run) -> dict[str, float]:
+def _setting_clues(run: Run) -> dict[str, float]:
     """What stands round the list."""
-    page, first, last = run.page, run.members[0].node, run.members[-1].node
+    page, first, last = run.page, run.tiles[0], run.tiles[-1]
     heading = page.heading_over(first)
     title = page.text(heading) if heading and heading.element.tag != "h1" else ""
     is_about_search = bool(title and (page.query_share(title) or ABOUT_SEARCH.search(title)))
     containers = islice(first.element.iterancestors(), _CONTAINER_LEVELS)
     return {
+        "leaves_out": log(min(2, len(run.tiles) / len(run.members))),
         "named_results": any("results" in page.nodes[container].hints for container in containers),
         "under_subheading": bool(title) and not is_about_search,
         "under_other_goods": bool(heading and OTHER_GOODS.search(page.text(heading))),
@@ -178,11 +156,11 @@ def _setting_clues(run: _Run) -> dict[str, float]:
     }
 
 
-def _presence_clues(runs: Sequence[_Run], pages: Sequence[Outline]) -> dict[str, float]:
+def _presence_clues(runs: Sequence[Run], pages: Sequence[Outline]) -> dict[str, float]:
     return {"missing_from_pages": log(len(pages) / len(runs))}
 
 
-def _witness_clues(runs: Sequence[_Run]) -> dict[str, float]:
+def _witness_clues(runs: Sequence[Run]) -> dict[str, float]:
     placed = [(run.page, member.node) for run in runs for member in run.members]
     verdicts = [_agreement(page, node, witness) for page, node in placed if (witness := page.witness_of(node))]
     return {

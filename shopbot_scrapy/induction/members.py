@@ -42,16 +42,16 @@ class Member(NamedTuple):
     score: float
     identity: str
     query_share: float
-    is_padded: bool
-    """Whether a smaller element within it makes as complete a record."""
+    core: Node
+    """The smallest element within it that makes as complete a record; often itself."""
 
 
 class _Core(NamedTuple):
-    """The smallest element within a member that makes as complete a record."""
-
     completeness: float
-    length: int
-    regions: frozenset[str]
+    node: Node
+    links: set[str]
+    has_rival: bool = False
+    """Whether another as complete stands beside it, with other links."""
 
 
 def frame_texts(pages: Sequence[Outline], failures: Sequence[Outline]) -> set[str]:
@@ -70,9 +70,8 @@ def find_members(page: Outline, frame: set[str], expected: Expectation) -> list[
 def _innermost_first(page: Outline, frame: set[str], expected: Expectation) -> Iterator[Member]:
     cores: dict[Node | None, _Core] = {}
     for node in reversed(page.nodes.values()):
-        length = node.end - node.start
         is_compound = node.last > node.first or node.element.tag in LEAF_RECORD_TAGS
-        if not is_compound or not _SHORTEST < length <= _LONGEST or node.depth <= 1:
+        if not is_compound or not _SHORTEST < node.length <= _LONGEST or node.depth <= 1:
             continue
         pieces = page.pieces(node)
         if len(pieces) == 1 and "frame" in node.regions:  # a menu entry, as most of a page's elements are
@@ -87,25 +86,35 @@ def _innermost_first(page: Outline, frame: set[str], expected: Expectation) -> I
             continue
 
         inner = cores.get(node)
-        is_padded = inner is not None and inner.completeness >= completeness - _AS_COMPLETE
-        core = inner if inner and is_padded else _Core(completeness, length, node.regions)
-        cores[node.parent] = max(core, cores.get(node.parent, core))
+        core = (
+            inner if inner and inner.completeness >= completeness - _AS_COMPLETE else _Core(completeness, node, links)
+        )
+        cores[node.parent] = _better(core, cores.get(node.parent))
 
-        standing = _standing_clues(node, page, core, len(links) / expected.most_links)
+        standing = _standing_clues(node, page, core.node, len(links) / expected.most_links)
+        standing["holds_several"] = core.has_rival
         if (total := completeness + score("list", standing)) >= _LEAST_SCORE:
-            yield Member(node, clues | standing, total, max(links, default="") + text, query_share, is_padded)
+            yield Member(node, clues | standing, total, max(links, default="") + text, query_share, core.node)
+
+
+def _better(core: _Core, other: _Core | None) -> _Core:
+    if other is None:
+        return core
+    best = max(core, other, key=lambda one: (one.completeness, one.node.length))
+    are_rivals = abs(core.completeness - other.completeness) <= _AS_COMPLETE and core.links.isdisjoint(other.links)
+    return best._replace(has_rival=True) if are_rivals and core.links and other.links else best
 
 
 def _content_clues(node: Node, page: Outline, pieces: int, expected: Expectation) -> dict[str, float]:
     return {
         "no_name": not _NAME.search(page.layout.text, node.start, node.end),
-        "little_text": _excess(expected.pieces / pieces) + _excess(expected.characters / (node.end - node.start)),
+        "little_text": _excess(expected.pieces / pieces) + _excess(expected.characters / node.length),
         "no_price": expected.priced and not page.has_price(node, expected.price_reach),
         "no_picture": 0 if page.has_image(node) else expected.pictured,
     }
 
 
-def _standing_clues(node: Node, page: Outline, core: _Core, link_ratio: float) -> dict[str, float]:
+def _standing_clues(node: Node, page: Outline, core: Node, link_ratio: float) -> dict[str, float]:
     regions = node.regions | core.regions
     in_frame = "frame" in regions or ("frame" in node.hints and "record" not in node.hints)
     return {
@@ -115,7 +124,7 @@ def _standing_clues(node: Node, page: Outline, core: _Core, link_ratio: float) -
         "in_side_list": "side" in regions and not in_frame,
         "hidden": "hidden" in regions and len(regions) == 1,
         "many_links": _excess(link_ratio),
-        "padding": _excess(min(_MOST_PADDING, (node.end - node.start) / (PADDING_ALLOWED * core.length))),
+        "padding": _excess(min(_MOST_PADDING, node.length / (PADDING_ALLOWED * core.length))),
     }
 
 

@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
-from shopbot_scrapy.induction.witnesses import declared_titles
+from shopbot_scrapy.induction.witnesses import declared_prices, declared_titles
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.cues import markup_cues, role_before
 from shopbot_scrapy.reading.layout import Layout
@@ -48,6 +50,11 @@ class Node:
     """Which of "frame", "side" and "hidden" its ancestors are."""
     hints: frozenset[str] = frozenset()
     """Only for an element that could be a record, or hold one."""
+
+    @property
+    def length(self) -> int:
+        """Of its text."""
+        return self.end - self.start
 
     def holds(self, other: "Node") -> bool:
         return self.first <= other.first <= self.last
@@ -187,6 +194,15 @@ class Outline:
         """None unless the page's JSON-LD lists what the element links to; empty if it lists no name."""
         links = self.links(node) if self._declared_at else ()
         return next((self._declared_at[link] for link in links if link in self._declared_at), None)
+
+    def declared_price(self, node: Node) -> Decimal | None:
+        """What the page's structured data gives for the product that the element links to, or names."""
+        names = (self.declared_title(node), *self.pieces(node))
+        return next((self._declared_prices[name] for name in names if name and name in self._declared_prices), None)
+
+    @cached_property
+    def _declared_prices(self) -> dict[str, Decimal]:
+        return declared_prices(tree_of(self.response)) if b"schema.org" in self.response.body else {}
 
     def has_image(self, node: Node) -> bool:
         return bool(self._images[_within(self._images, node.first, node.last)])

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, is_naming
-from shopbot_scrapy.reading.page import Element
+from shopbot_scrapy.reading.page import Element, text_of
 from shopbot_scrapy.reading.selectors import literal
 
 MEANINGFUL, PLAIN, TAG_ONLY, UTILITY, HASHED, POSITIONAL = 0.0, 1.0, 2.0, 2.5, 3.0, 4.0
@@ -124,8 +124,9 @@ def paths_to(element: Element, record: Element) -> list[Path]:
     paths = [Path(step.cost, f".//{step.xpath}") for step in steps]
     if (classes := element.get("class", "")) and classes.isprintable():
         paths.append(Path(steps[0].cost + TAG_ONLY, f".//{tag_of(element)}[@class={literal(classes)}]"))
-    if steps[0].cost >= UTILITY and len(element) and (child := min(steps_to(element[0]))).cost <= PLAIN:
-        paths.append(Path(child.cost + PLAIN, f".//{tag_of(element)}[{child.xpath}]"))
+    is_known_by_child = steps[0].cost >= UTILITY and len(element) and text_of(element[0])  # an icon may come and go
+    if is_known_by_child and (child := min(steps_to(element[0]))).cost <= PLAIN:
+        paths.append(Path(child.cost + TAG_ONLY, f".//{tag_of(element)}[{child.xpath}]"))
     below = numbered(element)
     for level, ancestor in enumerate(element.iterancestors(), start=1):
         if ancestor is record:

@@ -1,7 +1,10 @@
 """Tells which like elements form one list: where a run of them ends, and what adjoins it."""
 
-from collections.abc import Iterator, Sequence, Set
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from statistics import median_high
 from string import digits
 
 from shopbot_scrapy.induction.hints import hints_in
@@ -13,6 +16,49 @@ _SURELY_A_LIST = 7
 _ALIKE = 0.45
 _KIN = 0.5
 _ADJOINING_GAP = 3
+_STRAY_MARGIN = 1
+_SIBLING_MARGIN = 2.5
+_ORDER = attrgetter("first")
+
+
+@dataclass(eq=False)
+class Run:
+    """Like elements that follow one another on a page."""
+
+    page: Outline
+    members: list[Member]
+    others: Mapping[int, list[Member]]
+    """All the members on its page, by their `tag_path`."""
+
+    @cached_property
+    def typical(self) -> list[Member]:
+        """Without the banners and fillers that stand among the records, and should not speak against them."""
+        return [member for member in self.members if member.score >= self._usual_score - _STRAY_MARGIN]
+
+    @cached_property
+    def _usual_score(self) -> float:
+        return median_high([member.score for member in self.members])
+
+    @cached_property
+    def tiles(self) -> list[Node]:
+        """The members' outermost wrappings, with their siblings that could be records too: those sold out, say."""
+        own = _outermost([member.node for member in self.members])
+        if len(own) == 1:
+            return own
+        parents, least = {node.parent for node in own}, self._usual_score - _SIBLING_MARGIN
+        level = self.others.get(own[0].tag_path, ())
+        siblings = {other.node for other in level if other.node.parent in parents and other.score >= least}
+        model = self.page.shape(own[len(own) // 2]) if siblings.difference(own) else set()
+        alike = (node for node in siblings.difference(own) if _likeness(model, self.page.shape(node)) >= _ALIKE)
+        return sorted([*own, *alike], key=_ORDER)
+
+    @cached_property
+    def records(self) -> list[Node]:
+        """The members, and the like elements that adjoin the typical ones."""
+        others = sorted((member.node for level in self.others.values() for member in level), key=_ORDER)
+        nodes = _with_neighbours([member.node for member in self.typical], others, self.page)
+        strays = {member.node for member in self.members}.difference(nodes)
+        return sorted([*nodes, *(node for node in strays if not any(map(node.holds, nodes)))], key=_ORDER)
 
 
 def runs_of(members: Sequence[Member], page: Outline) -> Iterator[list[Member]]:
@@ -49,11 +95,11 @@ def _of_one_shape(run: list[Member], page: Outline) -> list[Member]:
     return [member for member in run if _likeness(model, page.shape(member.node)) >= _ALIKE]
 
 
-def with_neighbours(run: Sequence[Node], members: Sequence[Member], page: Outline) -> list[Node]:
+def _with_neighbours(run: Sequence[Node], others: Sequence[Node], page: Outline) -> list[Node]:
     """The run, and the like elements that adjoin it at another depth: a sponsored record, or a second block."""
     nodes = list(run)
     model = nodes[len(nodes) // 2]
-    kin = [member.node for member in members if _is_kin(member.node, model)]
+    kin = [node for node in others if _is_kin(node, model)]
     for node in kin:
         if _adjoins(nodes[-1], node, page):
             nodes.append(node)
@@ -63,11 +109,18 @@ def with_neighbours(run: Sequence[Node], members: Sequence[Member], page: Outlin
     return nodes
 
 
+def _outermost(nodes: list[Node]) -> list[Node]:
+    """The widest elements that wrap these one to one. A single element has none to tell by."""
+    while len(parents := list(dict.fromkeys(node.parent for node in nodes if node.parent))) == len(nodes) > 1:
+        nodes = parents
+    return nodes
+
+
 def whole_card(core: Node) -> Node:
     """A single hit has no neighbours to show where it ends, so it reaches as far as the markup names a record."""
     card, node = core, core.parent
     while node and core.depth - node.depth <= _BLOCK_LEVELS:
-        if node.end - node.start > PADDING_ALLOWED * (core.end - core.start):
+        if node.length > PADDING_ALLOWED * core.length or node.element.tag in ("ul", "ol"):
             break
         if "record" in node.hints and (node.element.tag == "li" or "record" not in card.hints):
             card = node

@@ -1,19 +1,23 @@
-"""What a shop says of a result outside its card: on the product's own page, or in the result page's JSON-LD."""
+"""What a shop says of a result besides its card's text: on the product's own page, or in data for machines."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from html import unescape
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.cues import markup_cues
 from shopbot_scrapy.reading.page import Element, absolute_url
 from shopbot_scrapy.reading.structured import json_ld, types_of, values_of
+from shopbot_scrapy.reading.structured_products import declared_products
 
 LEAST_WITNESSES = 2
 """One product page that differs from its card may be stale, or misread."""
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,6})?")
 _LISTED_TYPES = frozenset({"listitem", "product", "productgroup", "jobposting"})
 
 
@@ -55,3 +59,18 @@ def declared_titles(root: Element, base_url: str) -> Iterator[tuple[str, str]]:
             for link in (link for key in ("url", "item", "@id") for link in values_of(node, key)):
                 if isinstance(link, str) and (url := absolute_url(base_url, link)):
                     yield url, unescape(names[0]) if names else ""
+
+
+def declared_prices(root: Element) -> dict[str, Decimal]:
+    """By name, for the products that the page's JSON-LD or microdata lists with one price."""
+    prices: dict[str, set[Decimal]] = defaultdict(set)
+    for product in declared_products(root, listed=True):
+        prices[product.name or ""].update(offer.price for offer in product.offers if offer.price)
+    return {name: min(values) for name, values in prices.items() if len(values) == 1}
+
+
+def attribute_prices(elements: Iterable[Element]) -> set[Decimal]:
+    """What attributes such as `data-price` say for scripts. Some count in cents."""
+    pairs = ((str(name), str(value)) for element in elements for name, value in element.items() if "price" in name)
+    current = (value for name, value in pairs if markup_cues(name) <= {"price", "current"})
+    return {Decimal(value) / unit for value in current if _PLAIN_NUMBER.fullmatch(value) for unit in (1, 100)}

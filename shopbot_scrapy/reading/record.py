@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import cast
 
@@ -14,13 +15,16 @@ from shopbot_scrapy.reading.page import (
     Element,
     absolute_url,
     is_hidden,
+    markup_words,
     squeeze,
     strings_at,
     text_of,
 )
-from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select
+from shopbot_scrapy.reading.selectors import bare_value, compiled, first_text, select, text_of_match
+from shopbot_scrapy.vocabulary import markup_pattern
 
 ELLIPSES = ("...", "…", "..")
+LONGEST_BADGE = 50
 
 _TEXTS = compiled("descendant::text()")
 _TEXTS_BUT_CODE = compiled(
@@ -45,7 +49,7 @@ def with_followers(heads: list[Element]) -> list[Element]:
 
 def read_title(selectors: tuple[str, ...], record: Element, badges: tuple[str, ...] = ()) -> str | None:
     """The title without its badges; in full where the shown one is cut short and an attribute holds the rest."""
-    title = (badges and _text_without(badges, selectors, record)) or first_text(selectors, record)
+    title = next(filter(None, (_title_at(selector, record, badges) for selector in selectors)), None)
     if not title or not title.endswith(ELLIPSES):
         return title
     start = title.rstrip(".… ")
@@ -53,14 +57,26 @@ def read_title(selectors: tuple[str, ...], record: Element, badges: tuple[str, .
     return next((label for label in labels if label.startswith(start) and not label.endswith(ELLIPSES)), title)
 
 
-def _text_without(badges: tuple[str, ...], selectors: tuple[str, ...], record: Element) -> str | None:
-    unwanted = {match for selector in badges for match in select(selector, record) if not isinstance(match, str)}
-    for match in (match for selector in selectors if unwanted for match in select(selector, record)):
-        if isinstance(match, str):
-            return None
-        if unwanted.isdisjoint((match, *match.iterancestors())) and (text := text_of(_emptied(match, unwanted))):
-            return text
-    return None
+def _title_at(selector: str, record: Element, badges: tuple[str, ...]) -> str | None:
+    """Besides the learned badges, a part that its class calls one is left out. A title that is all badge stands."""
+    matches = select(selector, record)
+    elements = [match for match in matches if not isinstance(match, str)]
+    if len(elements) > 1 or (elements and len(elements[0])):
+        unwanted = {part for element in elements for part in element.iter("*") if _is_badge(part)}
+        unwanted.update(part for badge in badges for part in select(badge, record) if not isinstance(part, str))
+        kept = (_emptied(element, unwanted) for element in elements if unwanted and element not in unwanted)
+        if title := next(filter(None, map(text_of, kept)), None):
+            return title
+    return next(filter(None, map(text_of_match, matches)), None)
+
+
+def _is_badge(element: Element) -> bool:
+    return _names_badge(element.get("class", "")) and len(text_of(element)) <= LONGEST_BADGE
+
+
+@lru_cache(maxsize=2**10)
+def _names_badge(classes: str) -> bool:
+    return any(markup_pattern("elements.badge").search(markup_words(name)) for name in classes.split())
 
 
 def _emptied(element: Element, unwanted: set[Element]) -> Element:

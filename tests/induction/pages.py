@@ -38,7 +38,8 @@ def products(query, number):
 
 def cards(items, card=CARD, money=lambda value: f"${value:,.2f}"):
     def amounts(item):
-        values = {"price": item.value, "half": item.value / 2, "lower": item.lower, "higher": item.higher}
+        values = {"price": item.value, "lower": item.lower, "higher": item.higher}
+        values |= {"half": item.value / 2, "third": item.value / 3}
         return {name: money(value) for name, value in values.items()}
 
     return "".join(card.format(**item._asdict(), **amounts(item)) for item in items)

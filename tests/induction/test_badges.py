@@ -41,3 +41,10 @@ def test_a_badge_is_no_part_of_the_title(title, badge, badged):
 def test_other_marked_words_stay(marked):
     sample = page("kettle", f"<ul>{marked(cards(products('kettle', 5)))}</ul>")
     assert_reads(induce([sample]), sample, products("kettle", 5))
+
+
+@pytest.mark.parametrize("title", [layout for layout, _ in LAYOUTS], ids=range(len(LAYOUTS)))
+def test_a_named_badge_is_dropped_though_no_sample_had_one(title):
+    badge = "<span class=new-badge>Just listed</span>"
+    wrapper = induce([listing("kettle", title, badge, ())])
+    assert_reads(wrapper, listing("mug", title, badge, (0, 2)), products("mug", 5))

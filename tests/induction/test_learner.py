@@ -9,6 +9,7 @@ from scrapy.http import HtmlResponse
 from shopbot_scrapy.domains.description import Attribute, Domain
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
+from shopbot_scrapy.induction.explanation import explain_induction
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.reading.wrapper import Wrapper
 from tests.induction.pages import CARD, MENU, assert_reads, cards, page, products, read, results
@@ -227,3 +228,14 @@ def test_a_correction_that_no_longer_fits_is_dropped():
     query, response = sample = results("kettle")
     new = induce([sample])
     assert keep_field(Wrapper(records="//li", title=(".//blink",)), new, "title", response, query) == new
+
+
+def test_the_explanation_names_the_lists_that_were_weighed_and_their_clues():
+    samples = [results("kettle", 3, aside=f"<aside><ul id=picks>{cards(products('spoon', 5))}</ul></aside>")]
+    wrapper, (chosen, runner_up, *_), confidence = explain_induction(samples)
+    assert wrapper == induce(samples)
+    assert (chosen.selector, chosen.records, runner_up.records) == (wrapper.records, 3, 5)
+    assert len(samples[0][1].xpath(runner_up.selector)) == 5
+    assert chosen.score > runner_up.score
+    assert chosen.clues["query"] > 0 > runner_up.clues["in_side_list"]
+    assert confidence["few_records"] < 0

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 
 import pytest
@@ -93,3 +94,13 @@ def test_product_pages_tell_the_results_from_teasers_that_link_to_them():
     teaser = "<div class=tile><img src=/i/{id}.jpg><h3><a href={url}>Kettle deal</a></h3><p>{lower}</p></div>"
     sample = page("kettle", f"<div>{cards(products('kettle', 6), teaser)}</div><ul>{cards(products('kettle', 4))}</ul>")
     assert_reads(induce([sample], witnesses=witnesses(products("kettle", 3))), sample, products("kettle", 4))
+
+
+def test_structured_data_with_the_former_price_does_not_undo_a_sale():
+    items = products("kettle", 5)
+    data = [{"@type": "Product", "name": item.title, "offers": {"price": str(item.higher)}} for item in items]
+    script = (
+        f"<script type=application/ld+json>{json.dumps({'@context': 'https://schema.org', '@graph': data})}</script>"
+    )
+    sample = results("kettle", 5, SALE, aside=script)
+    assert_reads(induce([sample]), sample, items)
