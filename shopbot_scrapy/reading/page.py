@@ -38,6 +38,7 @@ INLINE_TAGS = EMPHASIS_TAGS | {
     "strike",
 }
 
+_HEAD_TAGS = frozenset({"title", "base", "meta", "link", "style", "script", "noscript", "template"})
 _TREES: "WeakKeyDictionary[TextResponse, Element]" = WeakKeyDictionary()
 
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide"})
@@ -77,7 +78,19 @@ def _parse(response: "TextResponse") -> Element:
         return etree.Element("html")
     if _closing_depth(root) > MAX_NESTING:
         raise UnreadablePageError(f"the page nests elements more than {MAX_NESTING} deep")
+    _end_the_head(root)
     return root
+
+
+def _end_the_head(root: Element) -> None:
+    """Where `<body>` is left out, libxml2 keeps newer tags such as `<main>` in the head. A browser starts the body."""
+    head = root.find("head")
+    if head is None or not (shown := [child for child in head if child.tag not in _HEAD_TAGS]):
+        return
+    if (body := root.find("body")) is None:
+        body = etree.SubElement(root, "body")
+    shown[-1].tail, body.text = (shown[-1].tail or "") + (body.text or ""), None
+    body[:0] = shown
 
 
 def fragment_of(markup: str) -> Element:

@@ -81,3 +81,11 @@ def test_a_base_element_moves_relative_links():
 )
 def test_stock_in_many_languages(text, state):
     assert stock_from_text(text) == state
+
+
+@pytest.mark.parametrize("rest", ["", "<p>Sale</p>"])
+def test_a_page_that_leaves_out_its_body_tag_is_shown_whole(rest):
+    html = f"<html><title>Shop</title><header>Kiln</header><main><ul><li>Mug</ul></main>{rest}"
+    root = tree_of(HtmlResponse("http://shop.test/", body=html, encoding="utf-8"))
+    assert text_of(root) == ("Kiln Mug Sale" if rest else "Kiln Mug")
+    assert root.findtext("head/title") == "Shop"
