@@ -1,8 +1,10 @@
 """A browser tab at a shop, and what a person would do in it: find the box, type, and ask for more."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
@@ -11,7 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
 from shopbot_scrapy.crawling.politeness import UNPACED
-from shopbot_scrapy.crawling.relay import Relay
+from shopbot_scrapy.crawling.relay import Relay, run_on
 from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.reading.page import Element
@@ -25,12 +27,38 @@ _ACTION_MILLISECONDS = 3000
 _CLOSING_SECONDS = 5
 _free_tabs: WeakKeyDictionary[Crawler, asyncio.Semaphore] = WeakKeyDictionary()
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def on_browser_loop(
+    act: Callable[Concatenate["Tab", P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate["Tab", P], Coroutine[Any, Any, T]]:
+    """For whatever uses a tab's page, which on Windows belongs to an event loop in another thread than Scrapy's."""
+
+    @wraps(act)
+    async def acting(tab: "Tab", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await run_on(tab.loop, act(tab, *args, **kwargs))
+
+    return acting
+
 
 class Tab:
     def __init__(self, page: Page, relay: Relay) -> None:
+        """Called on the page's loop."""
         self.page = page
         self.relay = relay
+        self.loop = asyncio.get_running_loop()
 
+    @on_browser_loop
+    async def go_to(self, url: str) -> None:
+        await self.page.goto(url, wait_until="commit")
+
+    @on_browser_loop
+    async def close(self) -> None:
+        await self.page.context.close()
+
+    @on_browser_loop
     async def look(self) -> HtmlResponse:
         """The page as it is shown once it has settled."""
         await self.relay.settle()
@@ -40,6 +68,7 @@ class Tab:
             refuse_failure(self.relay.page_outcome)
         return HtmlResponse(self.page.url, body=(await self.page.content()).encode(errors="replace"), encoding="utf-8")
 
+    @on_browser_loop
     async def search(self, words: str) -> SearchCapture:
         field = await self._search_box()
         box = self._locate(field)
@@ -60,15 +89,17 @@ class Tab:
     async def results_for(self, words: str) -> TextResponse:
         return (await self.search(words)).page
 
+    @on_browser_loop
     async def capture(self, words: str) -> SearchCapture:
         return SearchCapture(words, await self.look(), tuple(self.relay.exchanges), tuple(self.relay.sources))
 
+    @on_browser_loop
     async def show_more(self, shown: TextResponse) -> HtmlResponse:
         """The page after "load more", the next link, or else a scroll to the end."""
         if (button := await self._first_visible(more_buttons(shown))) is not None:
             await self._click(button)
         elif next_page := find_next_page(shown):
-            await self.page.goto(next_page, wait_until="commit")
+            await self.go_to(next_page)
         else:
             await self.page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
         return await self.look()
@@ -92,7 +123,8 @@ class Tab:
 
     async def _click(self, element: Element) -> bool:
         target = self._locate(element)
-        if not await target.is_visible():
+        # Not Playwright's is_visible, which wants a size: an icon has none, since no picture or font is loaded.
+        if not await target.evaluate_all("found => found[0]?.checkVisibility({visibilityProperty: true})"):
             return False
         # As an event, so that a banner lying over the page neither takes the click nor has to be agreed to.
         await target.dispatch_event("click")
@@ -111,10 +143,10 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
     """A tab with cookies of its own. Unless a person is at it, all that is done in it shares one time limit."""
     seconds = None if for_a_person else visit.crawler.settings.getfloat("SHOPBOT_BROWSER_SECONDS")
     relay = Relay(visit, for_a_person)
-    pages: list[Page] = []
+    tabs: list[Tab] = []
 
     async def take_over(page: Page, _: Request) -> None:
-        pages.append(page)
+        tabs.append(Tab(page, relay))
         page.set_default_timeout(_ACTION_MILLISECONDS)
         page.set_default_navigation_timeout(0)
         await page.unroute_all()
@@ -125,7 +157,7 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
             async with asyncio.timeout(seconds):
                 meta = _page_meta(visit) | {"playwright_page_init_callback": take_over}
                 await visit.download(Request(url, meta=meta))
-                yield Tab(pages[0], relay)
+                yield tabs[0]
         except TimeoutError:
             raise ShopError("timeout", f"its page did not finish in a browser within {seconds:g} s") from None
         except (PlaywrightError, ShopError) as error:
@@ -135,9 +167,9 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
                 raise
             raise ShopError("broken", f"the browser failed on its page: {error.message.splitlines()[0]}") from error
         finally:
-            for page in pages:
+            for tab in tabs:
                 with suppress(PlaywrightError, TimeoutError):
-                    await asyncio.wait_for(page.context.close(), _CLOSING_SECONDS)
+                    await asyncio.wait_for(tab.close(), _CLOSING_SECONDS)
 
 
 def _page_meta(visit: Visit) -> dict[str, object]:
@@ -155,5 +187,6 @@ def _page_meta(visit: Visit) -> dict[str, object]:
         "playwright_page_goto_kwargs": {"wait_until": "commit"},
         "dont_redirect": True,
         "dont_retry": True,
+        "dont_cache": True,
         UNPACED: True,
     }

@@ -5,6 +5,7 @@ import os
 import shutil
 from copy import copy
 from pathlib import Path
+from typing import ClassVar
 
 from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
@@ -52,21 +53,32 @@ class Chromium:
     crawler with signals of its own, and hears it there.
     """
 
+    _thread_keeper: ClassVar[ScrapyPlaywrightDownloadHandler | None] = None
+    """Never started or closed. On Windows the last handler to close stops Playwright's thread, which cannot restart."""
+
     def __init__(self, crawler: Crawler) -> None:
-        own = copy(crawler)
-        own.signals, own.settings = SignalManager(own), _browser_settings(crawler.settings)
+        own = _detached(crawler)
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(own)
+        if self._handler.config.use_threaded_loop and Chromium._thread_keeper is None:
+            Chromium._thread_keeper = ScrapyPlaywrightDownloadHandler.from_crawler(_detached(crawler))
         self._handler.config.target_closed_max_retries = 0
         self._started = asyncio.ensure_future(own.signals.send_catch_log_async(signals.engine_started))
 
     async def open(self, request: Request) -> Response:
         await asyncio.shield(self._started)
-        response: Response = await self._handler.download_request(request)
+        # Shielded, since Playwright's thread would go on, and fail to hand its result to a cancelled future.
+        response: Response = await asyncio.shield(self._handler.download_request(request))
         return response
 
     async def close(self) -> None:
         await self._started
         await self._handler.close()
+
+
+def _detached(crawler: Crawler) -> Crawler:
+    own = copy(crawler)
+    own.signals, own.settings = SignalManager(own), _browser_settings(crawler.settings)
+    return own
 
 
 def _browser_settings(settings: Settings) -> Settings:

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from shopbot_scrapy.crawling.browser import open_tab
+from shopbot_scrapy.crawling.browser import Tab, on_browser_loop, open_tab
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.searching.capture import SearchCapture
@@ -24,6 +24,12 @@ for (const kind of ["input", "keydown"]) addEventListener(kind, event => {
 
 
 async def observe_search(visit: Visit) -> SearchCapture:
+    async with open_tab(visit, visit.site.home, for_a_person=True) as tab:
+        return await _first_search(tab)
+
+
+@on_browser_loop
+async def _first_search(tab: Tab) -> SearchCapture:
     words, entered, stirred = "", False, asyncio.Event()
 
     def heard(text: object, pressed_enter: object) -> None:
@@ -31,21 +37,20 @@ async def observe_search(visit: Visit) -> SearchCapture:
         words, entered = " ".join(str(text).split()) or words, bool(pressed_enter)
         stirred.set()
 
-    async with open_tab(visit, visit.site.home, for_a_person=True) as tab:
-        await tab.page.context.expose_function("shopbotHeard", heard)
-        await tab.page.context.add_init_script(_LISTENER)
-        await tab.look()
-        await tab.page.evaluate(_LISTENER)
-        tab.page.on("close", lambda _: stirred.set())
-        give_up_at = asyncio.get_running_loop().time() + PATIENCE_SECONDS
-        while not tab.page.is_closed() and asyncio.get_running_loop().time() < give_up_at:
-            stirred.clear()
-            if words and entered:
-                return await tab.capture(words)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stirred.wait(), IDLE_SECONDS)
-            if words and not stirred.is_set():
-                capture = await tab.capture(words)
-                if capture.was_sent and not stirred.is_set():
-                    return capture
+    await tab.page.context.expose_function("shopbotHeard", heard)
+    await tab.page.context.add_init_script(_LISTENER)
+    await tab.look()
+    await tab.page.evaluate(_LISTENER)
+    tab.page.on("close", lambda _: stirred.set())
+    give_up_at = asyncio.get_running_loop().time() + PATIENCE_SECONDS
+    while not tab.page.is_closed() and asyncio.get_running_loop().time() < give_up_at:
+        stirred.clear()
+        if words and entered:
+            return await tab.capture(words)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stirred.wait(), IDLE_SECONDS)
+        if words and not stirred.is_set():
+            capture = await tab.capture(words)
+            if capture.was_sent and not stirred.is_set():
+                return capture
     raise ShopError("skipped", "no search was made in the browser")

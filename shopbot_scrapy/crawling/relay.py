@@ -1,9 +1,14 @@
-"""Fetches the browser's requests through Scrapy, so that robots.txt, the rate and the address guard hold for them."""
+"""Fetches the browser's requests through Scrapy, so that robots.txt, the rate and the address guard hold for them.
+
+On Windows, Playwright runs on an event loop in another thread than Scrapy's. A relay works on Playwright's.
+"""
 
 import asyncio
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 from html import escape
+from typing import Any, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Request as BrowserRequest
@@ -27,6 +32,15 @@ _CODE = ("script", "stylesheet")
 _LOOKS = ("image", "font")
 _NOT_RELAYED = frozenset({"content-length", "content-encoding", "transfer-encoding", "accept-encoding", "host"})
 
+T = TypeVar("T")
+
+
+async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+    """Cancelling the caller cancels the work."""
+    if loop is asyncio.get_running_loop():
+        return await work
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
 
 class Relay:
     def __init__(self, visit: Visit, for_a_person: bool) -> None:
@@ -39,6 +53,7 @@ class Relay:
         """What the tab's latest navigation came to."""
         self.may_post_forms = for_a_person
         self._visit = visit
+        self._scrapy_loop = asyncio.get_running_loop()
         self._wanted = _DATA + _CODE + (_LOOKS if for_a_person else ())
         self._relayed = 0
         self._in_flight = 0
@@ -86,7 +101,8 @@ class Relay:
             meta={UNPACED: kind not in _DATA, "dont_merge_cookies": True, "dont_redirect": kind == "document"},
         )
         try:
-            response = await self._visit.download(relayed.copy())  # middlewares add headers that must not be learned
+            # A copy, since middlewares add headers that must not be learned.
+            response = await run_on(self._scrapy_loop, self._visit.download(relayed.copy()))
         except ShopError as refusal:
             if is_page:
                 self.page_outcome = refusal

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.page import Element, names_of, plain_words, text_of, tree_of
+from shopbot_scrapy.searching.buttons import adjacent_search_control
 from shopbot_scrapy.searching.labels import label_of
 from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
@@ -102,6 +103,8 @@ def _score(box: Element, group: _Group) -> float:
     odds = _PRIOR + _field_evidence(box) + group.evidence + 1.0 * any(map(_is_called_search, around))
     # With no name and no form it has only its type to show for itself, and that type is for nothing else.
     odds += 2.5 * (group.element.tag != "form" and not box.get("name") and _type(box) == "search")
+    # A script sends such a box's words when the control beside it is clicked.
+    odds += 4.0 * (group.element.tag != "form" and adjacent_search_control(box) is not None)
     return round(1 / (1 + math.exp(-odds)), 4)
 
 
