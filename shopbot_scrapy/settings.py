@@ -23,9 +23,11 @@ SHOPBOT_CATALOGUE_HOURS = 24
 SHOPBOT_ASK_ALL_UP_TO = 500
 SHOPBOT_CHROMIUM = os.environ.get("SHOPBOT_CHROMIUM")
 SHOPBOT_BROWSER_SECONDS = 30
-SHOPBOT_SCOUT_STRATEGY = ""
-SHOPBOT_SCOUT_AT_ONCE = 10
+SHOPBOT_SCOUT_STRATEGY = None
+SHOPBOT_SCOUT_AT_ONCE = None
 SHOPBOT_SEARXNG = None
+SHOPBOT_RECORD = None
+SHOPBOT_REPLAY = None
 
 BOT_NAME = "shopbot"
 SPIDER_MODULES = ["shopbot_scrapy.spiders"]
@@ -70,6 +72,8 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "shopbot_scrapy.crawling.start.StartMiddleware": 0,
     "shopbot_scrapy.crawling.politeness.PolitenessMiddleware": 100,
+    "shopbot_scrapy.crawling.recording.RecordingMiddleware": 755,
+    "shopbot_scrapy.crawling.replay.ReplayMiddleware": 755,
     "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
 }
 # Scrapy imports an extension even to switch it off in EXTENSIONS, and these two bring servers of their own.

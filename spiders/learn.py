@@ -137,6 +137,8 @@ class LearnSpider(BaseSpider):
         with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
             try:
                 result = await self._learn_in_time(visit, await self.options(visit, previous), report)
+                if previous and not self.learned.path(site.name).exists():
+                    raise ShopError("skipped", "it was removed while it was being learned")
                 await asyncio.to_thread(self._keep, site, result)
             except Exception as error:
                 report.outcome, report.reason = self.diagnose(error)

@@ -8,12 +8,12 @@ from scrapy import signals
 from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
-from shopbot_scrapy.cluster.shop_state import save_shop_state
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.spiders.learn import LearnSpider
 from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS
+from shopbot_scrapy.storage.shop_state import save_shop_state
 
 
 class LearnOnNodesSpider(LearnSpider):

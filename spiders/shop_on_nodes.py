@@ -10,9 +10,9 @@ from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
 from shopbot_scrapy.cluster.shards import Homes
-from shopbot_scrapy.cluster.shop_state import save_shop_state
 from shopbot_scrapy.items import ShopReport
 from shopbot_scrapy.spiders.shop import ShopSpider
+from shopbot_scrapy.storage.shop_state import save_shop_state
 
 LEAST_SECONDS = 0.1
 

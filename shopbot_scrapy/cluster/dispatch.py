@@ -13,6 +13,7 @@ from shopbot_scrapy.cluster.messages import Answer, JobSummary, LogReader, Repor
 from shopbot_scrapy.cluster.node import Node, NodeError
 from shopbot_scrapy.cluster.shards import Homes, changed_settings, pack, split_by_host
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.hosts import save_hosts
 from shopbot_scrapy.text import counted, duration
 
@@ -39,6 +40,10 @@ class Dispatcher(Generic[Report]):
     last_start: float = math.inf
     """By the event loop's clock. No job is started after it."""
     _open_jobs: dict[str, Node] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        if self.caller.settings.get("SHOPBOT_RECORD") or self.caller.settings.get("SHOPBOT_REPLAY"):
+            raise WrongCallError("--record and --replay cannot be used with --node, whose traffic is elsewhere")
 
     async def dispatch(self, homes: Homes) -> None:
         """Returns when every shop has its answer, or has no node or time left."""

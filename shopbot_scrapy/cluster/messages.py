@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from shopbot_scrapy.cluster.shop_state import ShopState
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.storage.hosts import Host
+from shopbot_scrapy.storage.shop_state import ShopState
 
 SHARD_FILE = "shard.msgpack"
 

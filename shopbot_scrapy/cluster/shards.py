@@ -11,12 +11,11 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from shopbot_scrapy.cluster.egg import build_egg
 from shopbot_scrapy.cluster.messages import SHARD_FILE, Shard
-from shopbot_scrapy.cluster.shop_state import load_shop_state
 from shopbot_scrapy.domains.loader import SUFFIX
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.hosts import Host, load_hosts
-from shopbot_scrapy.storage.rates import RATES_FILE
+from shopbot_scrapy.storage.shop_state import load_shop_state, own_files, read_file
 
 Homes = dict[str, str]
 """From shops' names to their home pages."""
@@ -37,15 +36,14 @@ def split_by_host(homes: Homes, parts: int) -> list[Homes]:
 
 def pack(learned: LearnedShops, job: str, homes: Homes, arguments: Mapping[str, str]) -> bytes:
     """The job's egg."""
-    own_files = [*learned.folder.glob(f"domains/*{SUFFIX}"), learned.folder / RATES_FILE]
-    files = {path.relative_to(learned.folder).as_posix(): path for path in own_files if path.is_file()}
+    files = own_files(learned)
     if arguments.get("domain", "").lower().endswith(SUFFIX):
         domain = Path(arguments["domain"]).expanduser()
-        files[f"domains/{domain.stem}{SUFFIX}"] = domain
+        files[f"domains/{domain.stem}{SUFFIX}"] = read_file(domain)
         arguments = {**arguments, "domain": domain.stem}
     states = {shop: load_shop_state(learned, shop) for shop in homes}
     shard = Shard(job, dict(arguments), states, _known_hosts(learned, homes))
-    return build_egg({name: _read(path) for name, path in files.items()} | {SHARD_FILE: msgspec.msgpack.encode(shard)})
+    return build_egg(files | {SHARD_FILE: msgspec.msgpack.encode(shard)})
 
 
 def changed_settings(settings: BaseSettings) -> dict[str, str]:
@@ -71,10 +69,3 @@ def _known_hosts(learned: LearnedShops, homes: Homes) -> list[Host]:
             host for host in load_hosts(learned.folder).values() if host.paused_until or _host(host.origin) in wanted
         ]
     return []
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise StorageError(f"cannot read {path}: {error.strerror}") from None

@@ -7,11 +7,11 @@ import msgspec
 from scrapy import signals
 
 from shopbot_scrapy.cluster.messages import SHARD_FILE, Answer, JobSummary, Report, Shard, log_line
-from shopbot_scrapy.cluster.shop_state import load_shop_state, save_shop_state
 from shopbot_scrapy.crawling.spider import BaseSpider, shop_finished
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.hosts import load_hosts, save_hosts
+from shopbot_scrapy.storage.shop_state import load_shop_state, save_shop_state
 
 
 class ShardWorker:

@@ -3,28 +3,36 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 from urllib.parse import urljoin
 
 import typer
+from scrapy.crawler import AsyncCrawlerProcess
 
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
     CookieOption,
     DomainOption,
     HeaderOption,
+    JsonOption,
     ProxyOption,
+    RecordOption,
+    ReplayOption,
     SetOption,
     UserOption,
     VerboseOption,
     access_arguments,
     crawler_process,
     given,
+    print_json,
     showing_progress,
 )
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.searching.site import web_address
 from shopbot_scrapy.searching.template import UrlTemplate
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.spiders.learn import LearnSpider
 
 RobotsOption = Annotated[
     bool | None,
@@ -48,6 +56,9 @@ def learn(
     user: UserOption = None,
     proxy: ProxyOption = None,
     nodes: NodeOption = None,
+    record: RecordOption = None,
+    replay: ReplayOption = None,
+    as_json: JsonOption = False,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
@@ -63,7 +74,8 @@ def learn(
         "nodes": "\n".join(nodes) if nodes else None,
         **access_arguments(header, cookie, user, proxy),
     }
-    _run("learn_on_nodes" if nodes else "learn", given(arguments), changes, verbose)
+    process = crawler_process(changes, verbose, record, replay)
+    _run("learn_on_nodes" if nodes else "learn", given(arguments), process, as_json)
 
 
 def teach(
@@ -86,13 +98,14 @@ def teach(
         example = typer.prompt("Search the shop in any browser, and paste the result page's address")
         words = words or typer.prompt("The words that you searched for")
     arguments = {"home": shop, "example": example, "words": words, "field": field, "value": value, "domain": domain}
-    _run("teach", given(arguments | {"robots": _robots(ignore_robots)}), changes, verbose)
+    _run("teach", given(arguments | {"robots": _robots(ignore_robots)}), crawler_process(changes, verbose))
 
 
-def _run(spider: str, arguments: dict[str, str], changes: list[str] | None, verbose: bool) -> None:
-    process = crawler_process(changes, verbose)
+def _run(spider: str, arguments: dict[str, str], process: AsyncCrawlerProcess, as_json: bool = False) -> None:
     with showing_progress() as listeners:
-        finished = run_spider(process, spider, arguments, listeners)
+        finished = cast("LearnSpider", run_spider(process, spider, arguments, listeners))
+    if as_json:
+        print_json(list(finished.reports.values()))
     raise typer.Exit(finished.exit_status)
 
 

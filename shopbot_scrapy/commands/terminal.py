@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -16,6 +17,7 @@ from rich.text import Text
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
+from shopbot_scrapy import __version__
 from shopbot_scrapy.commands.lines import correction_line, discard_further_output, summary_of
 from shopbot_scrapy.commands.running import Listeners
 from shopbot_scrapy.crawling.setting_checks import refuse_unworkable
@@ -50,6 +52,13 @@ DomainOption = Annotated[
     str | None, typer.Option(help="The trade: general, software, music, books, electronics, jobs.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+NameArgument = Annotated[str, typer.Argument(help="A shop's name, as listed.")]
+RecordOption = Annotated[
+    Path | None, typer.Option("--record", metavar="DIR", help="Save the traffic there, without secrets.")
+]
+ReplayOption = Annotated[
+    Path | None, typer.Option("--replay", metavar="DIR", help="Repeat a recorded run, with no network.")
+]
 HeaderOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -64,6 +73,17 @@ UserOption = Annotated[str | None, typer.Option("--user", metavar="NAME:PASSWORD
 ProxyOption = Annotated[str | None, typer.Option("--proxy", metavar="URL", help="An HTTP proxy to reach it through.")]
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        out.print(f"shopbot {__version__}")
+        raise typer.Exit
+
+
+VersionOption = Annotated[
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+]
+
+
 def project_settings(changes: list[str] | None = None, verbose: bool = False) -> Settings:
     settings = Settings()
     settings.setmodule(import_module("shopbot_scrapy.settings"), priority="project")
@@ -73,8 +93,11 @@ def project_settings(changes: list[str] | None = None, verbose: bool = False) ->
     return settings
 
 
-def crawler_process(changes: list[str] | None, verbose: bool) -> AsyncCrawlerProcess:
-    return AsyncCrawlerProcess(project_settings(changes, verbose))
+def crawler_process(
+    changes: list[str] | None, verbose: bool, record: Path | None = None, replay: Path | None = None
+) -> AsyncCrawlerProcess:
+    folders = given({"SHOPBOT_RECORD": record, "SHOPBOT_REPLAY": replay})
+    return AsyncCrawlerProcess(project_settings([*(changes or ()), *map("=".join, folders.items())], verbose))
 
 
 def learned_shops(changes: list[str] | None = None) -> LearnedShops:

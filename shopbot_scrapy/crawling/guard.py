@@ -3,10 +3,12 @@
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
-from typing import Any, cast
+from typing import Any, Self, cast
 from urllib.parse import urlsplit
 
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.error import DNSLookupError
@@ -30,6 +32,12 @@ class AddressGuardMiddleware:
 
     def __init__(self, resolve: Callable[[str], Awaitable[str]] = _resolve_as_the_downloader_will) -> None:
         self._resolve = resolve
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.settings.get("SHOPBOT_REPLAY"):  # which connects to nothing, and must work without DNS
+            raise NotConfigured
+        return cls()
 
     async def process_request(self, request: Request) -> None:
         visit: Visit | None = request.meta.get(VISIT)

@@ -49,6 +49,8 @@ def _faults(settings: BaseSettings) -> Iterator[tuple[str, str]]:
             yield name, f"does not exist; did you mean {similar[0]}?" if similar else "does not exist"
         if isinstance(value, str) and (kind := _misread(settings, name)):
             yield name, f"must be {kind}, not {value!r}"
+    if settings.get("SHOPBOT_RECORD") and settings.get("SHOPBOT_REPLAY"):
+        yield "SHOPBOT_RECORD (--record)", "cannot be used with SHOPBOT_REPLAY (--replay)"
     yield from ((name, f"cannot work: {reason}") for name, reason in _UNUSABLE.items() if settings.get(name))
     yield from ((name, f"must be {only}") for name, only in _FIXED.items() if settings.get(name, only) != only)
     yield from ((name, "must be above 0") for name in _ABOVE_ZERO if settings.getfloat(name) <= 0)

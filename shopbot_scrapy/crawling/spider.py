@@ -21,6 +21,7 @@ from scrapy.utils.misc import load_object
 
 from shopbot_scrapy import settings as project
 from shopbot_scrapy.crawling.access import AccessSettings
+from shopbot_scrapy.crawling.replay import Replay
 from shopbot_scrapy.crawling.setting_checks import refuse_other_handler, refuse_unworkable
 from shopbot_scrapy.crawling.start import start_request
 from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
@@ -57,6 +58,7 @@ class BaseSpider(Spider):
         super().__init__()
         self.succeeded = False
         self.lost_output = False
+        self.replay: Replay | None = None
         self.warnings: list[str] = []
         self._unsaved: dict[str, str] = {}
         self._emitted: asyncio.Queue[Any] = asyncio.Queue()
@@ -72,6 +74,7 @@ class BaseSpider(Spider):
         arguments = {name: str(value).strip() for name, value in kwargs.items() if not name.startswith("_")}
         if cls.parameters is not None and (unknown := sorted(arguments.keys() - {*cls.parameters})):
             raise WrongCallError(f"{cls.name} has no argument {unknown[0]!r}; it takes {', '.join(cls.parameters)}")
+        spider.replay = Replay(spider) if crawler.settings.get("SHOPBOT_REPLAY") else None
         spider.prepare(arguments)
         refuse_other_handler(crawler.settings, spider.access)
         return spider

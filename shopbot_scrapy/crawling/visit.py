@@ -105,11 +105,13 @@ class Visit:
             # Twisted reports a cancelled download as an error of its own.
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError from None
-            raise ShopError(*self._diagnose(error)) from error
+            raise ShopError(*self.diagnose(error)) from error
 
-    def _diagnose(self, error: Exception) -> tuple[Outcome, str]:
+    def diagnose(self, error: Exception) -> tuple[Outcome, str]:
         settings = self.crawler.settings
         match error:
+            case ShopError():
+                return error.outcome, str(error)
             case exceptions.DownloadTimeoutError():
                 return "timeout", f"it did not answer within {settings.getfloat('DOWNLOAD_TIMEOUT'):g} s"
             case exceptions.CannotResolveHostError():

@@ -6,9 +6,9 @@ import pytest
 from shopbot_scrapy.cluster.messages import Answer, LogReader, log_line
 from shopbot_scrapy.cluster.node import Node, nodes_named
 from shopbot_scrapy.cluster.shards import split_by_host
-from shopbot_scrapy.cluster.shop_state import ShopState
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.storage.shop_state import ShopState
 
 ANSWER = Answer(ShopReport(shop="a", outcome="ok"), [Offer(title="Kettle\n", price=Decimal("9.90"))], ShopState())
 

@@ -1,16 +1,19 @@
-"""What is stored about one shop, as a value that can travel to a node and back."""
+"""What is stored about one shop, as a value that can go to a node and back, or into a recording."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from shopbot_scrapy.domains.loader import SUFFIX
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+from shopbot_scrapy.storage.rates import RATES_FILE
 
-Table = Literal["shop_statistics", "shop_vocabularies", "catalogue_pages", "catalogue_offers"]
-_EVERY_SHOPS_TABLES: tuple[Table, ...] = ("shop_statistics", "shop_vocabularies")
+Table = Literal["shop_statistics", "shop_vocabularies", "deliveries", "catalogue_pages", "catalogue_offers"]
+_EVERY_SHOPS_TABLES: tuple[Table, ...] = ("shop_statistics", "shop_vocabularies", "deliveries")
 _CATALOGUE_TABLES: tuple[Table, ...] = ("catalogue_pages", "catalogue_offers")
 
 
@@ -25,6 +28,19 @@ class ShopState(Struct, frozen=True):
             None if self.description == earlier.description else self.description,
             {table: rows for table, rows in self.rows.items() if rows != earlier.rows.get(table, [])},
         )
+
+
+def own_files(learned: LearnedShops) -> dict[str, bytes]:
+    """What every shop's state may depend on: a person's domains and exchange rates, by their paths in the folder."""
+    paths = [*learned.folder.glob(f"domains/*{SUFFIX}"), learned.folder / RATES_FILE]
+    return {path.relative_to(learned.folder).as_posix(): read_file(path) for path in paths if path.is_file()}
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}") from None
 
 
 def load_shop_state(learned: LearnedShops, shop: str) -> ShopState:
