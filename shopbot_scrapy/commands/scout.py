@@ -10,12 +10,14 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from shopbot_scrapy.commands.running import Listeners, crawl, run_to_end
 from shopbot_scrapy.commands.terminal import (
+    JsonOption,
     Progress,
     SetOption,
     VerboseOption,
     crawler_process,
     given,
     out,
+    print_json,
     showing_live,
     showing_progress,
 )
@@ -35,29 +37,37 @@ def scout(
     pages: Annotated[int | None, typer.Option(help="The most pages to fetch.")] = None,
     strategy: Annotated[str | None, typer.Option(help="best-first, infospiders or breadth-first.")] = None,
     learn: Annotated[bool, typer.Option("--learn", help="Learn the new shops that are found.")] = False,
+    as_json: JsonOption = False,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
     """Crawl for shops that sell a thing, and for reviews of it."""
     arguments = given({"q": " ".join(query), "seeds": seeds, "searxng": searxng, "pages": pages, "strategy": strategy})
     process = crawler_process(changes, verbose)
-    raise typer.Exit(run_to_end(process, _scout_and_learn(process, arguments, learn)))
+    raise typer.Exit(run_to_end(process, _scout_and_learn(process, arguments, learn, as_json)))
 
 
-async def _scout_and_learn(process: AsyncCrawlerProcess, arguments: dict[str, str], learn: bool) -> int:
+async def _scout_and_learn(process: AsyncCrawlerProcess, arguments: dict[str, str], learn: bool, as_json: bool) -> int:
     running: list[ScoutSpider] = []
     listeners: Listeners = {signals.spider_opened: lambda spider: running.append(spider), warned: Progress().warned}
     with showing_live(lambda: _ranking(running[0]) if running else ""):
         spider = cast("ScoutSpider", await crawl(process, "scout", arguments, listeners))
     homes = spider.new_shops()
-    out.print(_ranking(spider))
-    out.print(f"Found {counted(len(homes), 'shop')} not learned yet.")
-    for home in homes:
-        out.print(f"  {one_line(home)}", soft_wrap=True)
+    if as_json:
+        print_json({"pages": spider.ranking(), "new_shops": homes})
+    else:
+        _print_findings(spider, homes)
     if not (homes and learn and spider.crawler.stats.get_value("finish_reason") == "finished"):
         return spider.exit_status
     with showing_progress() as listeners:
         return (await crawl(process, "learn", {"home": " ".join(homes)}, listeners)).exit_status
+
+
+def _print_findings(spider: "ScoutSpider", homes: list[str]) -> None:
+    out.print(_ranking(spider))
+    out.print(f"Found {counted(len(homes), 'shop')} not learned yet.")
+    for home in homes:
+        out.print(f"  {one_line(home)}", soft_wrap=True)
 
 
 def _ranking(spider: "ScoutSpider") -> Table:

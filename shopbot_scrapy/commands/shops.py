@@ -7,10 +7,13 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from shopbot_scrapy.commands.diagnosis import check, explain
 from shopbot_scrapy.commands.terminal import (
     OUTCOME_STYLES,
     CookieOption,
     HeaderOption,
+    JsonOption,
+    NameArgument,
     ProxyOption,
     SetOption,
     UserOption,
@@ -18,6 +21,7 @@ from shopbot_scrapy.commands.terminal import (
     err,
     learned_shops,
     out,
+    print_json,
 )
 from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.errors import StorageError, WrongCallError
@@ -29,20 +33,25 @@ from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.text import money, one_line
 
-shops = typer.Typer(help="List, show, change and remove learned shops.")
-NameArgument = Annotated[str, typer.Argument(help="A shop's name, as listed.")]
+shops = typer.Typer(help="List, show, check, change and remove learned shops.", epilog="Example: shopbot shops --json")
+shops.command(epilog="Example: shopbot shops explain shop.example blue kettle --html page.html")(explain)
+shops.command(epilog="Example: shopbot shops check --json")(check)
 
 
 @shops.callback(invoke_without_command=True)
-def _list_by_default(context: typer.Context, changes: SetOption = None) -> None:
+def _list_by_default(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
     if context.invoked_subcommand is None:
-        list_shops(changes)
+        list_shops(as_json, changes)
 
 
-@shops.command("list")
-def list_shops(changes: SetOption = None) -> None:
+@shops.command("list", epilog="Example: shopbot shops list --json")
+def list_shops(as_json: JsonOption = False, changes: SetOption = None) -> None:
     """Every learned shop, and how it has fared."""
     learned = learned_shops(changes)
+    if as_json:
+        statistics = _statistics(learned)
+        print_json([_summary(learned, statistics.get(name, ShopStatistics(name))) for name in learned.names()])
+        return
     if not learned.names():
         err.print(f"No shop has been learned in {learned.folder}. Start with `shopbot learn URL`.")
         return
@@ -64,8 +73,8 @@ def list_shops(changes: SetOption = None) -> None:
     out.print(table)
 
 
-@shops.command()
-def show(name: NameArgument, changes: SetOption = None) -> None:
+@shops.command(epilog="Example: shopbot shops show shop.example")
+def show(name: NameArgument, as_json: JsonOption = False, changes: SetOption = None) -> None:
     """How a shop is asked, and where each field of its offers comes from."""
     learned = learned_shops(changes)
     description = learned.load(learned.require(name))
@@ -74,6 +83,9 @@ def show(name: NameArgument, changes: SetOption = None) -> None:
     if access := AccessSettings(learned).of(description.home):
         facts["access"] = access.describe()
     facts |= explain_shop(learned, name, description)
+    if as_json:
+        print_json(facts)
+        return
     width = max(map(len, facts))
     for label, fact in facts.items():
         out.print(Text.assemble((one_line(label).ljust(width), "bold"), "  ", one_line(fact)), soft_wrap=True)
@@ -81,7 +93,7 @@ def show(name: NameArgument, changes: SetOption = None) -> None:
         out.print(one_line(advice), style="dim", soft_wrap=True)
 
 
-@shops.command("set")
+@shops.command("set", epilog="Example: shopbot shops set shop.example --header 'X-Key: ${TRADE_KEY}'")
 def set_(
     name: NameArgument,
     shipping: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its charge for one order.")] = None,
@@ -108,7 +120,7 @@ def set_(
         err.print(f"{one_line(name)}: access settings: {access.describe()}.")
 
 
-@shops.command()
+@shops.command(epilog="Example: shopbot shops remove shop.example")
 def remove(
     names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")], changes: SetOption = None
 ) -> None:
@@ -117,6 +129,24 @@ def remove(
     for name in list(map(learned.require, dict.fromkeys(names))):
         learned.remove(name)
         err.print(f"Removed {one_line(name)}.")
+
+
+def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, object]:
+    """A row of the list, for programs."""
+    try:
+        description = learned.load(record.shop)
+    except StorageError as error:
+        return {"shop": record.shop, "error": str(error)}
+    return {
+        "shop": record.shop,
+        "home": description.home,
+        "domain": description.domain,
+        "asked_through": description.ask.kind,
+        "confidence": description.read.confidence if description.read else None,
+        "learned_at": description.learned_at,
+        "last_outcome": record.last_outcome,
+        "health": health_of(record),
+    }
 
 
 def _delivery_terms(learned: LearnedShops, name: str) -> str:
