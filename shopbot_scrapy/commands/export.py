@@ -1,0 +1,34 @@
+"""`shopbot export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shopbot_scrapy.commands.terminal import NameArgument, SetOption, err, learned_shops
+from shopbot_scrapy.crawling.access import AccessSettings
+from shopbot_scrapy.storage.files import write_output
+from shopbot_scrapy.text import one_line
+
+
+def export(
+    name: NameArgument,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write; stdout by default.")] = None,
+    changes: SetOption = None,
+) -> None:
+    """Write a shop as a short Scrapy spider that needs no ShopBot, and say what that spider loses."""
+    # Imported late: no other command needs them.
+    from shopbot_scrapy.exporting.spider import export_spider
+    from shopbot_scrapy.shopping.learned_shop import LearnedShop
+
+    learned = learned_shops(changes)
+    shop = LearnedShop(name, learned.load(learned.require(name)))
+    spider = export_spider(shop, has_access=bool(AccessSettings(learned).of(shop.description.home)))
+    if output:
+        write_output(output, spider.source.encode())
+    else:
+        sys.stdout.buffer.write(spider.source.encode())
+    err.print(one_line(f"Wrote {output}. It does without:" if output else "This spider does without:"))
+    for loss in spider.losses:
+        err.print(f"  {loss}")

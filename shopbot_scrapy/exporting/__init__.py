@@ -1,0 +1,1 @@
+"""Writes a learned shop as a Scrapy spider that does without ShopBot."""
