@@ -72,9 +72,10 @@ class Pool:
         for candidate in candidates:
             candidate.is_tagged = 0 < (candidate.price or 0) < low_price and _ends_on_query(candidate)
             candidate.is_doubtful = self._is_doubtful(candidate)
-        self.complete = [each for each in candidates if not (each.lacking or each.is_doubtful)]
-        """Those that say all that the query does, with no sign of being something else."""
+        self.complete = self._complete()
+        """Those that have every term, with no sign of being something else."""
         self._score()
+        self.complete = self._complete()  # now with the titles in which a word goes without saying
         best = max([candidate.score for candidate in candidates])
         for candidate in candidates:
             candidate.is_leader = candidate.score >= best - AS_GOOD
@@ -165,6 +166,9 @@ class Pool:
             return False
         leads = sum([candidate.findings[term].end == 1 for candidate in having])
         return term.text in self.known_brands or 2 * leads >= len(having) > 0 or term.text in self._stated_brands
+
+    def _complete(self) -> list[Candidate]:
+        return [each for each in self.candidates if not (each.lacking or each.is_doubtful)]
 
     def _is_doubtful(self, each: Candidate) -> bool:
         is_accessory = each.made_for >= 0.5 or (each.accessory and not self.query.is_long)

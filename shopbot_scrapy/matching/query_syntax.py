@@ -14,7 +14,10 @@ LONGEST_TYPED = 8  # words; a longer query was pasted from a title
 LONGEST_PHRASE = 16  # characters, on either side of an amount
 ANY_CURRENCY = "$"  # stands for a sign or a word that several currencies share
 
-_EXCLUSION = re.compile(r"""(?<!\S)[-−](?:["“]([^"”]*\w[^"”]*)["”]|(\w+(?:['’-]\w+)*))(?!\S)""")
+# A phrase in quotes, or a word that is no part number or its tail.
+_EXCLUSION = re.compile(
+    r"""(?<!\S)[-−](?:["“]([^"”]*\w[^"”]*)["”]|((?!0|\S*\d\S*-|\S*-\S*\d)\w+(?:['’-]\w+)*))(?!\S)"""
+)
 _TITLE_PUNCTUATION = re.compile(r"[|()\[\]]|\s[-–—/]\s|,\s")
 _NUMBER = r"\d{1,3}(?:[.,\u00a0 ]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?(?![.,]?\d)"
 _INSIDE_WORD = re.compile(rf"(?<=[^\W{SYLLABIC}])[^\W{SYLLABIC}]")
@@ -116,7 +119,8 @@ def _currency_entries() -> list[str]:
 
 @cache
 def _amount_pattern() -> re.Pattern[str]:
-    written = {sign for entry in _currency_entries() for sign in re.split("[:,] ", entry)} | _currencies().keys()
+    written = {sign for entry in _currency_entries() for sign in re.split("[:,] ", entry)}
+    written |= {sign for sign in _currencies() if len(sign) > 1}  # "zl" will do for "zł", but not "d" for "đ"
     sign = "|".join(map(re.escape, sorted(written, key=lambda sign: (-len(sign), sign))))
     letter = rf"[^\W{SYLLABIC}]"
     return re.compile(
