@@ -10,7 +10,7 @@ from operator import mul
 from statistics import median_high, median_low
 
 from shopbot_scrapy.matching.comparison import Comparison
-from shopbot_scrapy.matching.evidence import Listing, respellings
+from shopbot_scrapy.matching.evidence import LOOSE, Listing, respellings
 from shopbot_scrapy.matching.lexicon import Role
 from shopbot_scrapy.matching.quantities import mentions
 from shopbot_scrapy.matching.query import Query
@@ -19,6 +19,7 @@ from shopbot_scrapy.matching.text import fold, words_of
 
 DOUBT = 0.25  # what a sign of another product takes from a candidate's score
 AS_GOOD = 0.05  # a score this near to the best is a leader's
+FEWEST_SHARED = 4  # words
 MOST_UNSAID = 3  # words
 PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the thing, or made for it
 
@@ -55,6 +56,7 @@ class Pool:
         self, query: Query, listings: Sequence[Listing], prices: Sequence[float | None], known_brands: Collection[str]
     ) -> None:
         self.query, self.known_brands = query, known_brands
+        self._weight = sum([term.weight for term in query.terms])
         counts = Counter(chain.from_iterable([set(listing.title.pieces) for listing in listings]))
         meant = {term: respellings(term, counts) for term in query.terms}
         self.candidates = candidates = [Candidate(query, listing, meant) for listing in listings]
@@ -81,8 +83,9 @@ class Pool:
             candidate.is_leader = candidate.score >= best - AS_GOOD
         self.leaders = [candidate for candidate in candidates if candidate.is_leader]
         self._leaders_words = Counter(chain.from_iterable([each.own_words for each in self.leaders]))
-        self.prices = [each.price for each in self.leaders if each.price]
-        self.usual_price = median_high(self.prices) if self.prices else None
+        leaders_prices = [each.price for each in self.leaders if each.price]
+        self.usual_price = median_high(leaders_prices) if leaders_prices else None
+        self._infer_kind()
 
     @property
     def is_judged_by_shop(self) -> bool:
@@ -176,14 +179,30 @@ class Pool:
 
     def _score(self) -> None:
         weights = [term.weight for term in self.query.terms]
-        total = sum(weights)
         for each in self.candidates:
             each.qualities = {term: finding.quality for term, finding in each.findings.items()}
             if 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each):
                 each.qualities |= dict.fromkeys(each.lacking, 1.0)
                 each.lacking = []
-            each.coverage = sum(map(mul, weights, each.qualities.values())) / total
+            each.coverage = sum(map(mul, weights, each.qualities.values())) / self._weight
             each.score = each.coverage - DOUBT * each.is_doubtful
+
+    def _infer_kind(self) -> None:
+        """A "ProBook, Core i5, 8GB RAM" is a laptop if it reads and costs like the offers that say they are."""
+        head = self.query.head
+        if not (head and head.sense and head.sense.role is Role.GOODS and self.complete):
+            return
+        for each in self.candidates:
+            if each.lacking == [head] and not each.is_doubtful and self._reads_like_leaders(each):
+                each.coverage += (LOOSE - each.qualities[head]) * head.weight / self._weight
+                each.qualities[head], each.lacking = LOOSE, []
+
+    def _reads_like_leaders(self, candidate: Candidate) -> bool:
+        counts = self._leaders_words
+        words = [word for word in candidate.own_words if len(word) > 1 and not word.isdigit()]
+        shared = [word for word in words if counts[word] > 1]
+        is_priced_alike = bool(candidate.price) and PART_PRICE < self.price_ratio(candidate) < 1 / PART_PRICE
+        return is_priced_alike and len(shared) >= max(FEWEST_SHARED, len(words) / 3)
 
     def _goes_unsaid(self, candidate: Candidate) -> bool:
         """Whether it lacks only words, and is identified without them: "Swift 16GB DDR4" need not say "RAM"."""

@@ -93,7 +93,9 @@ LISTS = {
     "size": two_lists(decoys=DECOYS[:2]),
     "more_than_full": two_lists(decoys=MANY[:30], items=MANY[30:]),
     "strays": Case(two_lists().body.replace("</center>", f"{cards(DECOYS[:3], SOLD_OUT)}</center>")),
-    "leaves_out": Case(cards(ITEMS[:3], f"<div class=card>{BODY}</div>") + cards(ITEMS[3:], f"<div>{LINK}{PRICE}</div>")),
+    "leaves_out": Case(
+        cards(ITEMS[:3], f"<div class=card>{BODY}</div>") + cards(ITEMS[3:], f"<div>{LINK}{PRICE}</div>")
+    ),
     "repeats": two_lists(decoys=DECOYS[:1] * 4),
     "query": two_lists(query="kettle"),
     "late_in_page": Case(f"<div><div><figure>{cards(ITEMS, TILE)}</figure></div></div>{FILLER}{SHARED}"),

@@ -325,6 +325,12 @@ def test_a_shop_that_words_it_otherwise_keeps_its_offer(query, wordy, terse):
     assert matches(query, offer(wordy, shop="a"), offer(terse, shop="b")) == "exact exact"
 
 
+def test_a_terse_title_that_reads_and_costs_like_the_rest_is_the_same_kind_of_thing():
+    wordy = [offer(f"{name} laptop, Corex 8GB RAM 256GB SSD", 500, shop="a") for name in ("Varn", "Oske")]
+    terse = [offer("Birk Book 14, Corex 8GB RAM 256GB SSD", 450, shop="b"), offer("Birk Stick 8GB", 9, shop="b")]
+    assert shown("laptop", *wordy, *terse) == [each.title for each in [*wordy, terse[0]]]
+
+
 def test_a_word_that_another_shop_has_is_missed():
     assert (
         matches("steel kettle", offer("Alder steel kettle", shop="a"), offer("Glass kettle", shop="b")) == "exact near"
