@@ -28,6 +28,7 @@ from shopbot_scrapy.searching.site import Site, web_address
 from shopbot_scrapy.shopping.results import ShopResults
 from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.shopping.shopper import Shopper
+from shopbot_scrapy.text import counted
 
 DEFAULT_PAGES, MAX_PAGES = 100, 100_000
 DEFAULT_AGENTS = 10
@@ -65,13 +66,15 @@ class ScoutSpider(BaseSpider):
             random_seed=int(number_argument(arguments, "random_seed", 1, MAX_RANDOM_SEED, whole=True)),
         )
         self.pages_fetched = 0
+        self._crawl = FocusedCrawl(self.plan, [])
+        self._has_seeds = self._is_over = False
         self._findings: list[Finding] = []
         self._given_seeds = _addresses(arguments.get("seeds", ""))
         instance = arguments.get("searxng") or self.settings.get("SHOPBOT_SEARXNG") or os.getenv("SHOPBOT_SEARXNG")
         self._searxng = instance and web_address(instance)
         self._selection = ShopSelection(self.learned, "")
         if not (self._given_seeds or self._searxng or self._selection.names):
-            raise WrongCallError(f"the scout has nowhere to start: {_HOW_TO_SEED}, or learn a shop first")
+            raise WrongCallError(f"the scout has nowhere to start; {_HOW_TO_SEED}, or learn a shop first")
 
     def ranking(self) -> list[Finding]:
         return ranked(self._findings)
@@ -80,13 +83,28 @@ class ScoutSpider(BaseSpider):
         """The home pages of the shops found that have not been learned, best first."""
         return shops_among(self._findings, [Site(shop.home) for shop in self._selection.descriptions.values()])
 
+    def why_no_shops(self) -> str:
+        """For when it has ended with none that is new."""
+        pages = counted(self.pages_fetched, "page")
+        if not self._is_over:
+            return "it was stopped before it came to one"
+        if not self._has_seeds:
+            source = "the SearXNG instance gave no page" if self._searxng else "none of your shops has an offer"
+            return f"{source} for {self.query!r}, so there was nowhere to start"
+        if not self.pages_fetched:
+            return "the pages to start from could not be read"
+        if self._crawl.scope.is_spent:
+            return f"it read {pages}, as many as it may, and none was a new shop's offer of {self.query!r}"
+        return f"it read {pages}, and their links led to no new shop that sells {self.query!r}"
+
     def arrange(self, items: list[Any]) -> list[Any]:
         return ranked(items)
 
     async def run(self) -> None:
         seeds = await self._seeds()
+        self._has_seeds = bool(seeds)
         if not seeds:
-            self.warn(f"the search gave the scout nowhere to start: {_HOW_TO_SEED}")
+            self.warn(f"the search gave the scout nowhere to start; {_HOW_TO_SEED}")
         self._crawl = FocusedCrawl(self.plan, seeds)
         at_once = max(1, self.settings.getint("SHOPBOT_SCOUT_AT_ONCE", DEFAULT_AT_ONCE))
         under_way: set[asyncio.Task[None]] = set()
@@ -97,6 +115,7 @@ class ScoutSpider(BaseSpider):
                 if not under_way:
                     break
                 _, under_way = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
+        self._is_over = True
 
     def read(self, response: TextResponse) -> Page:
         return read_page(response, partial(reject, self.crawler, "link", "unsafe"))

@@ -5,19 +5,26 @@ one field. With neither it opens a browser and watches the person search.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.errors import ShopError, UnreadablePageError, WrongCallError
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.searching.site import Site, web_address
 from shopbot_scrapy.searching.template import UrlTemplate
+from shopbot_scrapy.searching.way import Question
+from shopbot_scrapy.shopping.asking import result_pages
 from shopbot_scrapy.spiders.learn import LearnSpider
 from shopbot_scrapy.storage.descriptions import Correction, VendorDescription
+from shopbot_scrapy.storage.undo import keep_for_undo
 
 
 class TeachSpider(LearnSpider):
+    """After a correction, `readings` has the first results for its words, as they were read before and are now."""
+
     name = "teach"
     parameters = ("home", "domain", "robots", "example", "words", "field", "value")
 
@@ -26,6 +33,8 @@ class TeachSpider(LearnSpider):
         self.words = " ".join(arguments.get("words", "").split())
         self.example = _example(arguments["example"], self.words) if arguments.get("example") else None
         self.correction = None
+        self.readings: list[list[Offer]] = []
+        self._before: VendorDescription | None = None
         if arguments.get("field") or arguments.get("value"):
             if not (arguments.get("field") and arguments.get("value") and self.words):
                 raise WrongCallError("a correction needs the field, its right value, and words that find that offer")
@@ -47,7 +56,24 @@ class TeachSpider(LearnSpider):
         if field not in fields:
             raise WrongCallError(f"there is no field named {field!r}; choose from {', '.join(fields)}")
 
+    async def run(self) -> None:
+        await super().run()
+        if self.correction and self._before and self.succeeded:
+            name = self.sites[0].name
+            with self.bookkeeping():
+                keep_for_undo(self.learned, name, self._before, after := self.learned.load(name))
+                with suppress(ShopError, UnreadablePageError):  # the correction stands, only with nothing to show
+                    self.readings = [await self._first_results(shop) for shop in (self._before, after)]
+
+    async def _first_results(self, shop: VendorDescription) -> list[Offer]:
+        if not (shop.ask.is_live and shop.read):
+            return []
+        with Visit(self.crawler, Site(shop.home), shop.network, shop.obey_robots) as visit:
+            pages = result_pages(visit, shop.ask, shop.read, Question(self.words), limit=1)
+            return [offer async for page in pages for offer in page.offers]
+
     async def options(self, visit: Visit, previous: VendorDescription | None) -> LearningOptions:
+        self._before = previous
         options = await super().options(visit, previous)
         if self.example or self.correction:
             return replace(options, probes=(self.words,), example=self.example, correction=self.correction)

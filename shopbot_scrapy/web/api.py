@@ -13,6 +13,7 @@ from shopbot_scrapy.shopping.explanation import explain_shop, health_of
 from shopbot_scrapy.storage.descriptions import LearnedShops, SampleOffer
 from shopbot_scrapy.storage.history import PricePoint, load_history
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
+from shopbot_scrapy.storage.undo import before_correction, undo_correction
 from shopbot_scrapy.watching.store import load_watches
 from shopbot_scrapy.web.service import Service
 
@@ -27,6 +28,8 @@ class Shop(msgspec.Struct, frozen=True):
     facts: dict[str, str] = {}
     samples: tuple[SampleOffer, ...] = ()
     domain: str | None = None
+    can_undo: bool = False
+    """Its latest correction."""
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -48,7 +51,8 @@ def describe_shops(learned: LearnedShops) -> list[Shop]:
     for name in learned.names():
         try:
             known, health = learned.load(name), health_of(statistics.get(name, ShopStatistics(name)))
-            shops.append(Shop(name, health, explain_shop(learned, name, known), known.samples, known.domain))
+            facts, can_undo = explain_shop(learned, name, known), bool(before_correction(learned, name, known))
+            shops.append(Shop(name, health, facts, known.samples, known.domain, can_undo))
         except StorageError as error:
             shops.append(Shop(name, str(error)))
     return shops
@@ -97,6 +101,7 @@ async def learn_shop(
     """Learn a shop, and report how that went."""
     job = await service.start("learn", {"home": home, "domain": domain})
     await asyncio.shield(job.task)
+    job.has_been_shown = True
     return as_json(list(job.spider.reports.values()))
 
 
@@ -104,6 +109,12 @@ async def learn_shop(
 async def forget_shop(service: Service, name: str) -> None:
     """Forget how a shop is asked and read. If it is being learned, that is stopped."""
     await service.remove_shop(name)
+
+
+@router.post("/shops/{name}/undo", status_code=204)
+def undo(service: Service, name: str) -> None:
+    """Take back the shop's latest correction."""
+    undo_correction(service.learned, name)
 
 
 @router.get("/history", responses=answers(list[PricePoint]))

@@ -1,101 +1,141 @@
-"""The pages, and the live fragments that a running spider streams into them."""
+"""The pages. What a running spider streams into them is in errands.py."""
 
-import json
+import csv
 import time
-from collections.abc import AsyncIterator
-from io import BytesIO
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from io import StringIO
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 from shopbot_scrapy.comparison import remarks
-from shopbot_scrapy.crawling.feeds import CsvExporter, JsonExporter
-from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
 from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.storage.history import load_history
-from shopbot_scrapy.text import counted
+from shopbot_scrapy.text import counted, spreadsheet_cell
+from shopbot_scrapy.watching import wording
+from shopbot_scrapy.watching.outbox import count_unread, load_alerts, mark_read
 from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
-from shopbot_scrapy.watching.store import load_watches
+from shopbot_scrapy.watching.store import load_watch, load_watches
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
-from shopbot_scrapy.web.arguments import check_domain, known_domains
+from shopbot_scrapy.web.arguments import check_domain, known_domains, search_arguments
+from shopbot_scrapy.web.messages import LABELS, for_the_page
 from shopbot_scrapy.web.service import Service
 
+EXCEL_ENCODING = "utf-8-sig"
+"""Without the byte order mark, Excel takes a CSV file to be in the system's own code page."""
+ALERTS_IN_A_LIST = 3
+_PRICE_FILTERS = ("min_price", "max_price", "currency", "condition", "in_stock")
+_FOR_ANY_DOMAIN = ("q", "domain", "shops", "pages", "deadline", "check")
+
 router = APIRouter(include_in_schema=False)
-_templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-_templates.globals.update(views=views, remarks=remarks, default_minutes=DEFAULT_MINUTES, fields=SELECTOR_FIELDS)
-_templates.filters.update(
+templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+templates.globals.update(
+    views=views,
+    remarks=remarks,
+    wording=wording,
+    labels=LABELS,
+    default_minutes=DEFAULT_MINUTES,
+    fields=SELECTOR_FIELDS,
+)
+templates.filters.update(
     counted=counted,
     listing=listing_of,
     id=id,
+    for_the_page=for_the_page,
     day=lambda moment: time.strftime("%d %b %Y", time.localtime(moment)),
 )
 
 
 def page(name: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(f"{name}.html").render(values, page=name), status)
+    return HTMLResponse(templates.get_template(f"{name}.html").render(values, page=name), status)
+
+
+def attachment(content: bytes, file_name: str) -> Response:
+    media_type = "text/csv" if file_name.endswith(".csv") else "application/json"
+    return Response(content, 200, {"Content-Disposition": f"attachment; filename={file_name}"}, media_type)
 
 
 @router.get("/")
-def search(service: Service, request: Request) -> Response:
+def search(service: Service, request: Request, order: views.Order = "best") -> Response:
     selection = ShopSelection(service.learned, "")
-    asked = {name: value for name, value in request.query_params.items() if value}
-    check_domain(service.learned, asked.get("domain", ""))
-    domain = service.learned.domain(asked.get("domain") or selection.usual_domain())
-    return page("search", asked=asked, domain=domain, domains=known_domains(service.learned), shops=selection.names)
+    given = {name: value for name, value in request.query_params.items() if value.strip() and name != "order"}
+    check_domain(service.learned, given.get("domain", ""))
+    domain = service.learned.domain(given.get("domain", "").strip() or selection.usual_domain())
+    # The form keeps its filters when the category changes, and some may be of no use in the new one.
+    filters = _filters(domain)
+    useless = search_arguments(service.learned).keys() - {*_FOR_ANY_DOMAIN, *domain.attributes, *filters}
+    asked = {name: value for name, value in given.items() if name not in useless}
+    if domain.name == selection.usual_domain() == "general":  # so that each shop is judged in its own
+        asked.pop("domain", None)
+    return page(
+        "search",
+        asked=asked,
+        is_searching=_names_something(asked, domain),
+        order=order,
+        domain=domain,
+        filters=filters,
+        domains=known_domains(service.learned),
+        shops=selection.names,
+    )
 
 
 @router.get("/shops")
 def shops(service: Service) -> Response:
-    return page("shops", shops=describe_shops(service.learned), domains=known_domains(service.learned))
+    described, domains = describe_shops(service.learned), known_domains(service.learned)
+    return page("shops", shops=described, domains=domains, jobs=service.learning_jobs())
 
 
 @router.get("/history")
 def history(service: Service, listing: Annotated[list[str], Query()], title: str = "") -> Response:
-    return page("history", title=title, charts=views.charts(load_history(service.learned.folder, listing)))
+    return page(
+        "history", title=title, keys=listing, charts=views.charts(load_history(service.learned.folder, listing))
+    )
+
+
+@router.get("/history.csv")
+def history_as_csv(service: Service, listing: Annotated[list[str], Query()]) -> Response:
+    rows = csv.writer(file := StringIO())
+    rows.writerow(["seen_at", "shop", "title", "price", "currency", "url", "listing"])
+    for point in load_history(service.learned.folder, listing):
+        seen_at = datetime.fromtimestamp(point.seen_at, UTC).isoformat(timespec="seconds")
+        cells = (seen_at, point.shop, point.title, point.price, point.currency, point.url, point.listing)
+        rows.writerow(spreadsheet_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return attachment(file.getvalue().encode(EXCEL_ENCODING), "history.csv")
 
 
 @router.get("/watches")
 def watches(service: Service) -> Response:
-    return page("watches", watches=load_watches(service.learned.folder))
+    folder = service.learned.folder
+    mark_read(folder, alerts := load_alerts(folder))
+    return page("watches", watches=load_watches(folder), alerts=alerts, most_alerts=ALERTS_IN_A_LIST)
 
 
-@router.post("/errands/{spider}")
-async def start(service: Service, spider: Literal["shop", "learn", "teach", "scout"], arguments: dict[str, str]) -> str:
-    if spider == "teach" and not arguments.get("field"):
-        raise WrongCallError("name the field to correct")
-    return (await service.start(spider, arguments)).id
+@router.get("/watches/unread")
+def unread_alerts(service: Service) -> int:
+    return count_unread(service.learned.folder)
 
 
-@router.post("/errands/{key}/stop", status_code=204)
-async def stop(service: Service, key: str) -> None:
-    await service.job(key).crawler.stop_async()
+@router.get("/watches/{number}")
+def watch(service: Service, number: int) -> Response:
+    folder = service.learned.folder
+    return page("watches", watches=[load_watch(folder, number)], alerts=load_alerts(folder, number), most_alerts=None)
 
 
-@router.get("/errands/{key}/frames")
-async def frames(service: Service, key: str) -> Response:
-    job = service.job(key)
-    template = _templates.get_template(f"live/{'learn' if job.spider.name == 'teach' else job.spider.name}.html")
-
-    async def events() -> AsyncIterator[str]:
-        async for done in job.frames():
-            listings = await job.listings() if done and job.spider.name == "shop" else {}
-            html = template.render(job=job, spider=job.spider, done=done, listings=listings)
-            yield f"data: {json.dumps({'html': html, 'done': done})}\n\n"
-
-    return StreamingResponse(events(), media_type="text/event-stream")
+def _filters(domain: Domain) -> list[str]:
+    """The arguments that the form offers beside the domain's attributes."""
+    if domain.priced:
+        return [*_PRICE_FILTERS]
+    limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
+    return [*limits, *["currency"] * ("min_salary" in limits), "profile"]
 
 
-@router.get("/errands/{key}/offers.{kind}")
-async def download(service: Service, key: str, kind: Literal["json", "csv"]) -> Response:
-    job, file = service.job(key), BytesIO()
-    exporter = (CsvExporter if kind == "csv" else JsonExporter).from_crawler(job.crawler, file, encoding="utf-8")
-    exporter.start_exporting()
-    for offer in getattr(job.spider, "offers", ()):
-        exporter.export_item(offer)
-    exporter.finish_exporting()
-    return Response(file.getvalue(), headers={"Content-Disposition": f"attachment; filename=offers.{kind}"})
+def _names_something(asked: Mapping[str, str], domain: Domain) -> bool:
+    return not asked.keys().isdisjoint(["q", "profile", *domain.attributes])

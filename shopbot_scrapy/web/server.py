@@ -15,9 +15,10 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.web import api, pages, watches
+from shopbot_scrapy.web import api, errands, pages, watches
 from shopbot_scrapy.web.access import AccessControl, is_loopback
 from shopbot_scrapy.web.arguments import search_arguments
+from shopbot_scrapy.web.messages import for_the_page
 from shopbot_scrapy.web.service import BusyError, CrawlService
 
 _SHUTDOWN_SECONDS = 3
@@ -59,7 +60,7 @@ def create_app(service: CrawlService, token: str) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
     app.state.service = service
-    for routes in (api, watches, pages):
+    for routes in (api, watches, pages, errands):
         app.include_router(routes.router)
     document = app.openapi()
     document["components"]["schemas"] |= api.schemas
@@ -82,6 +83,8 @@ async def serve_pages(runner: AsyncCrawlerRunner, listener: socket.socket, token
 
 
 def _explain(request: Request, status: int, cause: str) -> Response:
+    if "sec-fetch-site" in request.headers or not request.url.path.startswith("/api/"):  # only browsers send that
+        cause = for_the_page(cause)
     if "text/html" in request.headers.get("accept", ""):
         return pages.page("error", status, cause=cause)
     return JSONResponse({"detail": cause}, status)

@@ -33,6 +33,10 @@ class CrawlJob:
         self.crawler = crawler
         self.activities: dict[str, str] = {}
         self.opened = asyncio.Event()
+        self.has_been_shown = False
+        """A page has had its last frame."""
+        self.unanswered: list[str] = []
+        """The shops that were still being asked when it was stopped."""
         self._changes = 0
         crawler.signals.connect(self._on_opened, signals.spider_opened)
         crawler.signals.connect(self._on_progress, shop_progressed)
@@ -44,6 +48,15 @@ class CrawlJob:
     @property
     def spider(self) -> Any:
         return self.crawler.spider
+
+    @property
+    def is_learning(self) -> bool:
+        return self.crawler.spidercls.name in ("learn", "teach")
+
+    async def stop(self) -> None:
+        if self.spider.name == "shop" and not self.task.done():
+            self.unanswered = [shop for shop, report in self.spider.reports.items() if report.outcome is None]
+        await self.crawler.stop_async()
 
     async def listings(self) -> dict[int, str]:
         """From the `id` of each offer of a finished search to its key in the history."""
@@ -97,11 +110,22 @@ class CrawlService:
         job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments)
         self._jobs[job.id] = job
         await job.opened.wait()
-        if job.task.done():
-            job.task.result()  # raises the spider's refusal
+        if job.task.done() and (refusal := job.task.exception()):
+            del self._jobs[job.id]
+            raise refusal
         return job
 
+    def learning_jobs(self) -> list[CrawlJob]:
+        """Those that are running, or whose end no page has shown."""
+        return [job for job in list(self._jobs.values()) if job.is_learning and not job.has_been_shown]
+
     async def remove_shop(self, name: str) -> None:
+        """Learning that is under way ends first, or it would bring the shop back."""
+        for job in self.learning_jobs():
+            if job.spider and name in job.spider.reports:
+                job.has_been_shown = True
+                await job.stop()
+                await asyncio.wait([job.task])
         self.learned.remove(name)
 
     def job(self, key: str) -> CrawlJob:

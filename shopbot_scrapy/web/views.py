@@ -3,14 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.storage.history import PricePoint
 
 CHART_WIDTH, CHART_HEIGHT = 600, 200
 INTERVALS = {15: "every 15 minutes", 60: "every hour", 360: "every 6 hours", 1440: "every day", 10080: "every week"}
+RULES = {
+    "drop": "a price drops by (%)",
+    "below": "a price is below",
+    "rise": "a price rises by (%)",
+    "back_in_stock": "it is back in stock",
+    "new": "there is a new result",
+}
+Order = Literal["best", "cheapest", "name"]
+ORDERS: dict[Order, str] = {"best": "Best first", "cheapest": "Cheapest first", "name": "By name"}
 
 
 class Dot(NamedTuple):
@@ -31,6 +41,16 @@ def money(amount: Decimal, currency: str | None) -> str:
     return f"{amount:,} {currency or ''}".strip()
 
 
+def interval(minutes: int) -> str:
+    return INTERVALS.get(minutes, f"every {minutes} minutes")
+
+
+def split_link(line: str) -> tuple[str, str | None]:
+    """An alert's line about an offer, and the address that it ends with."""
+    words, _, last = line.rpartition(" ")
+    return (words, last) if web_link(last) else (line, None)
+
+
 def web_link(url: str | None) -> str | None:
     return url if url and url.lower().startswith(("http://", "https://")) else None
 
@@ -42,6 +62,12 @@ def picture(offers: Iterable[Offer], reports: Mapping[str, ShopReport]) -> str |
         if (image := web_link(offer.image)) and image.startswith(("https://", own_site)):
             return image
     return None
+
+
+def in_order(ranked: Sequence[Offer], order: Order) -> Sequence[Offer]:
+    if order == "cheapest":
+        return sorted(ranked, key=lambda offer: (offer.total is None, offer.total or 0))
+    return sorted(ranked, key=lambda offer: fold(offer.title)) if order == "name" else ranked
 
 
 def by_product(offers: Iterable[Offer]) -> list[list[Offer]]:

@@ -112,7 +112,6 @@ def test_a_redesigned_shop_keeps_its_listings(server, shop):
     assert server.alerts(watch) == []
 
 
-@pytest.mark.xfail(reason="a page that stops halfway is not yet reported as partial")
 def test_a_page_that_was_cut_off_makes_nothing_new(server, shop):
     def cut_off(words, page):
         return Answer("</li>".join(shop.frame(Shop.results(shop, words, page)).split("</li>")[:3]) + "</li>")

@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.web.server import listen
 from shopbot_scrapy.web.service import MAX_RUNNING
+from tests.support import Shop
 from tests.web.support import PATIENCE, SlowShop, running_server
 
 
@@ -73,6 +75,32 @@ def test_openapi_describes_the_answers(client):
     response = client.get("/openapi.json")
     schemas = response.json()["components"]["schemas"]
     assert {"Offer", "Watch", "PricePoint"} <= set(re.findall(r'schemas/(\w+)"', response.text)) <= schemas.keys()
+
+
+def test_openapi_lists_every_argument_of_a_search_with_its_type(client):
+    parameters = client.get("/openapi.json").json()["paths"]["/api/offers"]["get"]["parameters"]
+    types = {parameter["name"]: parameter["schema"]["type"] for parameter in parameters}
+    assert types.keys() >= {*SEARCH_ARGUMENTS, *JOB_ARGUMENTS, "domain", "shops", "pages", "deadline", "check"}
+    assert (types["max_price"], types["in_stock"], types["author"]) == ("number", "boolean", "string")
+
+
+def test_a_watch_takes_numbers_as_json_has_them_and_is_added_once(server, serve):
+    server.learn(serve(Shop()))
+    watch = {"search": {"q": "kettle", "max_price": 30, "in_stock": True}, "rule": {"kind": "drop", "amount": 7.5}}
+    first, second = (server.client.post("/api/watches", json=watch).json()["id"] for _ in range(2))
+    changed = server.client.patch(f"/api/watches/{first}", json={"search": {"in_stock": ""}, "minutes": 60}).json()
+    assert first == second
+    assert changed["plan"] == {
+        "search": {"q": "kettle", "max_price": "30"},
+        "rule": {"kind": "drop", "amount": "7.5", "currency": ""},
+        "minutes": 60,
+    }
+
+
+@pytest.mark.parametrize(("spider", "arguments"), [("shop", {"q": "a"}), ("learn", {}), ("scout", {"q": "kettle"})])
+def test_no_refusal_sends_a_visitor_to_the_terminal(client, spider, arguments):
+    refusal = client.post(f"/errands/{spider}", json=arguments)
+    assert refusal.is_error and not re.search("`| -a ", refusal.json()["detail"])
 
 
 @pytest.fixture

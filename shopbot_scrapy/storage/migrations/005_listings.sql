@@ -39,3 +39,10 @@ ALTER TABLE watches ADD COLUMN best TEXT;
 ALTER TABLE alerts ADD COLUMN raised_at REAL;
 ALTER TABLE alerts ADD COLUMN is_read INTEGER NOT NULL DEFAULT 0;
 UPDATE alerts SET raised_at = sent_at, is_read = 1 WHERE sent_at IS NOT NULL;
+
+-- A shop's description before its latest correction, and the corrections that it had afterwards, for Undo.
+CREATE TABLE before_corrections (
+    shop TEXT PRIMARY KEY,
+    description BLOB NOT NULL,
+    corrections_after BLOB NOT NULL
+);

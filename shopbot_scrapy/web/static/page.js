@@ -1,13 +1,15 @@
 // The server renders all markup. This file starts jobs, and swaps in what they stream.
 
+const REFRESH_MILLISECONDS = 3000;
+
 const byId = (id) => document.getElementById(id);
 const search = JSON.parse(byId("results")?.dataset.search ?? "null");
 
-function complain(error) {
+export function complain(error) {
   byId("problem").textContent = error instanceof TypeError ? "ShopBot does not answer. Is it running?" : error.message;
 }
 
-async function call(method, path, body) {
+export async function call(method, path, body) {
   byId("problem").textContent = "";
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body) });
@@ -36,19 +38,21 @@ function redraw(target, fresh) {
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html").body;
 
-async function refreshShops() {
-  const page = parse(await (await fetch("/shops")).text());
-  redraw(byId("shops"), page.querySelector("#shops"));
+// Brings one part of this page up to date.
+async function refresh(id) {
+  const fresh = parse(await (await fetch(location.pathname)).text()).querySelector(`#${id}`);
+  if (fresh) redraw(byId(id), fresh);
 }
 
-async function runJob(spider, values, target) {
-  const job = `/errands/${await call("POST", `/errands/${spider}`, values)}`;
+export function followJob(id, target) {
   byId("status").textContent = "Working…";
-  const frames = new EventSource(`${job}/frames`);
-  if (spider === "shop" || spider === "scout") addEventListener("pagehide", () => navigator.sendBeacon(`${job}/stop`));
+  const order = byId("search")?.elements.order.value || "best";
+  const frames = new EventSource(`/errands/${id}/frames?order=${order}`);
+  let isLeaving = false;
+  addEventListener("beforeunload", () => (isLeaving = true));
   frames.onerror = () => {
     frames.close();
-    complain(new Error("The connection to ShopBot was lost."));
+    if (!isLeaving) complain(new Error("The connection to ShopBot was lost. Reload the page."));
   };
   frames.onmessage = ({ data }) => {
     const { html, done } = JSON.parse(data);
@@ -56,53 +60,90 @@ async function runJob(spider, values, target) {
     if (!done) return;
     frames.close();
     byId("status").textContent = target.querySelector("h2").textContent;
-    if (byId("shops")) refreshShops().catch(complain);
+    if (byId("shops")) refresh("shops").catch(complain);
   };
+}
+
+// Learning goes on when the page is left, and several shops can be learned at once. Any other job is this page's own.
+async function runJob(spider, values, target) {
+  const id = await call("POST", `/errands/${spider}`, values);
+  if (target.id === "learning") {
+    target.prepend(Object.assign(document.createElement("div"), { tabIndex: -1 }));
+    followJob(id, target.firstChild);
+  } else {
+    addEventListener("pagehide", () => navigator.sendBeacon(`/errands/${id}/stop`));
+    followJob(id, target);
+  }
+}
+
+async function saveWatch(form, { q, minutes, notify, only_here: onlyHere, ...rule }) {
+  await call(...form.dataset.watch.split(" "), {
+    search: q ? { q } : search,
+    rule: rule.kind && rule,
+    minutes,
+    notify: onlyHere ? "" : notify || undefined,
+  });
+  location.assign("/watches");
+}
+
+// So that a double click does the work once.
+async function whileDisabled(button, work) {
+  if (button.ariaDisabled) return;
+  button.ariaDisabled = "true";
+  await work().finally(() => (button.ariaDisabled = null));
 }
 
 async function submit(event) {
   const form = event.target;
-  if (form.id === "search") return;
+  if (!form.dataset.watch && !form.dataset.spider) return;
   event.preventDefault();
   const values = Object.fromEntries(new FormData(form, event.submitter));
-  if (form.id === "watch") {
-    const { notify, minutes, ...rule } = values;
-    await call("POST", "/api/watches", { search, rule, notify, minutes });
-    location.assign("/watches");
-  } else {
+  await whileDisabled(form.querySelector("button"), async () => {
+    if (form.dataset.watch) return saveWatch(form, values);
     await runJob(form.dataset.spider, values, byId(form.dataset.into));
     byId(form.dataset.into).scrollIntoView({ block: "nearest" });
-  }
+  });
 }
 
 async function press({ target: button }) {
-  const { call: request, confirm: question, stay } = button.dataset;
+  const { call: request, body, confirm: question, stay, thenSay, thenOpen } = button.dataset;
   if (!request || (question && !confirm(question))) return;
-  button.disabled = true;
-  await call(...request.split(" ")).finally(() => (button.disabled = false));
-  if (stay === undefined) location.reload();
+  await whileDisabled(button, async () => {
+    await call(...request.split(" "), body && JSON.parse(body));
+    if (thenSay) button.textContent = byId("status").textContent = thenSay;
+    if (thenOpen) location.assign(thenOpen);
+    else if (stay === undefined) location.reload();
+  });
 }
 
-function sortProducts(key) {
-  const compare = (a, b) => (key === "title" ? a.localeCompare(b) : (+a || Infinity) - (+b || Infinity));
-  const products = byId("products");
-  products.append(...[...products.children].sort((a, b) => compare(a.dataset[key], b.dataset[key])));
+function reorder(choice) {
+  const address = new URL(location);
+  address.searchParams.set("order", choice.value);
+  history.replaceState(null, "", address);
+  byId("search").elements.order.value = choice.value;
+  followJob(choice.dataset.of, byId("results"));
 }
 
-function showRuleFields() {
-  for (const label of document.querySelectorAll("[data-for]")) {
-    label.hidden = !label.dataset.for.split(" ").includes(byId("watch").elements.kind.value);
-  }
+async function showUnread() {
+  const response = await fetch("/watches/unread");
+  const count = response.ok && (await response.json());
+  byId("unread").textContent = count ? `${count} new` : "";
 }
 
 addEventListener("submit", (event) => submit(event).catch(complain));
 addEventListener("click", (event) => press(event).catch(complain));
 addEventListener("change", ({ target }) => {
-  if (target.id === "order") sortProducts(target.value);
-  if (target.name === "kind") showRuleFields();
-  if (target.name === "domain" && target.form.id === "search") {
-    location.search = new URLSearchParams({ q: target.form.elements.q.value, domain: target.value });
-  }
+  if (target.id === "order") reorder(target);
+  if (target.name === "domain" && target.form.id === "search") target.form.requestSubmit();
 });
-showRuleFields();
+// Empty fields would only lengthen the address.
+byId("search")?.addEventListener("formdata", ({ formData }) => {
+  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+});
+// After Back, the browser may show the page as it was left: with the next query typed in, and its search stopped.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 if (search) runJob("shop", { ...search, match: "all" }, byId("results")).catch(complain);
+for (const target of document.querySelectorAll("[data-job]")) followJob(target.dataset.job, target);
+if (byId("watches")) setInterval(() => document.hidden || refresh("watches").catch(complain), REFRESH_MILLISECONDS);
+else showUnread().catch(complain);

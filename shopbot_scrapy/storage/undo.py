@@ -1,0 +1,35 @@
+"""Keeps a shop's description from before its latest correction, so that a person can take that back."""
+
+import msgspec
+from msgspec.structs import replace
+
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription, decode_description, encode_description
+
+
+def keep_for_undo(learned: LearnedShops, name: str, before: VendorDescription, after: VendorDescription) -> None:
+    """Making the same correction again leaves the description from before its first time."""
+    if before.corrections != after.corrections:
+        row = [name, encode_description(before), msgspec.json.encode(after.corrections)]
+        with transaction(learned.folder) as database:
+            database.execute("REPLACE INTO before_corrections VALUES (?, ?, ?)", row)
+
+
+def before_correction(learned: LearnedShops, name: str, present: VendorDescription) -> VendorDescription | None:
+    """None if the latest correction has been undone, or the shop has been forgotten since."""
+    if not present.corrections:
+        return None
+    with transaction(learned.folder) as database:
+        row = database.execute(
+            "SELECT description FROM before_corrections WHERE shop = ? AND corrections_after = ?",
+            [name, msgspec.json.encode(present.corrections)],
+        ).fetchone()
+    return decode_description(row["description"].decode()) if row else None
+
+
+def undo_correction(learned: LearnedShops, name: str) -> None:
+    present = learned.load(learned.require(name))
+    if (before := before_correction(learned, name, present)) is None:
+        raise WrongCallError(f"{name} has no correction to undo")
+    learned.save(name, replace(before, domain=present.domain, obey_robots=present.obey_robots))
