@@ -27,5 +27,5 @@ class HistoryPipeline:
 
     async def close_spider(self) -> None:
         spider = cast(BaseSpider, self._crawler.spider)
-        with spider.bookkeeping():
+        with spider.bookkeeping("the price history"):
             await asyncio.to_thread(record_prices, spider.learned.folder, self._offers, time.time())

@@ -60,7 +60,7 @@ class TeachSpider(LearnSpider):
         await super().run()
         if self.correction and self._before and self.succeeded:
             name = self.sites[0].name
-            with self.bookkeeping():
+            with self.bookkeeping("the means to undo this"):
                 keep_for_undo(self.learned, name, self._before, after := self.learned.load(name))
                 with suppress(ShopError, UnreadablePageError):  # the correction stands, only with nothing to show
                     self.readings = [await self._first_results(shop) for shop in (self._before, after)]

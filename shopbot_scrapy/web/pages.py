@@ -15,6 +15,7 @@ from shopbot_scrapy.comparison import remarks
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
 from shopbot_scrapy.matching.listings import listing_of
+from shopbot_scrapy.matching.totals import shipping_due
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.storage.history import load_history
@@ -49,6 +50,7 @@ templates.filters.update(
     counted=counted,
     listing=listing_of,
     id=id,
+    shipping_due=shipping_due,
     for_the_page=for_the_page,
     day=lambda moment: time.strftime("%d %b %Y", time.localtime(moment)),
 )

@@ -61,7 +61,7 @@ class CrawlJob:
     async def listings(self) -> dict[int, str]:
         """From the `id` of each offer of a finished search to its key in the history."""
         offers = self.spider.offers
-        with self.spider.bookkeeping():
+        with self.spider.bookkeeping("the price history"):
             keys = await asyncio.to_thread(listings_of, self.spider.learned.folder, offers)
             return dict(zip(map(id, offers), keys, strict=True))
         return {}
