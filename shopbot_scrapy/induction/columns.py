@@ -26,7 +26,7 @@ TEXT_AFTER = "/following-sibling::text()[1]"
 
 _LABEL_ATTRIBUTES = ("title", "alt", "aria-label")
 _SEED_RECORDS = 4
-_JUDGED_RECORDS = 16
+_JUDGED_RECORDS = 12
 _MOST_ELEMENTS = 300
 _AMBIGUITY = 1.5
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 Sample = tuple[str | None, "TextResponse"]
 
-_MOST_RECORDS = 100
+_MOST_RECORDS = 64
 _STRAY_SHARE = 0.25
 _GOOD_ENOUGH = 0.6
 

@@ -23,8 +23,9 @@ from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, shows
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.money import find_amounts
 
-_SHORTLIST = 40
+_SHORTLIST = 24
 _RUNS_COMPARED = 3
+_HOPELESS = -1.5
 _CONTAINER_LEVELS = 5
 _SORTER_REACH = 300
 _PAGER_REACH = 200
@@ -107,8 +108,11 @@ def _best_runs(page: Outline, members: list[Member]) -> Iterator[tuple[_Kind, Ru
 def _best_of(runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
-    likeliest = nlargest(_RUNS_COMPARED, runs, key=lambda run: _quick_score([run]))
-    return max(likeliest, key=lambda run: _quick_score([run]) + score("list", _setting_clues(run)))
+    scores = {run: _quick_score([run]) for run in runs}
+    likeliest = nlargest(_RUNS_COMPARED, runs, key=scores.__getitem__)
+    if scores[likeliest[0]] < _HOPELESS:
+        return likeliest[0]
+    return max(likeliest, key=lambda run: scores[run] + score("list", _setting_clues(run)))
 
 
 def _quick_score(runs: Sequence[Run]) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -82,6 +83,7 @@ class Outline:
         self._images: list[int] = []
         self._headings: list[int] = []
         self._controls: dict[str, list[int]] = {"sorter": [], "pager": []}
+        self._shapes: dict[Node, set[tuple[str, str]]] = {}
         self._own_address = _address_parts(response.url)
         self._round_main = {holder for main in self.root.iter("main") for holder in (main, *main.iterancestors())}
         self._elements = [element for element in self.root.iter("*") if element in self.layout.spans]
@@ -94,12 +96,15 @@ class Outline:
         return {link: self.witnesses[url] for link, url in urls.items() if url in self.witnesses}
 
     def _link_declared(self) -> dict[str, str]:
-        declared = sorted(declared_titles(tree_of(self.response), self.base_url), key=lambda pair: bool(pair[1]))
-        titles = {_last_step(url): title for url, title in declared if _last_step(url) != _last_step(self.response.url)}
+        names: dict[str, set[str]] = defaultdict(set)
+        for url, title in declared_titles(tree_of(self.response), self.base_url):
+            names[_last_step(url)].add(title)
+        names.pop(_last_step(self.response.url), None)
+        titles = {step: max(found) for step, found in names.items() if len(found - {""}) <= 1}
         return {link: titles[step] for link in self._links if (step := _last_step(link)) in titles} if titles else {}
 
     def _measure(self) -> None:
-        # Induction spends more time in this loop than in any other, so an element with no text leaves it early.
+        # This is the slowest loop of induction, so it reads the hints only of elements that could hold a record.
         spans, nodes = self.layout.spans, self.nodes
         inner_regions: dict[Node | None, frozenset[str]] = {None: frozenset()}
         for number, element in enumerate(self._elements):
@@ -126,7 +131,7 @@ class Outline:
         return regions | {"hidden"} if is_hidden(node.element) else regions
 
     def _wraps_page(self, node: Node) -> bool:
-        is_most_of_it = node.end - node.start > len(self.layout.text) * _PAGE_WRAPPER_SHARE
+        is_most_of_it = node.length > len(self.layout.text) * _PAGE_WRAPPER_SHARE
         return node.element in self._round_main or (is_most_of_it and node.element.tag != "nav")
 
     def _note(self, element: Element, tag: str, number: int) -> None:
@@ -175,12 +180,12 @@ class Outline:
         heading = self.nodes[self._elements[self._headings[index - 1]]] if index else None
         return heading if heading and 0 <= node.start - heading.end <= _HEADING_REACH else None
 
-    def shape(self, node: Node) -> set[str]:
+    def shape(self, node: Node) -> set[tuple[str, str]]:
         """The kinds of element within it, each a tag and its first class."""
-        return {
-            f"{part.tag}.{part.get('class', '').partition(' ')[0]}"
-            for part in self._elements[node.first : node.last + 1]
-        }
+        if node not in self._shapes:
+            parts = self._elements[node.first : node.last + 1]
+            self._shapes[node] = {(part.tag, part.get("class", "").partition(" ")[0]) for part in parts}
+        return self._shapes[node]
 
     def links(self, node: Node) -> list[str]:
         return self._links[_within(self._link_places, node.first, node.last)]
@@ -230,7 +235,8 @@ def _within(places: list[int], first: int, last: int) -> slice:
 
 def _last_step(url: str) -> str:
     """A card's link often has a longer path, or more parameters, than the address that JSON-LD gives."""
-    return url.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
+    steps = url.partition("#")[0].partition("?")[0].split("/")
+    return next((step for step in reversed(steps) if len(step) > 1), "")
 
 
 def _address_parts(url: str) -> tuple[str, set[str]]:

@@ -22,7 +22,7 @@ from shopbot_scrapy.reading.selectors import select
 
 _LEAST_PRICED_SHARE = 0.25
 _SEED_RECORDS = 3
-_JUDGED_RECORDS = 20
+_JUDGED_RECORDS = 16
 _MOST_SELECTORS = 3
 _BLOCK_LETTERS = 120
 _TITLE_START = 20
