@@ -3,9 +3,10 @@
     python benchmarks/price_list.py ../shared/data/pairs.jsonl.xz --seeds 101 102 103 104 105
 
 Each seed draws 60 products, 15 from each set of labelled pairs, and a rival that stocks 40 of them under the titles of
-their matches. The rival also stocks every listing that was labelled as not one of the 60, and 300 others. It is served
-on loopback, learned from its home page, and compared by the command. A cell is right if it has the product's own
-listing, or is empty for one that is not stocked; wrong if it has any other listing; and else missed.
+their matches. Its decoys are the look-alikes that were labelled as not one of the 60; `--decoys all` adds 300 other
+listings, some of which are matches that nobody labelled. It is served on loopback, learned from its home page, and
+compared by the command. A cell is right if it has the product's own listing, or is empty for one that is not stocked;
+wrong if it has any other listing; and else missed.
 """
 
 import argparse
@@ -89,7 +90,9 @@ def classes_of(pairs: list[Listing]) -> dict[str, str]:
     return {title: min(titles) for title, titles in same.items()}
 
 
-def draw(pairs: list[Listing], classes: dict[str, str], seed: int) -> tuple[list[Listing], list[Listing]]:
+def draw(
+    pairs: list[Listing], classes: dict[str, str], seed: int, decoys: str = "all"
+) -> tuple[list[Listing], list[Listing]]:
     """The person's products, each with the title that it is `stocked_as`, if any; and the rival's stock."""
     lot = random.Random(seed)
     pairs = lot.sample(pairs, len(pairs))
@@ -101,7 +104,10 @@ def draw(pairs: list[Listing], classes: dict[str, str], seed: int) -> tuple[list
     foreign = [pair for pair in pairs if classes[pair["right"]["title"]] not in matches]
     look_alikes = [pair for pair in foreign if classes[pair["left"]["title"]] in matches]
     stock = {}
-    for pair in (*foreign[:OTHERS], *look_alikes, *(matches[key] for key in sorted(stocked))):
+    for pair in (
+        *{"none": [], "labelled": look_alikes, "all": foreign[:OTHERS] + look_alikes}[decoys],
+        *(matches[key] for key in sorted(stocked)),
+    ):
         # A price that the data lacks is drawn near the other side's, whether the two are one product or not.
         price = float(pair["right"].get("price") or 0) or float(pair["left"].get("price") or 80) * lot.uniform(0.7, 1.3)
         stock[pair["right"]["title"]] = {"title": pair["right"]["title"], "price": max(price, 1)}
@@ -135,6 +141,7 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--split", choices=["train", "valid"], default="valid")
     parser.add_argument("--seeds", type=int, nargs="+", default=range(101, 106))
+    parser.add_argument("--decoys", choices=["none", "labelled", "all"], default="labelled")
     parser.add_argument("--ranked", action="store_true", help="the rival's search ranks, and wants no word for sure")
     parser.add_argument("--delay", type=float, default=0, help="between requests; above 0, the pace is measured too")
     parser.add_argument("--misses", action="store_true")
@@ -146,7 +153,7 @@ def main() -> None:
     with serve(rival) as home, tempfile.TemporaryDirectory() as folder:
         shopbot(Path(folder), 0, "learn", home)
         for seed in options.seeds:
-            products, rival.stock = draw(pairs, classes, seed)
+            products, rival.stock = draw(pairs, classes, seed, options.decoys)
             rival.asked_at, started = [], time.monotonic()
             rows = compare(Path(folder), products, options.delay)
             seconds, requests, tally = time.monotonic() - started, len(rival.asked_at), Counter()

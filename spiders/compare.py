@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from shopbot_scrapy.comparison.list_search import OPTIONS, ListSearch, products_named
 from shopbot_scrapy.comparison.price_list import PriceList, price_list
-from shopbot_scrapy.comparison.survey import OPTIONS, Survey, products_named
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.pipelines import OFFER_PIPELINES
 
@@ -14,14 +14,14 @@ class CompareSpider(BaseSpider):
     pipelines = OFFER_PIPELINES
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.survey = Survey(self, products_named(self, arguments, "price"), arguments)
+        self.search = ListSearch(self, products_named(self, arguments, "price"), arguments)
 
     @property
     def result(self) -> PriceList:
-        return price_list(self.survey)
+        return price_list(self.search)
 
     async def run(self) -> None:
-        await self.survey.run()
+        await self.search.run()
         for row in self.result.rows:
             for offer in row.offers:
                 self.emit(offer)

@@ -64,7 +64,8 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(tmp_path):
         [sys.executable, "-c", script, "demo"], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     assert done.stdout.startswith(str(installed))
-    assert (done.returncode, done.stderr.count(": learned"), done.stderr.count(": ok")) == (0, 4, 4), done.stderr
+    assert (done.returncode, done.stderr.count(": learned"), done.stderr.count(": ok")) == (0, 4, 13), done.stderr
+    assert all(line in done.stdout for line in ("You save 3.49 USD", "Rank", "Total: 290.48 USD with delivery"))
 
 
 def test_a_products_address_learns_its_shop_once(bot, serve):

@@ -16,12 +16,14 @@ from shopbot_scrapy.commands.list_files import (
     SheetOption,
     ShopsOption,
     read_products,
-    showing_survey,
+    showing_list_progress,
 )
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
+    RecordOption,
+    ReplayOption,
     SetOption,
     VerboseOption,
     crawler_process,
@@ -48,6 +50,8 @@ def basket(
     currency: CurrencyOption = None,
     domain: DomainOption = None,
     as_json: JsonOption = False,
+    record: RecordOption = None,
+    replay: ReplayOption = None,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
@@ -56,8 +60,8 @@ def basket(
 
     options = {"max_shops": max_shops, "time_limit": time_limit, "shops": shops, "currency": currency, "domain": domain}
     listed = SavedList(read_products(file, "quantity", column, sheet, encoding), given(options))
-    process = crawler_process(changes, verbose)
-    with showing_survey() as listeners:
+    process = crawler_process(changes, verbose, record, replay)
+    with showing_list_progress() as listeners:
         done = cast("BasketSpider", run_spider(process, "basket", listed.arguments, listeners))
     if done.result is None:
         raise ShopbotError("stopped before there was a plan; the same call carries on")

@@ -18,12 +18,14 @@ from shopbot_scrapy.commands.list_files import (
     SheetOption,
     ShopsOption,
     read_products,
-    showing_survey,
+    showing_list_progress,
 )
 from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
+    RecordOption,
+    ReplayOption,
     SetOption,
     VerboseOption,
     crawler_process,
@@ -57,6 +59,8 @@ def compare(
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the list and these options.")] = None,
     saved: Annotated[str | None, typer.Option("--list", metavar="NAME", help="A saved list, in place of FILE.")] = None,
     as_json: JsonOption = False,
+    record: RecordOption = None,
+    replay: ReplayOption = None,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
@@ -73,8 +77,8 @@ def compare(
     folder = learned_shops(changes).folder
     base = SavedList(read_products(file, "price", column, sheet, encoding)) if file else load_list(folder, saved or "")
     listed = SavedList(base.products, base.options | given({"shops": shops, "currency": currency, "domain": domain}))
-    process = crawler_process(changes, verbose)
-    with showing_survey() as listeners:
+    process = crawler_process(changes, verbose, record, replay)
+    with showing_list_progress() as listeners:
         done = cast("CompareSpider", run_spider(process, "compare", listed.arguments, listeners))
     table = done.result
     if as_json:
@@ -84,12 +88,12 @@ def compare(
     for caveat in table.caveats:
         (err if as_json or output else out).print(one_line(caveat), style="yellow", soft_wrap=True)
     # An earlier, whole table is worth more than this one.
-    if output and (not output.exists() or (done.survey.is_complete and done.succeeded)):
+    if output and (not output.exists() or (done.search.is_complete and done.succeeded)):
         write_output(output, WRITERS[output.suffix.lower()[1:]](table))
         err.print(one_line(f"Wrote {output}."))
     if save:
         save_list(folder, save, listed)
-    raise typer.Exit(done.exit_status if done.survey.is_complete else 1)
+    raise typer.Exit(done.exit_status if done.search.is_complete else 1)
 
 
 def _check_output(output: Path, file: Path | None, kinds: list[str]) -> None:
@@ -141,7 +145,7 @@ def _print_doubts(prices: "PriceList") -> None:
     doubts = [(row, cell) for row in prices.rows for cell in row.shops.values() if cell.candidates]
     for row, cell in doubts[:_MOST_DOUBTS]:
         offer = cell.candidates[0]
-        question = f"Is {row.name!r} {offer.title!r}, {money(offer.price, offer.currency)} at {offer.shop}?"
+        question = f"{row.name}: is it {offer.title!r}, {money(offer.price, offer.currency)} at {offer.shop}?"
         out.print(one_line(question), soft_wrap=True)
         command = shlex.join(["shopbot", "matches", "confirm", row.reference, offer.url or ""])
         out.print(f"  {one_line(command)}", style="dim", soft_wrap=True)

@@ -1,23 +1,31 @@
 """`shopbot demo`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from scrapy.crawler import AsyncCrawlerProcess
 
+from shopbot_scrapy.commands.basket import print_basket
+from shopbot_scrapy.commands.compare import print_price_list
+from shopbot_scrapy.commands.list_files import showing_list_progress
 from shopbot_scrapy.commands.offer_table import print_offers
 from shopbot_scrapy.commands.running import crawl, run_to_end
 from shopbot_scrapy.commands.serve import DEFAULT_HOST, DEFAULT_PORT, PortOption
 from shopbot_scrapy.commands.terminal import VerboseOption, crawler_process, err, out, showing_progress
 from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.shop_settings import set_shop
+from shopbot_scrapy.storage.descriptions import LearnedShops
 
 if TYPE_CHECKING:
     from shopbot_scrapy.demo.server import DemoSites
-    from shopbot_scrapy.spiders.shop import ShopSpider
 
 _ROWS = 8
+_PASTED_SKU = "NO-S32"
+_DELIVERIES = {"brightcart": ("5.99", "50"), "oldmill": ("6.50", "100")}  # the third shop's pages state its charge
 
 
 def demo(
@@ -31,48 +39,75 @@ def demo(
 
     with demo_sites() as sites, TemporaryDirectory(prefix="shopbot-demo-") as folder:
         process = crawler_process([f"SHOPBOT_LEARNED_DIR={folder}", "DOWNLOAD_DELAY=0"], verbose)
+        learned = LearnedShops(Path(folder))
         if serve:
-            run_to_end(process, _serve(process, sites, port))
+            run_to_end(process, _serve(process, sites, learned, port))
             return
-        succeeded = run_to_end(process, _tour(process, sites, " ".join(words or ()) or DEMO_QUERY))
+        succeeded = run_to_end(process, _tour(process, sites, learned, " ".join(words or ()) or DEMO_QUERY))
     raise typer.Exit(0 if succeeded else 1)
 
 
-async def _learn(process: AsyncCrawlerProcess, sites: "DemoSites") -> None:
+async def _learn(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops) -> None:
     err.rule("Learning three shops and a job board, from their home pages alone", align="left")
     with showing_progress() as listeners:
         await crawl(process, "learn", {"home": " ".join(sites.shops)}, listeners)
         await crawl(process, "learn", {"home": sites.job_board, "domain": "jobs"}, listeners)
+    for home in sites.shops:
+        set_shop(learned, Site.at(home).name, name=sites.name_of(home))
 
 
-async def _serve(process: AsyncCrawlerProcess, sites: "DemoSites", port: int) -> None:
+async def _serve(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops, port: int) -> None:
     from shopbot_scrapy.demo.server import DEMO_QUERY
     from shopbot_scrapy.web.server import listen, serve_pages
 
     with listen(DEFAULT_HOST, port, token="") as listener:
-        await _learn(process, sites)
-        err.print(f"\nTry searching for {DEMO_QUERY!r}.")
+        await _learn(process, sites, learned)
+        err.print(f"\nTry searching for {DEMO_QUERY!r}, or for {sites.product_page(sites.shops[0], _PASTED_SKU)}")
+        err.print(f"A price list to compare is at {_sample('price_list.csv')}")
         await serve_pages(process, listener)
 
 
-async def _tour(process: AsyncCrawlerProcess, sites: "DemoSites", query: str) -> bool:
+async def _tour(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops, query: str) -> bool:
     from shopbot_scrapy.demo.server import DEMO_JOB_QUERY
 
-    await _learn(process, sites)
-    found_offers = await _search(process, query, "general", sites.shops)
-    found_jobs = await _search(process, DEMO_JOB_QUERY, "jobs", [sites.job_board])
+    await _learn(process, sites, learned)
+    shops = {"domain": "general", "shops": ",".join(map(sites.name_of, sites.shops))}
+    outcomes = [
+        await _search(process, query, shops),
+        await _search(process, DEMO_JOB_QUERY, {"domain": "jobs", "shops": Site.at(sites.job_board).name}),
+        await _search(process, sites.product_page(sites.shops[0], _PASTED_SKU), shops),
+    ]
+    comparing = await _go_through(process, "compare", "price_list.csv", "Comparing a retailer's price list")
+    print_price_list(comparing.result)
+    for shop, (shipping, free_from) in _DELIVERIES.items():
+        set_shop(learned, shop, shipping=shipping, free_from=free_from)
+    planning = await _go_through(process, "basket", "basket.txt", "Planning a basket, with each shop's delivery terms")
+    if planning.result:
+        print_basket(planning.result)
     out.print("\nNow a real one: shopbot learn URL, then shopbot shop QUERY")
-    return found_offers and found_jobs
+    return all([*outcomes, comparing.succeeded, planning.succeeded])
 
 
-async def _search(process: AsyncCrawlerProcess, query: str, domain: str, homes: Sequence[str]) -> bool:
+async def _search(process: AsyncCrawlerProcess, query: str, arguments: Mapping[str, str]) -> bool:
     err.print()
     err.rule(f"Asking for {query!r}", align="left")
-    shops = ",".join(Site.at(home).name for home in homes)
     with showing_progress() as listeners:
-        spider = cast(
-            "ShopSpider", await crawl(process, "shop", {"q": query, "domain": domain, "shops": shops}, listeners)
-        )
+        spider: Any = await crawl(process, "shop", {"q": query, **arguments}, listeners)
     out.print()
     print_offers(spider.offers, spider.search, _ROWS)
-    return spider.succeeded
+    if spider.saving:
+        out.print(spider.saving.remark, style="bold")
+    return bool(spider.succeeded)
+
+
+async def _go_through(process: AsyncCrawlerProcess, spider: str, sample: str, heading: str) -> Any:
+    err.print()
+    err.rule(heading, align="left")
+    with showing_list_progress() as listeners:
+        finished = await crawl(process, spider, {"file": _sample(sample)}, listeners)
+    out.print()
+    return finished
+
+
+def _sample(name: str) -> str:
+    return str(files("shopbot_scrapy.demo") / "static" / name)

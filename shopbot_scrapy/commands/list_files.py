@@ -19,7 +19,7 @@ from shopbot_scrapy.storage.inputs import content_of
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.survey import Survey
+    from shopbot_scrapy.comparison.list_search import ListSearch
     from shopbot_scrapy.reading.product_list import Product
 
 _SECONDS_BETWEEN_LINES = 15
@@ -51,36 +51,36 @@ def read_products(
     return listed.products
 
 
-class _SurveyProgress:
+class _ListProgress:
     """A bar for each of the slowest shops; or, where there is no terminal, a line now and then."""
 
     def __init__(self) -> None:
-        self._survey: Survey | None = None
+        self._search: ListSearch | None = None
         self._said_at = time.monotonic()
 
     def opened(self, spider: Any) -> None:
-        self._survey = spider.survey
+        self._search = spider.search
 
     def advanced(self) -> None:
-        if self._survey and not err.is_terminal and time.monotonic() - self._said_at > _SECONDS_BETWEEN_LINES:
+        if self._search and not err.is_terminal and time.monotonic() - self._said_at > _SECONDS_BETWEEN_LINES:
             self._said_at = time.monotonic()
-            err.print(f"{self._survey.done.total():,} of {self._survey.size:,} cells done")
+            err.print(f"{self._search.done.total():,} of {self._search.size:,} cells done")
 
     def render(self) -> RenderableType:
         bars = Table.grid(padding=(0, 1))
-        if survey := self._survey:
-            total = len(survey.products)
-            busy = sorted((shop for shop in survey.reports if survey.done[shop] < total), key=survey.done.__getitem__)
+        if search := self._search:
+            total = len(search.products)
+            busy = sorted((shop for shop in search.reports if search.done[shop] < total), key=search.done.__getitem__)
             for shop in sorted(busy[:MAX_LIVE_ROWS]):
                 bars.add_row(
-                    one_line(shop), ProgressBar(total, survey.done[shop], width=30), f"{survey.done[shop]}/{total}"
+                    one_line(shop), ProgressBar(total, search.done[shop], width=30), f"{search.done[shop]}/{total}"
                 )
         return bars
 
 
 @contextmanager
-def showing_survey() -> Iterator[Listeners]:
-    bars, lines = _SurveyProgress(), Progress()
+def showing_list_progress() -> Iterator[Listeners]:
+    bars, lines = _ListProgress(), Progress()
     with showing_live(bars.render):
         yield {
             signals.spider_opened: bars.opened,

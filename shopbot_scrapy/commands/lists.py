@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopbot_scrapy.commands.terminal import SetOption, err, learned_shops, out
+from shopbot_scrapy.commands.terminal import JsonOption, SetOption, err, learned_shops, out, print_json
 from shopbot_scrapy.text import counted, one_line
 from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
 
 if TYPE_CHECKING:
     from shopbot_scrapy.comparison.decisions import Verdict
 
-lists = typer.Typer(help="Show, schedule and remove saved price lists.")
-matches = typer.Typer(help="Confirm or reject what `compare` has matched.")
+lists = typer.Typer(help="Show, schedule and remove saved price lists.", epilog="Example: shopbot lists --json")
+matches = typer.Typer(help="Confirm or reject what `compare` has matched.", epilog="Example: shopbot matches --json")
 
 NameArgument = Annotated[str, typer.Argument(help="As given to `compare --save`.")]
 ProductArgument = Annotated[str, typer.Argument(help="Its GTIN, part number or name, as your list has it.")]
@@ -21,18 +21,21 @@ ShopOption = Annotated[str | None, typer.Option(metavar="NAME", help="If the add
 
 
 @lists.callback(invoke_without_command=True)
-def _show_lists(context: typer.Context, changes: SetOption = None) -> None:
+def _show_lists(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
     from shopbot_scrapy.storage.lists import load_lists
 
     if context.invoked_subcommand is None:
         saved = load_lists(learned_shops(changes).folder)
+        if as_json:
+            print_json(saved)
+            return
         for name, each in saved.items():
             out.print(one_line(f"{name}: {counted(len(each.products), 'product')}"))
         if not saved:
             err.print("No list is saved. Start with `shopbot compare FILE --save NAME`.")
 
 
-@lists.command()
+@lists.command(epilog="Example: shopbot lists schedule kitchen --every 1440 --notify ntfy://my-topic")
 def schedule(
     name: NameArgument,
     notify: Annotated[str, typer.Option(envvar="SHOPBOT_NOTIFY", metavar="URL", help="An Apprise address.")] = "",
@@ -46,7 +49,7 @@ def schedule(
     err.print(f"Added watch {number}. `shopbot serve` runs it on schedule, and so does `shopbot watch run` in cron.")
 
 
-@lists.command()
+@lists.command(epilog="Example: shopbot lists remove kitchen")
 def remove(name: NameArgument, changes: SetOption = None) -> None:
     """Forget a saved list, and its schedule."""
     from shopbot_scrapy.watching.digests import remove_list
@@ -56,11 +59,14 @@ def remove(name: NameArgument, changes: SetOption = None) -> None:
 
 
 @matches.callback(invoke_without_command=True)
-def _show_matches(context: typer.Context, changes: SetOption = None) -> None:
+def _show_matches(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
     from shopbot_scrapy.storage.lists import load_decisions
 
     if context.invoked_subcommand is None:
         decisions = load_decisions(learned_shops(changes).folder)
+        if as_json:
+            print_json(decisions)
+            return
         for one in decisions:
             line = f"{one.product} at {one.shop} {'is' if one.is_confirmed else 'is not'} {one.url}"
             out.print(one_line(line), soft_wrap=True)
@@ -68,19 +74,19 @@ def _show_matches(context: typer.Context, changes: SetOption = None) -> None:
             err.print("No match has been confirmed or rejected.")
 
 
-@matches.command()
+@matches.command(epilog="Example: shopbot matches confirm 'Alder kettle' https://shop.example/item/7")
 def confirm(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
     """This page is the product. Later runs read it there, with no search."""
     _decide("confirm", product, url, shop, changes)
 
 
-@matches.command()
+@matches.command(epilog="Example: shopbot matches reject 'Alder kettle' https://shop.example/item/7")
 def reject(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
     """This page is not the product. Later runs pass it over."""
     _decide("reject", product, url, shop, changes)
 
 
-@matches.command()
+@matches.command(epilog="Example: shopbot matches forget 'Alder kettle' https://shop.example/item/7")
 def forget(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
     """Take back a confirmation or a rejection."""
     _decide("forget", product, url, shop, changes)

@@ -1,6 +1,7 @@
 """The `shopbot` command."""
 
 import os
+from collections.abc import Callable
 
 import typer
 from scrapy.cmdline import execute
@@ -8,15 +9,18 @@ from scrapy.cmdline import execute
 from shopbot_scrapy.commands.basket import basket
 from shopbot_scrapy.commands.compare import compare
 from shopbot_scrapy.commands.demo import demo
+from shopbot_scrapy.commands.export import export
 from shopbot_scrapy.commands.history import history
 from shopbot_scrapy.commands.learn import learn, teach
 from shopbot_scrapy.commands.lists import lists, matches
+from shopbot_scrapy.commands.mcp import mcp
 from shopbot_scrapy.commands.rates import rates
 from shopbot_scrapy.commands.running import exit_on_error
 from shopbot_scrapy.commands.scout import scout
 from shopbot_scrapy.commands.serve import serve
 from shopbot_scrapy.commands.shop import shop
 from shopbot_scrapy.commands.shops import shops
+from shopbot_scrapy.commands.terminal import VersionOption
 from shopbot_scrapy.commands.watch import watch
 
 app = typer.Typer(
@@ -27,12 +31,31 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, learn, shop, compare, basket, serve, scout, teach, history, rates):
-    app.command()(command)
+_EXAMPLES: dict[Callable[..., None], str] = {
+    demo: "demo --serve",
+    learn: "learn https://shop.example/",
+    shop: "shop blue kettle --max-price 40 --in-stock",
+    compare: "compare products.xlsx -o prices.xlsx",
+    basket: "basket shopping.txt --max-shops 2",
+    serve: "serve --port 8080",
+    mcp: "mcp",
+    scout: "scout blue kettle --seeds https://reviews.example/ --learn",
+    teach: "teach shop.example --words kettle --field price --value 12.50",
+    history: "history kettle --days 30 -o prices.csv",
+    rates: "rates --currency EUR",
+    export: "export shop.example -o shop_example.py",
+}
+for command, example in _EXAMPLES.items():
+    app.command(epilog=f"Example: shopbot {example}")(command)
 app.add_typer(shops, name="shops")
 app.add_typer(lists, name="lists")
 app.add_typer(matches, name="matches")
 app.add_typer(watch, name="watch")
+
+
+@app.callback()
+def _common_options(version: VersionOption = False) -> None:
+    pass
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)

@@ -12,6 +12,7 @@ from shopbot_scrapy.comparison.remarks import caveats, doubts_about
 from shopbot_scrapy.comparison.search import Search
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.matching.totals import shipping_due
 from shopbot_scrapy.text import counted, money, one_line
 
 _STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
@@ -56,14 +57,14 @@ def _total(offer: Offer) -> Text:
 
 
 def _remarks(offer: Offer) -> list[str]:
-    is_priced = offer.price is not None
+    is_priced, shipping = offer.price is not None, shipping_due(offer)
     remarks = [
         *doubts_about(offer),
         _STOCK_REMARKS.get(offer.availability),
         offer.condition if offer.condition != "new" else None,
         "not comparable: no exchange rate" if is_priced and offer.total is None else None,
         money(offer.price, offer.currency) if offer.total is not None and offer.total != offer.price else None,
-        offer.shipping and f"shipping {money(offer.shipping, offer.currency)}",
+        shipping and f"shipping {money(shipping, offer.currency)}",
         offer.free_shipping_from and f"free shipping from {money(offer.free_shipping_from, offer.currency)}",
         offer.regular_price and f"was {money(offer.regular_price, offer.currency)}",
         offer.unit_price and f"{money(offer.unit_price, offer.currency)}/{offer.unit}",

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shopbot_scrapy.commands.terminal import SetOption, learned_shops, out
+from shopbot_scrapy.commands.terminal import JsonOption, SetOption, learned_shops, out, print_json
 from shopbot_scrapy.storage.rates import load_rates, own_currency, refresh_rates, set_own
 
 
@@ -15,6 +15,7 @@ def rates(
     ] = None,
     rate: Annotated[list[str] | None, typer.Option(metavar="USD/AED=3.6725", help="A rate of your own.")] = None,
     forget: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Drop your rates for it.")] = None,
+    as_json: JsonOption = False,
     changes: SetOption = None,
 ) -> None:
     """Show the exchange rates in use, or set your currency and rates of your own."""
@@ -22,6 +23,12 @@ def rates(
     if currency is not None or rate or forget:
         set_own(folder, currency, rate or (), forget or ())
     current = (refresh_rates if refresh else load_rates)(folder)
+    if as_json:
+        table = current.table
+        print_json(
+            {"date": table.date, "per_euro": table.per_euro, "own": current.own, "currency": own_currency(folder)}
+        )
+        return
     out.print(f"The European Central Bank's rates of {current.date}.")
     if current.own:
         out.print(f"Your own rates: {', '.join(map(str, current.own))}.")

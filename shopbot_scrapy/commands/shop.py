@@ -11,6 +11,8 @@ from shopbot_scrapy.commands.running import run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
+    RecordOption,
+    ReplayOption,
     SetOption,
     VerboseOption,
     crawler_process,
@@ -21,6 +23,8 @@ from shopbot_scrapy.commands.terminal import (
     print_json,
     showing_progress,
 )
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
@@ -53,6 +57,8 @@ def shop(
     rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
     nodes: NodeOption = None,
     as_json: JsonOption = False,
+    record: RecordOption = None,
+    replay: ReplayOption = None,
     changes: SetOption = None,
     verbose: VerboseOption = False,
 ) -> None:
@@ -75,7 +81,9 @@ def shop(
         "deadline": deadline,
         "nodes": "\n".join(nodes) if nodes else None,
     }
-    process, spider = crawler_process(changes, verbose), "shop_on_nodes" if nodes else "shop"
+    if nodes and is_address(" ".join(words or ())):
+        raise WrongCallError("a product's address cannot be searched for on nodes")
+    process, spider = crawler_process(changes, verbose, record, replay), "shop_on_nodes" if nodes else "shop"
     with showing_progress(preview=_first_rows) as listeners:
         done = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
     if as_json:

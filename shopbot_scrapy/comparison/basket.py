@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from shopbot_scrapy.comparison.list_search import ListSearch
 from shopbot_scrapy.comparison.lookup import Cell
 from shopbot_scrapy.comparison.purchase import Choice, Terms, by_shop, cheapest_purchase, delivery_of, total_of
-from shopbot_scrapy.comparison.survey import Survey
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.acceptance import SURE, still_exact
 from shopbot_scrapy.matching.totals import common_currency
 from shopbot_scrapy.reading.product_list import Product
 from shopbot_scrapy.text import money
@@ -80,36 +81,49 @@ class _Market(NamedTuple):
     offers: dict[Choice, Offer]
     terms: dict[str, Terms]
     charges_known: set[str]
+    without_rate: list[str]
 
 
-async def plan_basket(survey: Survey, max_shops: int | None, seconds: float) -> Basket:
+async def plan_basket(search: ListSearch, max_shops: int | None, seconds: float) -> Basket:
     """The planned offers are held against their pages, and the plan is made again if any was not as listed."""
-    await survey.run()
+    await search.run()
     tried: set[int] = set()
-    market = _market(survey)
+    answers = [_answers_to(search, line) for line in range(len(search.products))]
+    market = _market(search, answers)
     for rounds_left in reversed(range(ROUNDS_OF_CHECKS + 1)):
         purchase = await asyncio.to_thread(cheapest_purchase, list(market.offers), market.terms, max_shops, seconds)
         planned = [market.offers[choice] for choice in purchase.choices]
         due = [offer for offer in planned if rounds_left and not offer.checked and id(offer) not in tried]
         tried.update(map(id, due))
-        await asyncio.gather(*map(survey.check, due))
-        before, market = market, _market(survey)
+        await asyncio.gather(*map(search.check, due))
+        before, market = market, _market(search, answers)
         if (before.offers.keys(), before.terms) == (market.offers.keys(), market.terms):
             break
-    return _basket(survey, market, purchase.choices, purchase.gap)
+    return _basket(search, market, purchase.choices, purchase.gap)
 
 
-def _market(survey: Survey) -> _Market:
+def _answers_to(search: ListSearch, line: int) -> list[Offer]:
+    """Those that are the product itself by code or title, and those that best meet its words at any shop."""
+    cells, product = search.cells_of(line).values(), search.products[line]
+    offers = [offer for cell in cells for offer in cell.offers]
+    kept = still_exact(product, offers, search.domain) if product.name else offers
+    kept += [cell.offers[0] for cell in cells if cell.offers and cell.odds > SURE]
+    return list({id(offer): offer for offer in kept}.values()) or offers
+
+
+def _market(search: ListSearch, answers: list[list[Offer]]) -> _Market:
     stocks: defaultdict[str, list[tuple[int, Offer]]] = defaultdict(list)
-    for line in range(len(survey.products)):
-        for shop, cell in survey.cells_of(line).items():
-            stocks[shop] += [(line, offer) for offer in cell.offers if _is_for_sale(offer)]
+    for line, offers in enumerate(answers):
+        for offer in filter(_is_for_sale, offers):
+            stocks[offer.shop].append((line, offer))
     currencies = (offer.currency for stock in stocks.values() for _, offer in stock)
-    market = _Market(survey.currency or common_currency(currencies, survey.rates), {}, {}, set())
+    market = _Market(search.currency or common_currency(currencies, search.rates), {}, {}, set(), [])
     for shop, stock in stocks.items():
-        own = common_currency((offer.currency for _, offer in stock), survey.rates)
-        if stock and (rate := survey.rates.convert(Decimal(1), own, market.currency)):
-            _add_shop(market, shop, [(line, one) for line, one in stock if one.currency == own], rate, survey.products)
+        own = common_currency((offer.currency for _, offer in stock), search.rates)
+        if rate := search.rates.convert(Decimal(1), own, market.currency):
+            _add_shop(market, shop, [(line, one) for line, one in stock if one.currency == own], rate, search.products)
+        else:
+            market.without_rate.append(shop)
     return market
 
 
@@ -135,28 +149,28 @@ def _highest(amounts: Iterable[Decimal | None]) -> Decimal | None:
     return max((amount for amount in amounts if amount is not None), default=None)
 
 
-def _basket(survey: Survey, market: _Market, chosen: list[Choice], gap: float) -> Basket:
-    orders = [_order(market, choices, survey.products) for _, choices in sorted(by_shop(chosen).items())]
+def _basket(search: ListSearch, market: _Market, chosen: list[Choice], gap: float) -> Basket:
+    orders = [_order(market, choices, search.products) for _, choices in sorted(by_shop(chosen).items())]
     bought, available = {choice.line for choice in chosen}, {choice.line for choice in market.offers}
     missing = [
-        Missing(product.row, product.label, product.quantity, _why_missing(survey.cells_of(line), line in available))
-        for line, product in enumerate(survey.products)
+        Missing(product.row, product.label, product.quantity, _why_missing(search.cells_of(line), line in available))
+        for line, product in enumerate(search.products)
         if line not in bought
     ]
     total = round(total_of(chosen, market.terms), 2) if chosen else None
-    single = _best_single_shop(market, bought, survey.products)
+    single = _best_single_shop(market, bought, search.products)
     unknown = [order.shop for order in orders if order.shipping is None]
-    caveats = survey.caveats()
+    caveats = search.caveats()
     if unknown:
         caveats.append(
             f"Delivery from {', '.join(unknown)} is unknown and comes on top, so another plan may be cheaper."
         )
     if gap:
         caveats.append(f"The time ran out: a better plan might save up to {gap:.1%} more.")
-    if apart := _left_out(survey, market):
-        caveats.append(f"Left out, for want of an exchange rate: {', '.join(apart)}.")
+    if market.without_rate:
+        caveats.append(f"Left out, for want of an exchange rate: {', '.join(sorted(market.without_rate))}.")
     if any(order.currency != market.currency for order in orders):
-        caveats.append(f"Converted at {survey.rates.source}.")
+        caveats.append(f"Converted at {search.rates.source}.")
     return Basket(
         total=total,
         currency=market.currency,
@@ -167,7 +181,7 @@ def _basket(survey: Survey, market: _Market, chosen: list[Choice], gap: float) -
         saving=single.total - total if single and total is not None else None,
         saving_remark=_saving_remark(single, total, market.currency) if total and len(orders) > 1 else None,
         gap=gap,
-        shops=list(survey.reports.values()),
+        shops=list(search.reports.values()),
         caveats=caveats,
     )
 
@@ -200,10 +214,6 @@ def _best_single_shop(market: _Market, lines: set[int], products: Sequence[Produ
     best = min(whole, key=lambda stock: total_of(stock, market.terms))
     is_known = _order(market, best, products).shipping is not None
     return SingleShop(best[0].shop, round(total_of(best, market.terms), 2), is_known)
-
-
-def _left_out(survey: Survey, market: _Market) -> list[str]:
-    return sorted({offer.shop for offer in survey.offers() if _is_for_sale(offer)} - market.terms.keys())
 
 
 def _why_missing(cells: Mapping[str, Cell], is_available: bool) -> str:

@@ -16,7 +16,8 @@ from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.acceptance import Assessment, assess, squeezed, title_of
-from shopbot_scrapy.matching.criteria import SearchCriteria
+from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
+from shopbot_scrapy.matching.product_queries import shorter_queries
 from shopbot_scrapy.reading.product_list import Product
 from shopbot_scrapy.shopping.product_pages import ANOTHER_PRODUCT, has_own_page, open_product_page
 from shopbot_scrapy.shopping.results import ShopResults, duplicate_key
@@ -25,6 +26,8 @@ MOST_CANDIDATES = 3
 PATIENCE = 4
 """A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
 _CERTAIN_ODDS = 100.0
+_LOOSE_ANSWER = 10
+"""So many offers for a whole title show a search that ranks, and needs no shorter query."""
 _REFRESH_SECONDS = 600
 
 Status = Literal["matched", "confirmed", "unsure", "not_stocked", "failed", "not_asked"]
@@ -43,14 +46,21 @@ class Cell(Struct, frozen=True):
     """How well the best of `offers` fits, in log odds."""
 
 
+class _AnswerToOneQuery(ShopResults):
+    def has_a_match(self) -> bool:
+        """Or the shopper would try broader queries of its own, which stop at the first near offer."""
+        return True
+
+
 class ShopLookup:
     def __init__(
-        self, spider: BaseSpider, search: Search, shop: str, decisions: Decisions, is_wish: bool = False
+        self, spider: BaseSpider, search: Search, shop: str, decisions: Decisions, is_shopping_list: bool = False
     ) -> None:
-        """`search` lends its shops, its domain and its number of pages. `is_wish` is as for `assess`."""
-        self._spider, self._shop, self._decisions, self._is_wish = spider, shop, decisions, is_wish
+        """`search` lends its shops, its domain and its number of pages. `is_shopping_list` is as for `assess`."""
+        self._spider, self._shop, self._decisions, self._is_shopping_list = spider, shop, decisions, is_shopping_list
         self._selection, self._pages, self._rates = search.selection, search.pages, search.rates
         self._domain = search.results_of(shop).criteria.domain
+        self._language = search.selection.descriptions[shop].language
         self._useless: Counter[str] = Counter()
         self._useful: set[str] = set()
 
@@ -110,24 +120,34 @@ class ShopLookup:
                 self._note(kind, True)
                 self._useless.update(tried)
                 break
+            if kind == "name" and len(answer) >= _LOOSE_ANSWER:
+                break
             tried.append(kind)
         return _cell(assessed, gaps)
 
     async def _ask(self, words: str) -> tuple[list[Offer], list[str]]:
-        """The shop's offers, and how its answer falls short, if it does."""
+        """The shop's offers; and if they come from a stored catalogue that has gaps, the notes that say so."""
         report = ShopReport(shop=self._shop)
-        results = ShopResults(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
+        results = _AnswerToOneQuery(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
         # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
         deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
         await self._searcher().search_or_repair(report, results, deadline)
-        return results.offers, report.notes if report.partial else []
+        is_live = self._selection.descriptions[self._shop].ask.is_live
+        return results.offers, report.notes if report.partial and not is_live else []
 
     async def _assess(
         self, product: Product, offers: list[Offer], by_barcode: Offer | None, opened: set[int]
     ) -> list[Assessment]:
         """Opens the likeliest offers' pages, for as long as that could change the outcome."""
         while True:
-            assessed = assess(product, offers, self._domain, by_barcode=by_barcode, is_wish=self._is_wish)
+            assessed = assess(
+                product,
+                offers,
+                self._domain,
+                language=self._language,
+                by_barcode=by_barcode,
+                is_shopping_list=self._is_shopping_list,
+            )
             open_questions = [one for one in assessed if one.certainty == assessed[0].certainty]
             due = [
                 one.offer for one in open_questions if id(one.offer) not in opened and self._needs_page(product, one)
@@ -143,9 +163,18 @@ class ShopLookup:
         gtin = product.gtin or ""
         upc = gtin[1:] if gtin.startswith("0") and len(gtin) == len("0012345678905") else ""
         name = title_of(product) if product.name else ""
-        for kind, words in (("UPC", upc), ("GTIN", gtin), ("part number", product.mpn or ""), ("name", name)):
+        for kind, words in (
+            ("UPC", upc),
+            ("GTIN", gtin),
+            ("part number", (product.mpn or "")[:MAX_QUERY_LENGTH]),
+            ("name", name),
+        ):
             if squeezed(words) and (not name or kind == "name" or self._is_worthwhile(kind)):
                 yield kind, words
+        whole = product.name or product.mpn or ""
+        for words in shorter_queries(whole[:MAX_QUERY_LENGTH], product.brand or "", self._domain, self._language):
+            if words != (product.mpn or "").lower():
+                yield "part of the name", words
 
     def _needs_page(self, product: Product, assessment: Assessment) -> bool:
         """Only where the page could change the cell, since each one takes a turn at the shop."""

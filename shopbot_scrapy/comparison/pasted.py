@@ -12,7 +12,7 @@ from shopbot_scrapy.comparison.decisions import Decisions
 from shopbot_scrapy.comparison.lookup import ShopLookup
 from shopbot_scrapy.comparison.search import AskAll, Search
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each
-from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.errors import ShopbotError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.acceptance import title_of
 from shopbot_scrapy.matching.criteria import SearchCriteria
@@ -65,8 +65,6 @@ class AddressSearch(Search):
     def __init__(
         self, spider: BaseSpider, arguments: Mapping[str, str], selection: ShopSelection | None = None
     ) -> None:
-        if spider.name != "shop":
-            raise WrongCallError("a product's address cannot be searched for on nodes")
         super().__init__(spider, {"pages": "1", **arguments, "q": "that page"}, selection)
         self._url = web_address(arguments["q"])
         self._pasted: Offer | None = None
@@ -134,7 +132,9 @@ class AddressSearch(Search):
             report.seconds = round(time.monotonic() - started, 3)
             report.partial = cell.status == "unsure" and not cell.candidates
             self.finish(
-                report, "ok" if found.offers else "no_results", f"{cell.status.replace('_', ' ')}: {cell.reason}"
+                report,
+                "ok" if found.offers else "no_results",
+                f"unsure: {cell.reason}" if cell.status == "unsure" else cell.reason,
             )
 
 

@@ -8,8 +8,8 @@ from decimal import Decimal
 from msgspec import Struct
 
 from shopbot_scrapy.comparison.decisions import reference_of
+from shopbot_scrapy.comparison.list_search import ListSearch
 from shopbot_scrapy.comparison.lookup import Cell, Status
-from shopbot_scrapy.comparison.survey import Survey
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.totals import common_currency, total_in
@@ -77,15 +77,15 @@ class PriceList(Struct, frozen=True):
     caveats: list[str]
 
 
-def price_list(survey: Survey) -> PriceList:
-    """As the survey stands, whether it has ended or not."""
-    products, rates = survey.products, survey.rates
-    grid = _one_product_each([survey.cells_of(place) for place in range(len(products))], products)
+def price_list(search: ListSearch) -> PriceList:
+    """As the search stands, whether it has ended or not."""
+    products, rates = search.products, search.rates
+    grid = _one_product_each([search.cells_of(place) for place in range(len(products))], products)
     seen = [offer.currency for cells in grid for cell in cells.values() for offer in cell.offers]
     own = [product.currency for product in products if product.currency]
-    currency = survey.currency or common_currency(own or seen, rates)
+    currency = search.currency or common_currency(own or seen, rates)
     rows = [_row(product, cells, currency, rates) for product, cells in zip(products, grid, strict=True)]
-    return PriceList(currency, list(survey.reports.values()), rows, _caveats(survey, rows, currency))
+    return PriceList(currency, list(search.reports.values()), rows, _caveats(search, rows, currency))
 
 
 def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) -> list[dict[str, Cell]]:
@@ -159,17 +159,17 @@ def _shelf_price(offer: Offer, currency: str | None, rates: Rates) -> Decimal | 
     return total_in(currency, replace(offer, shipping=None), rates)
 
 
-def _caveats(survey: Survey, rows: list[PriceRow], currency: str | None) -> list[str]:
+def _caveats(search: ListSearch, rows: list[PriceRow], currency: str | None) -> list[str]:
     cells = [cell for row in rows for cell in row.shops.values()]
     offers = [cell.offer for cell in cells if cell.offer and cell.offer.price is not None]
     foreign = [offer for offer in offers if offer.currency != currency]
-    sentences = survey.caveats()
+    sentences = search.caveats()
     if unsure := sum(bool(cell.candidates) for cell in cells):
         sentences.append(f"Unsure, and so left empty until you confirm or reject the match: {counted(unsure, 'cell')}.")
     if apart := sum(offer.total is None for offer in foreign):
         sentences.append(f"Not compared, for want of an exchange rate: {counted(apart, 'price')}.")
     if apart < len(foreign):
-        sentences.append(f"Converted at {survey.rates.source}.")
-    if foreign and not survey.currency and any(product.price and not product.currency for product in survey.products):
+        sentences.append(f"Converted at {search.rates.source}.")
+    if foreign and not search.currency and any(product.price and not product.currency for product in search.products):
         sentences.append(f"Your prices are taken to be in {currency}.")
     return sentences

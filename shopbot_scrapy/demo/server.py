@@ -9,7 +9,7 @@ from functools import partial
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from shopbot_scrapy.demo.job_board import JobBoard
 from shopbot_scrapy.demo.reviews import Magazine
@@ -33,6 +33,12 @@ class DemoSites:
     job_board: str
     reviews: str
     _shops_by_home: Mapping[str, Shop]
+
+    def name_of(self, home: str) -> str:
+        return self._shops_by_home[home].name
+
+    def product_page(self, home: str, sku: str = DEMO_SKU) -> str:
+        return urljoin(home, self._shops_by_home[home].product_path + sku)
 
     def set_price(self, home: str, price: Decimal | str, sku: str = DEMO_SKU) -> None:
         self._shops_by_home[home].set_price(sku, Decimal(price))

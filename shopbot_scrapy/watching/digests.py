@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
+from shopbot_scrapy.comparison.list_search import ListSearch
 from shopbot_scrapy.comparison.price_list import PriceList, PriceRow, price_list
-from shopbot_scrapy.comparison.survey import Survey
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.items import Offer
@@ -51,8 +51,8 @@ async def check_list(spider: BaseSpider, watches: list[Watch], started: float) -
     claims = asyncio.create_task(_keep_claiming(folder, watches))
     try:
         saved = await asyncio.to_thread(load_list, folder, watches[0].plan.search["list"])
-        await (survey := Survey(spider, saved.products, saved.options)).run()
-        table = price_list(survey)
+        await (search := ListSearch(spider, saved.products, saved.options)).run()
+        table = price_list(search)
         await asyncio.to_thread(record_prices, folder, [offer for row in table.rows for offer in row.offers], started)
         status = f"{sum(report.answered for report in table.shops)} of {counted(len(table.shops), 'shop')} answered"
     except ShopbotError as error:

@@ -1,4 +1,4 @@
-"""Looks for every product of a list at every shop. Each shop goes at its own pace, and a stopped survey resumes."""
+"""Looks for every product of a list at every shop. Each shop goes at its own pace, and a stopped search resumes."""
 
 import asyncio
 import hashlib
@@ -30,26 +30,30 @@ _SAVE_SECONDS = 2
 _PROGRESS = "the list's progress"
 
 
-class Survey:
+class ListSearch:
     def __init__(
-        self, spider: BaseSpider, products: Sequence[Product], options: Mapping[str, str], is_wish: bool = False
+        self,
+        spider: BaseSpider,
+        products: Sequence[Product],
+        options: Mapping[str, str],
+        is_shopping_list: bool = False,
     ) -> None:
-        """Raises a ShopbotError for a wrong call. `is_wish` takes names as a shopping list means them."""
+        """Raises a ShopbotError for a wrong call. `is_shopping_list` takes names as a shopping list means them."""
         self._spider, self.products, folder = spider, products, spider.learned.folder
         options = {name: options[name] for name in OPTIONS if options.get(name)}
         trial = Search(
             spider, {"pages": "1", **options, "q": "anything"}
         )  # it refuses wrong options, and loads the shops
         self.currency, self.rates = trial.criteria.currency or own_currency(folder), trial.rates
-        selection = trial.selection
+        self.domain, selection = trial.criteria.domain, trial.selection
         priced = [name for name, description in selection.descriptions.items() if selection.is_priced(description)]
         self.reports = {name: trial.reports[name] for name in selection.names if name in (*priced, *selection.damaged)}
         if not self.reports:
             raise WrongCallError("none of those shops has prices")
         self._damaged = selection.damaged
         decisions, self._deliveries = Decisions(load_decisions(folder)), selection.deliveries
-        self._lookups = {shop: ShopLookup(spider, trial, shop, decisions, is_wish) for shop in priced}
-        run = hashlib.sha256(msgspec.json.encode([products, options, is_wish, list(self.reports)])).hexdigest()
+        self._lookups = {shop: ShopLookup(spider, trial, shop, decisions, is_shopping_list) for shop in priced}
+        run = hashlib.sha256(msgspec.json.encode([products, options, is_shopping_list, list(self.reports)])).hexdigest()
         self._checkpoint = Checkpoint(folder, run)
         self._cells: dict[tuple[int, str], Cell] = {}
         self._unsaved: dict[tuple[int, str], bytes] = {}
@@ -69,11 +73,8 @@ class Survey:
         """Of the product at that place in the list, by shop."""
         return {shop: self._cells.get((place, shop), NOT_ASKED) for shop in self.reports}
 
-    def offers(self) -> list[Offer]:
-        return [offer for cell in self._cells.values() for offer in cell.offers]
-
     def caveats(self) -> list[str]:
-        """How the survey falls short, a sentence each."""
+        """How the search falls short, a sentence each."""
         failed = Counter(shop for (_, shop), cell in self._cells.items() if cell.status == "failed")
         sentences = [f"{shop} gave no answer for {counted(count, 'product')}." for shop, count in failed.items()]
         return sentences if self.is_complete else [*sentences, "It was stopped early. Run it again to carry on."]
@@ -85,7 +86,7 @@ class Survey:
         if self._cells:
             self._spider.warn(f"Carrying on from an interrupted run, which had done {len(self._cells):,} cells.")
         try:
-            await for_each(self.reports.values(), self._survey_shop, len(self.reports))
+            await for_each(self.reports.values(), self._search_shop, len(self.reports))
         finally:
             with self._spider.bookkeeping(_PROGRESS):
                 if self.is_complete:
@@ -98,7 +99,7 @@ class Survey:
         await self._lookups[offer.shop].check(offer)
         self._deliveries.get(offer.shop, Delivery()).apply_to(offer)
 
-    async def _survey_shop(self, report: ShopReport) -> None:
+    async def _search_shop(self, report: ShopReport) -> None:
         shop = report.shop
         failures: list[tuple[Outcome, str]] = []
         in_a_row = 0

@@ -1,0 +1,34 @@
+"""What to type into a shop to find a product that it lists under another title."""
+
+import re
+
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.matching.model import shipped_model
+from shopbot_scrapy.matching.queries import translate
+from shopbot_scrapy.matching.terms import Kind, terms_of
+from shopbot_scrapy.matching.text import fold, singular
+
+_NAME_LENGTH = 6  # words, after which a title describes the product and no longer names it
+_SHORTEST_WORD = 3
+
+
+def shorter_queries(name: str, brand: str, domain: Domain, language: str | None) -> list[str]:
+    """From the narrowest to the broadest. Most shops want every word, and any one may be missing from their title.
+
+    >>> from shopbot_scrapy.domains.loader import load_domain
+    >>> shorter_queries("Aurio Glide headphones AU-7750B, black", "Aurio", load_domain(), "en")
+    ['au-7750b', 'aurio glide', 'glide headphones', 'headphones', 'aurio']
+    """
+    terms, rarities = terms_of(name, domain), shipped_model().rarities
+    words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= _SHORTEST_WORD][:_NAME_LENGTH]
+    models = [term.text for term in terms if term.kind is Kind.MODEL]
+    codes = sorted((term.text for term in terms if term.kind is Kind.PART_NUMBER), key=len, reverse=True)
+    # Shops often leave the brand out of a title, and a first word is most often the brand.
+    unbranded = [word for word in words if word not in fold(brand).split()] if brand else words[1:]
+    rarest = sorted(unbranded if brand else words, key=lambda word: -rarities.get(singular(word), 1))
+    translation = translate(name, domain, language) or ""
+    choices = [[translation], codes[:1], words[:1] + (models or words[1:])[:1], unbranded[:2], rarest[:1], words[:1]]
+    # A literal search needs the accents that terms have lost.
+    as_typed = {fold(word): word.lower() for word in re.findall(r"[\w'’]+", name)}
+    queries = dict.fromkeys(" ".join(as_typed.get(word, word) for word in choice) for choice in choices)
+    return [query for query in queries if query and fold(query) != fold(name)]
