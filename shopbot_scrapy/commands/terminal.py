@@ -20,7 +20,7 @@ from scrapy.settings import Settings
 from shopbot_scrapy import __version__
 from shopbot_scrapy.commands.lines import correction_line, discard_further_output, summary_of
 from shopbot_scrapy.commands.running import Listeners
-from shopbot_scrapy.crawling.setting_checks import refuse_unworkable
+from shopbot_scrapy.crawling.setting_checks import change_settings, refuse_unworkable
 from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
@@ -88,7 +88,7 @@ def project_settings(changes: list[str] | None = None, verbose: bool = False) ->
     settings = Settings()
     settings.setmodule(import_module("shopbot_scrapy.settings"), priority="project")
     settings.setdict({"LOG_LEVEL": "DEBUG"} if verbose else {}, priority="cmdline")
-    settings.setdict(named_values(changes), priority="cmdline")
+    change_settings(settings, named_values(changes))
     refuse_unworkable(settings)
     return settings
 

@@ -1,6 +1,6 @@
 """Refuses, by name, the settings with which ShopBot's spiders cannot work."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 
 from scrapy.settings import BaseSettings, default_settings
@@ -25,6 +25,15 @@ _FIXED = {
     "PLAYWRIGHT_BROWSER_TYPE": "chromium",
 }
 _ABOVE_ZERO = ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "AUTOTHROTTLE_TARGET_CONCURRENCY")
+
+
+def change_settings(settings: BaseSettings, typed: Mapping[str, str]) -> None:
+    """As `-s` does. Scrapy parses a setting that holds a dictionary the moment that it is set."""
+    for name, value in typed.items():
+        try:
+            settings.set(name, value, "cmdline")
+        except (ValueError, AttributeError):
+            raise WrongCallError(f"the setting {name} must be a JSON object, not {value!r}") from None
 
 
 def refuse_unworkable(settings: BaseSettings) -> None:
@@ -62,7 +71,6 @@ def _misread(settings: BaseSettings, name: str) -> str | None:
         bool: ("1 or 0", settings.getbool),
         int: ("a number", settings.getfloat),
         float: ("a number", settings.getfloat),
-        dict: ("a JSON object", settings.getdict),
     }
     if reader := readers.get(type(_DEFAULTS.get(name))):
         kind, read = reader

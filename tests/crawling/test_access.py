@@ -166,3 +166,18 @@ def test_a_mistake_is_named_without_its_value(option, typed, cause):
     with pytest.raises(WrongCallError, match=cause) as refusal:
         Access().changed({option: typed})
     assert not secrets_in(refusal.value)
+
+
+def test_they_serve_watches_and_price_lists(bot, serve):
+    shop = serve(type("TradeOnly", (ForTradeOnly, Shop), {})())
+    describe(bot, shop)
+    bot.shopbot("shops", "set", shop.name, *OPTIONS)
+    (products := bot.folder / "products.csv").write_text("product\nAlder kettle\n")
+    compared = bot.shopbot("compare", products, "--json", *QUICKLY)
+    assert json.loads(compared.stdout)[0]["offers"][0]["price"] == "10.00"
+    bot.shopbot("watch", "add", f"{shop.home}item/5", "--below", "100", "--currency", "USD")
+    watched = bot.shopbot("watch", "run", *QUICKLY)
+    assert "Birch kettle" in bot.shopbot("watch", "show", "1").stdout, watched.stderr
+
+    bot.shopbot("shops", "remove", shop.name)
+    assert not load_access(bot.learned)

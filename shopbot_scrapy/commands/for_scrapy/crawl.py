@@ -1,6 +1,5 @@
 """`scrapy crawl`, with each shop's outcome on stderr, one-line errors and an exit status that means something."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,7 +12,7 @@ from w3lib.url import file_uri_to_path
 from shopbot_scrapy.commands.lines import correction_line, report_lines, say
 from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
 from shopbot_scrapy.crawling.loader import own_spiders
-from shopbot_scrapy.crawling.setting_checks import refuse_unworkable
+from shopbot_scrapy.crawling.setting_checks import change_settings, refuse_unworkable
 from shopbot_scrapy.crawling.spider import offer_checked, shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
@@ -22,14 +21,14 @@ from shopbot_scrapy.storage.files import is_writable
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
-        try:
-            super().process_options(args, opts)
-        except UsageError as error:
-            say(f"shopbot: {error}")
-            sys.exit(2)
         assert self.settings is not None
-        if args and args[0] in own_spiders():  # before Scrapy starts a reactor with them
-            with exit_on_error():
+        with exit_on_error():
+            change_settings(self.settings, dict(pair.split("=", 1) for pair in opts.set if "=" in pair))
+            try:
+                super().process_options(args, opts)
+            except UsageError as error:
+                raise WrongCallError(str(error)) from None
+            if args and args[0] in own_spiders():  # before Scrapy starts a reactor with them
                 refuse_unworkable(self.settings)
 
     def run(self, args: list[str], opts: Namespace) -> None:
