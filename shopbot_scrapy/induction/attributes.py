@@ -27,6 +27,7 @@ _LONGEST_VALUE = 120
 _LABEL_BY_LEVEL = (1.0, 0.7, 0.5)
 _LEAST_MATCHED = 0.25
 _LEAST_EVIDENCE = 0.2
+_JUDGED_RECORDS = 32  # only some values show a pattern or a place name
 
 _Finding = tuple[str, float, Iterable[str]]
 """A clue, its strength, and the attributes that it speaks for."""
@@ -61,7 +62,9 @@ class _Evidence:
             means = mean_clues([self._clues(cell).get(name, {}) for cell in cells])
             return means if score("attribute", means) >= _LEAST_EVIDENCE else None
 
-        return learn_selectors(list(self._titles), Field("attribute", places, clues, POSTING_MARKERS.get(name)))
+        return learn_selectors(
+            list(self._titles), Field("attribute", places, clues, POSTING_MARKERS.get(name), _JUDGED_RECORDS)
+        )
 
     def _short_cells(self, record: Record) -> list[Cell]:
         return [cell for place in text_places(record, _LONGEST_VALUE) if (cell := cell_in(record, place))]

@@ -119,6 +119,8 @@ class Field(NamedTuple):
     """Those of a column's filled cells; None rules the column out."""
     marker: Callable[[str], str | None] | None = None
     """Gives the part of a value, such as a currency sign, that tells it from its neighbours in a row of tags."""
+    judged: int = _JUDGED_RECORDS
+    """How many records to judge a column on."""
 
 
 def learn_selectors(records: Sequence[Record], field: Field, most: int = 3) -> tuple[str, ...]:
@@ -137,7 +139,7 @@ def rankings(records: Sequence[Record], field: Field, most: int) -> Iterator[lis
 
 def rank_columns(records: Sequence[Record], field: Field) -> list[Column]:
     """Best first. Of the selectors that find the same places, only the sturdiest is kept."""
-    judged = some_of(records, _JUDGED_RECORDS)
+    judged = some_of(records, field.judged)
     columns = []
     for places, (cost, path, cells) in _distinct_columns(judged, field).items():
         if (clues := field.clues(cells)) is not None:
