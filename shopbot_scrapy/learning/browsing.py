@@ -54,7 +54,7 @@ async def _watch_searches(context: LearningContext, way: BrowserSearch) -> list[
                 break
             asked.append(words)
             if way.address:
-                await tab.page.goto(way.address.address(words), wait_until="commit")
+                await tab.go_to(way.address.address(words))
             capture = await (tab.capture(words) if way.address else tab.search(words))
             if not capture.was_sent and tab.relay.refusals:
                 raise tab.relay.refusals[-1]

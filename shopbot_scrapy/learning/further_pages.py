@@ -37,11 +37,13 @@ async def find_paging(context: LearningContext, probing: Probing) -> Trial | Non
             # No query filled a page. With a total to go by, a search can tell if the page's number does nothing.
             probing.way = next(way.counting_variants(page.size, by_page_only=True), way)
         return None
-    guesses = () if has_cursor(sample.response) or way.cap else way.guessed_variants(page.size)
+    # A platform's cap is documented. One from an earlier learning may have come of a passing fault.
+    has_known_cap = way.cap and context.options.previous is None
+    guesses = () if has_cursor(sample.response) or has_known_cap else way.guessed_variants(page.size)
     if await _take_first_that_pages(probing, [way, *way.counting_variants(page.size), *guesses], sample):
         return None
     is_scripted = is_sure or is_fragment(sample.response) or context.drawn_pages or more_buttons(sample.response)
-    if is_scripted and not (way.cap or probing.is_refused) and (seen := await _watch(context, probing, sample)):
+    if is_scripted and not (has_known_cap or probing.is_refused) and (seen := await _watch(context, probing, sample)):
         pagings = list(_explanations(probing, *seen))
         if await _take_first_that_pages(probing, (replace(way, paging=paging) for paging in pagings), sample):
             return None

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 
 from scrapy.http import TextResponse
 
+from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.searching.buttons import more_buttons
 from shopbot_scrapy.searching.template import UrlTemplate
@@ -27,14 +28,19 @@ class BrowserSearch(Way, frozen=True, tag="browser"):
         self, client: Client, question: Question, read: ReadPage, limit: int
     ) -> AsyncGenerator[ResultPage, None]:
         """All are drawn before the first is given, since the tab's time limit must not run while the caller works."""
-        async with client.open_tab(self._start(question)) as tab:
-            shown = await self._first_page(tab, question)
-            pages = [read(shown, None)]
-            while pages[-1].offers and len(pages) < limit:
-                shown = await tab.show_more(shown)
-                pages.append(read(shown, pages[-1]))
+        pages: list[ResultPage] = []
+        failure = None
+        try:
+            async with client.open_tab(self._start(question)) as tab:
+                pages.append(read(await self._first_page(tab, question), None))
+                while pages[-1].offers and len(pages) < limit:
+                    pages.append(read(await tab.show_more(pages[-1].response), pages[-1]))
+        except ShopError as error:
+            failure = error
         for page in pages:
             yield page
+        if failure:
+            raise failure
 
     def sequel(self, question: Question, page: ResultPage) -> Sequel:
         """A "show more" button may belong to a filter, and a list that has just grown may grow again."""

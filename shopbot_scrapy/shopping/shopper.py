@@ -117,6 +117,10 @@ class Shopper:
                 raise
             # No offers, like any last page that went wrong: the shop is not asked for more.
             return replace(last, offers=[]), f"page {last.number + 1} failed: {error}"
+        except asyncio.CancelledError:
+            if last and last.offers and is_own_order:
+                self._falls_short(missing_note("the search ended", last.seen, last.total))
+            raise
         assert last
         return last, why_incomplete(way, read, question, last, self.pages)
 
