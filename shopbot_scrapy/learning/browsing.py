@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from scrapy.http import HtmlResponse
+
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopError, UnreadablePageError
 from shopbot_scrapy.induction.json_learner import induce_json
@@ -11,6 +13,7 @@ from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.reading.fragments import markup_of
 from shopbot_scrapy.reading.json_data import is_json
+from shopbot_scrapy.reading.page import text_of, tree_of
 from shopbot_scrapy.searching.browser_search import BrowserSearch
 from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, seen_routes
 from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles
@@ -76,12 +79,19 @@ async def _stand_ins(context: LearningContext, way: BrowserSearch, captures: Seq
     context.drawn_pages += [capture.page for capture in captures]
     address = next(filter(None, (capture.address for capture in captures)), None)
     if address and SLOT in address.url.partition("#")[0]:  # what follows a "#" never reaches the shop
-        await context.attempt(address)
+        if any(map(_may_list_them_undrawn, captures)):
+            await context.attempt(address)
         await _attempt_embedded(context, address, captures)
     for seen in seen_routes(captures)[:MAX_ROUTES]:
         await _attempt_route(context, seen)
     if context.best is None:
         await context.attempt(BrowserSearch(way.page, address), patience=MAX_SEARCHES)
+
+
+def _may_list_them_undrawn(capture: SearchCapture) -> bool:
+    """A page that lacks the words until its script has run is not worth a trial."""
+    document = capture.document
+    return not isinstance(document, HtmlResponse) or mentions(text_of(tree_of(document)), capture.words)
 
 
 async def _attempt_embedded(context: LearningContext, address: UrlTemplate, captures: Sequence[SearchCapture]) -> None:
