@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
-from shopbot_scrapy.reading.page import strings_at, text_of, tree_of
-from shopbot_scrapy.vocabulary import phrases, words
+from shopbot_scrapy.reading.layout import Layout
+from shopbot_scrapy.reading.page import strings_at, tree_of
+from shopbot_scrapy.vocabulary import markup_pattern, phrases, words
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -25,6 +26,7 @@ _DECLARED_CURRENCY = re.compile(
     re.VERBOSE,
 )
 _CODE = re.compile(r"\b[A-Z]{3}\b")
+_NEAR_A_CODE = 30
 _WORD = re.compile(r"\w+")
 _LOCALES = etree.XPath(
     "@lang | @*[name()='xml:lang'] | head/meta[@property='og:locale' or @http-equiv='content-language']/@content"
@@ -59,13 +61,28 @@ def likely_currencies(response: "TextResponse", allowed: Collection[str], *, has
     locales = [re.split("[-_]", locale.strip().lower()) for locale in strings_at(_LOCALES, tree_of(response))]
     countries = [parts[-1] for parts in locales if len(parts) > 1]
     yield from (_currency_in(country, allowed) for country in countries if country != _TEMPLATE_COUNTRY)
-    text = text_of(tree_of(response))
-    if has_sign and len(named := set(_CODE.findall(text)).intersection(allowed)) == 1:
+    text = Layout(tree_of(response)).text
+    if has_sign and len(named := set(_codes_named_as_money(text, allowed))) == 1:
         yield named.pop()
     yield from (_currency_in(country, allowed) for country in countries)
     if has_sign:
         languages = [parts[0] for parts in locales] or _undeclared_languages(text, suffix)
         yield from (_currency_in(_home_of(language), allowed) for language in languages)
+
+
+def _codes_named_as_money(text: str, allowed: Collection[str]) -> Iterator[str]:
+    """On a line of their own, or by a word for price or currency. "Ideal for CAD" is about drawing."""
+    for code in _CODE.finditer(text):
+        if code[0] in allowed:
+            before = text[max(0, code.start() - _NEAR_A_CODE) : code.start()].rpartition("\n")[2]
+            beside = before + " " + text[code.end() : code.end() + _NEAR_A_CODE].partition("\n")[0]
+            is_alone = not any(map(str.isalpha, beside))
+            if (
+                is_alone
+                or markup_pattern("amounts.price").search(beside.lower())
+                or phrases("money.currency").search(beside)
+            ):
+                yield code[0]
 
 
 def _commonest(codes: list[str], allowed: Collection[str]) -> str | None:

@@ -72,6 +72,7 @@ def test_what_is_no_number_has_no_value(number):
         ("http://shop.test/", "<html lang=en-US><p>Currency: <b>CAD</b></p><a>USD</a>", "$", "CAD"),
         ("http://shop.test/", "<html lang=en><select><option>USD<option selected>NZD</select>", "$", "NZD"),
         ("http://shop.test/", "<html lang=en-US><p>All prices are in AUD", "$", "AUD"),
+        ("http://shop.test/", "<html lang=en-US><p>Ideal for CAD and games", "$", "USD"),
         ("http://example.com/", "<p>View more products from this shop", "$", "USD"),
         ("http://shop.test/", "<p>View more products from this shop", "$", None),
     ],
