@@ -179,7 +179,9 @@ def _basket(search: ListSearch, market: _Market, chosen: list[Choice], gap: floa
         unknown_shipping=unknown,
         best_single_shop=single,
         saving=single.total - total if single and total is not None else None,
-        saving_remark=_saving_remark(single, total, market.currency) if total and len(orders) > 1 else None,
+        saving_remark=_saving_remark(single, total, market.currency, bool(unknown))
+        if total and len(orders) > 1
+        else None,
         gap=gap,
         shops=list(search.reports.values()),
         caveats=caveats,
@@ -228,8 +230,9 @@ def _why_missing(cells: Mapping[str, Cell], is_available: bool) -> str:
     return "no shop has it" if is_settled else "no shop that answered in full has it"
 
 
-def _saving_remark(single: SingleShop | None, total: Decimal, currency: str | None) -> str:
+def _saving_remark(single: SingleShop | None, total: Decimal, currency: str | None, has_unknown: bool) -> str:
     if single is None:
         return "No single shop has all of this."
     alone = money(single.total, currency) + ("" if single.is_shipping_known else " plus unknown delivery")
-    return f"This saves {money(single.total - total, currency)} over the best single shop, {single.shop}, at {alone}."
+    saved = money(single.total - total, currency) + (", less unknown delivery," if has_unknown else "")
+    return f"This saves {saved} over the best single shop, {single.shop}, at {alone}."

@@ -19,7 +19,7 @@ from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import rank
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.relevance import judge_list
-from shopbot_scrapy.matching.totals import total_in
+from shopbot_scrapy.matching.totals import shipping_due, total_in
 from shopbot_scrapy.reading.product_list import Product, normal_gtin
 from shopbot_scrapy.searching.site import web_address
 from shopbot_scrapy.shopping.addresses import open_address
@@ -143,17 +143,18 @@ def _saving(pasted: Offer, ranked: list[Offer], rates: Rates) -> Saving:
     start = f"Your page has {pasted.title} " + (f"at {money(own, pasted.currency)}" if own else "with no price")
     start += ", sold out." if pasted.availability == "out_of_stock" else "."
     totals = [
-        (total, offer.shop)
+        (total, offer.shop, shipping_due(offer) is None)
         for offer in ranked
         if offer.match == "exact" and not (offer.set_aside or offer.suspect or offer.availability == "out_of_stock")
         if (total := total_in(pasted.currency, offer, rates)) is not None
     ]
     if not totals:
         return Saving(pasted, None, None, f"{start} No shop surely has it at a price that can be compared.")
-    lowest, shop = min(totals)
+    lowest, shop, lacks_delivery = min(totals)
     if own is None:
         return Saving(pasted, None, shop, f"{start} It is {money(lowest, pasted.currency)} at {shop}.")
     if lowest >= own:
         return Saving(pasted, Decimal(0), None, f"{start} No shop has it for less.")
     saved = f"{money(own - lowest, pasted.currency)} ({(own - lowest) / own:.0%})"
-    return Saving(pasted, own - lowest, shop, f"{start} You save {saved} at {shop}.")
+    unknown = ", less its delivery, which is unknown" if lacks_delivery and shipping_due(pasted) is not None else ""
+    return Saving(pasted, own - lowest, shop, f"{start} You save {saved} at {shop}{unknown}.")

@@ -33,8 +33,12 @@ class ShopPrice(Struct, frozen=True):
     """If the status is "unsure", what may be the product."""
 
     @property
+    def behind(self) -> list[Offer]:
+        return [self.offer] if self.offer else self.candidates
+
+    @property
     def url(self) -> str | None:
-        return next((offer.url for offer in (self.offer, *self.candidates) if offer), None)
+        return self.behind[0].url if self.behind else None
 
     @property
     def remark(self) -> str:

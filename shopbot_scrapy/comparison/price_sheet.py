@@ -91,9 +91,9 @@ def _details(table: PriceList) -> Iterator[tuple[Value, ...]]:
     for row in table.rows:
         for shop, cell in row.shops.items():
             start = (row.row, row.name, shop, cell.status.replace("_", " "), cell.reason)
-            for offer in [cell.offer] if cell.offer else cell.candidates:
+            for offer in cell.behind:
                 yield *start, offer.title, offer.price, offer.currency, offer.availability.replace("_", " "), offer.url
-            if not (cell.url or cell.status == "not_stocked"):
+            if not (cell.behind or cell.status == "not_stocked"):
                 yield start
 
 

@@ -13,6 +13,7 @@ from shopbot_scrapy.reading.list_header import FIELDS, Header, find_header
 from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts, learn_decimal_mark, parse_number
 from shopbot_scrapy.reading.tables import Row, Sheet, Value, decoded, is_workbook, sheets_of, splittings_of
 from shopbot_scrapy.text import counted
+from shopbot_scrapy.vocabulary import phrases
 
 MAX_PRODUCTS, MAX_QUANTITY, MAX_MEGABYTES = 10_000, 100_000, 20
 _SHORT_GTIN, _LONG_GTIN = 8, 13
@@ -135,6 +136,8 @@ def _from_table(header: Header, detail: str) -> ProductList:
     mark = learn_decimal_mark(amount.number for cell in prices for amount in find_amounts(cell, bare=True))
     warnings: list[str] = []
     products = [product for row in rows if (product := _product(header, row, mark, warnings))]
+    if products and phrases("columns.total").fullmatch(products[-1].name):
+        warnings.append(f"line {products.pop().row} adds up the others, and is left out")
     used = [f"{field} from {title!r}" for field, title in header.titles.items()]
     lacking = [] if detail in header.titles else [f"no {detail} column"]
     return ProductList(products, f"{counted(len(products), 'product')}: {', '.join(used + lacking)}", warnings)
@@ -147,7 +150,7 @@ def _product(header: Header, row: Row, mark: DecimalMark | None, warnings: list[
             f"line {row.number}: the GTIN {texts['gtin']} has lost digits; format its column as text, or save as XLSX"
         )
     gtin = normal_gtin(texts["gtin"])
-    if not (texts["name"] or gtin or texts["mpn"]):
+    if not (any(map(str.isalnum, texts["name"])) or gtin or texts["mpn"]):
         warnings.append(f"line {row.number} names no product, and is left out")
         return None
     price, currency = _price(row.number, header.cell(row, "price"), mark)

@@ -16,7 +16,7 @@ MAX_UNPACKED_MEGABYTES = 200
 _SEPARATORS = "\t;,|"
 _BLANKS = " \xa0\n"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_PLAIN_CHARACTERS = str.maketrans("０１２３４５６７８９．", "0123456789.", "\u200b\u200e\u200f\u2060\ufeff")
 
 Value = str | Decimal
 """Only a workbook says that a cell is a number."""
@@ -94,7 +94,7 @@ def decoded(content: bytes, encoding: str | None = None) -> str:
         text = "\0"
     if "\0" in text:
         raise WrongCallError(f"it is not {encoding.upper()} text; save it as CSV UTF-8 or as XLSX")
-    return text.translate(_INVISIBLE)
+    return text.translate(_PLAIN_CHARACTERS)
 
 
 def splittings_of(text: str) -> list[DelimitedText]:
@@ -119,4 +119,4 @@ def _row(number: int, values: Sequence[object]) -> Row:
 def _value(value: object) -> Value:
     if type(value) in (int, float):
         return Decimal(f"{value:.15g}")  # a spreadsheet's own precision, which hides binary fractions
-    return " ".join(str(value).translate(_INVISIBLE).split())
+    return " ".join(str(value).translate(_PLAIN_CHARACTERS).split())

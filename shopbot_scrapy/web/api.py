@@ -7,6 +7,7 @@ import msgspec
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from shopbot_scrapy import __version__
+from shopbot_scrapy.comparison.pasted import Saving
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.shopping.explanation import explain_shop, health_of
@@ -33,10 +34,11 @@ class Shop(msgspec.Struct, frozen=True):
 
 
 class Found(msgspec.Struct, frozen=True):
-    """Each offer also has `listing`, its key in the history."""
+    """Each offer also has `listing`, its key in the history. `pasted` is there if `q` was a product's address."""
 
     offers: list[Offer]
     shops: list[ShopReport]
+    pasted: Saving | None = None
 
 
 class Health(msgspec.Struct, frozen=True):
@@ -83,7 +85,8 @@ async def offers(service: Service, request: Request) -> Response:
     found = job.spider.offers
     listings = await job.listings()
     ranked = [msgspec.to_builtins(offer) | {"listing": listings.get(id(offer))} for offer in found]
-    return as_json({"offers": ranked, "shops": list(job.spider.reports.values())})
+    pasted = {"pasted": job.spider.saving} if job.spider.saving else {}
+    return as_json({"offers": ranked, "shops": list(job.spider.reports.values()), **pasted})
 
 
 @router.get("/shops", responses=answers(list[Shop]))

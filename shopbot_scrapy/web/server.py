@@ -15,7 +15,7 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.web import api, errands, pages, watches
+from shopbot_scrapy.web import api, errands, lists_api, lists_pages, pages, watches
 from shopbot_scrapy.web.access import AccessControl, is_loopback
 from shopbot_scrapy.web.arguments import search_arguments
 from shopbot_scrapy.web.messages import for_the_page
@@ -60,7 +60,7 @@ def create_app(service: CrawlService, token: str) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
     app.state.service = service
-    for routes in (api, watches, pages, errands):
+    for routes in (api, watches, lists_api, pages, lists_pages, errands):
         app.include_router(routes.router)
     document = app.openapi()
     document["components"]["schemas"] |= api.schemas

@@ -26,7 +26,7 @@ def essentials(content, **options):
         "\tOur_Price\tproductName\tUPC\tX\n\t$1,249.90\t Alder  kettle, steel\t'012345678905\t\n\t$4.50\tZoë's mug\n",
         "Name|Description|Barcode|Price\nAlder kettle, steel|Shiny|12345678905.0|1 249,90 €\nZoë's mug|Blue|n/a|4,50 €",
         workbook(CELLS),
-        workbook([["Read me first"]], [["Stock, May"], [], *CELLS[:2], [], CELLS[0], CELLS[2]]),
+        workbook([["Read me first"]], [["Stock, May"], [], *CELLS[:2], [], CELLS[0], CELLS[2], ["Total", "", 1254.4]]),
     ],
     ids=["clean", "BOM", "UTF-16", "German", "tabs", "bars", "XLSX", "second sheet"],
 )

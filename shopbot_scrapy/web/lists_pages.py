@@ -1,0 +1,46 @@
+"""The pages for price lists and baskets."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.storage.deliveries import load_deliveries
+from shopbot_scrapy.storage.lists import load_list, load_lists
+from shopbot_scrapy.watching.digests import schedules_of
+from shopbot_scrapy.web.lists_api import Format, price_file, start_basket
+from shopbot_scrapy.web.pages import page
+from shopbot_scrapy.web.service import CrawlJob, Service
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/compare")
+def compare(service: Service, name: Annotated[str, Query(alias="list")] = "") -> Response:
+    folder = service.learned.folder
+    if not name:
+        return page("compare", lists=load_lists(folder))
+    return page("compare", list_name=name, saved=load_list(folder, name), schedules=schedules_of(folder, name))
+
+
+@router.get("/basket")
+def basket(service: Service) -> Response:
+    return page("basket", shops=service.learned.names(), deliveries=load_deliveries(service.learned.folder))
+
+
+@router.post("/compare/{name}/start")
+async def start_comparison(service: Service, name: str) -> str:
+    return (await service.launch("compare", load_list(service.learned.folder, name).arguments)).id
+
+
+@router.post("/basket/start")
+async def start_planning(job: Annotated[CrawlJob, Depends(start_basket)]) -> str:
+    return job.id
+
+
+@router.get("/errands/{key}/prices.{kind}")
+async def download(service: Service, key: str, kind: Format) -> Response:
+    spider = service.job(key).spider
+    if spider.name != "compare":
+        raise WrongCallError("that was no comparison of a list")
+    return price_file(spider.result, kind)

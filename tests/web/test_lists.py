@@ -1,0 +1,58 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.comparison.rivals import Rival
+from tests.workbooks import workbook
+
+PRICES = workbook([["Name", "Price"], ["Alder kettle", 12], ["<b>Zephyr</b> fan", 5]])
+
+
+@pytest.fixture
+def rivals(server, serve):
+    ann, bob = server.learn(serve(Rival())), server.learn(serve(Rival()))
+    for shop, name, price in ((ann, "ann", "10.00"), (bob, "bob", "14.00")):
+        server.client.patch(f"/api/shops/{shop.name}", json={"name": name, "shipping": 3}).raise_for_status()
+        shop.stock({"Alder kettle": price, "Birch toaster": "20.00"})
+    return ann, bob
+
+
+def test_the_api_does_all_three_jobs(server, rivals):
+    client, (_, bob) = server.client, rivals
+    rows = client.post("/api/compare", content=PRICES).json()
+    assert [(row["lowest_price"], row["rank"]) for row in rows] == [("10.00", 2), (None, None)]
+    assert "not stocked" in client.post("/api/compare?format=csv&column=name=What", content="What\nZephyr fan").text
+    assert client.post("/api/basket?max_shops=1", content="2 x Alder kettle\nBirch toaster").json()["total"] == "43.00"
+    pasted = client.get("/api/offers", params={"q": bob.link("Alder kettle")}).json()["pasted"]
+    assert (pasted["amount"], pasted["shop"]) == ("4.00", "ann")
+    refusal = client.post("/api/compare", content="Name;Price\nMug;1.234")
+    assert (refusal.status_code, "line 2" in refusal.json()["detail"]) == (400, True)
+
+
+def test_the_pages_do_all_three_jobs(page, server, rivals):
+    _, bob = rivals
+    page.goto("/compare")
+    page.get_by_label("Your price list").set_input_files({"name": "May #1.xlsx", "mimeType": "", "buffer": PRICES})
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("row", name="<b>Zephyr</b> fan")).to_contain_text("not stocked")
+    page.get_by_text("10.00", exact=True).click()
+    page.get_by_role("button", name="Not the same").click()
+    expect(page.get_by_role("button", name="Rejected")).to_be_visible()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("row", name="Alder kettle")).to_contain_text("1 of 2")
+    page.get_by_role("button", name="Schedule").click()
+    expect(page.get_by_role("link", name="May #1.xlsx")).to_be_visible()
+
+    page.get_by_role("link", name="Basket").click()
+    page.get_by_text("Delivery charges").click()
+    terms = page.get_by_role("form", name="bob")
+    terms.get_by_label("Free from").fill("40")
+    terms.get_by_role("button").click()
+    expect(terms.get_by_role("button")).to_have_text("Saved")
+    page.get_by_label("Shopping list").fill("2 x Birch toaster")
+    page.get_by_role("button", name="Plan").click()
+    expect(page.get_by_role("heading", name="40.00 USD with delivery, in 1 order")).to_be_visible()
+
+    page.goto("/")
+    page.get_by_label("What to look for").fill(bob.link("Birch toaster"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No shop has it for less.")).to_be_visible()
