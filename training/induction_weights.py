@@ -77,7 +77,7 @@ class Labels:
         return self._by_link[link]
 
     def number_of(self, node: Node, page: Outline) -> int | None:
-        """Of the one labelled record that the element links to."""
+        """Of the labelled record that the element links to, unless it links to a good part of the list."""
         numbers = {self._number(link, page) for link in page.links(node)} - {None}
         return min(numbers) if 0 < len(numbers) <= max(1, len(self._records) // 4) else None
 

@@ -18,6 +18,8 @@ _CHECKED_RECORDS = 16
 _OTHER_TITLE = 0.6
 _TITLE_SHARPNESS = 4
 _FULL_TITLE = 12
+_ODD_PLACES = ("in_frame", "in_side_list", "hidden", "under_subheading")
+_OTHER_NAMES = ("like_a_label", "like_the_address", "declared")
 
 
 class Evidence(NamedTuple):
@@ -30,11 +32,12 @@ class Evidence(NamedTuple):
     """None in a domain without prices."""
 
 
-def confidence_clues(wrapper: Wrapper, evidence: Evidence) -> Clues:
+def confidence_clues(wrapper: Wrapper, evidence: Evidence) -> Clues | None:
+    """None if the wrapper reads nothing."""
     checked = some_of(evidence.records, _CHECKED_RECORDS)
     offers = {record: offer for record in checked if (offer := wrapper.read(record.element, record.page.base_url))}
     if not offers:
-        return {"bias": 1, "unread": 1}
+        return None
     best, titles = evidence.lists[0], evidence.titles
     on_topic = [record.page.query_share(offer.text) > 0 for record, offer in offers.items() if record.page.query_words]
     witnessed = _witness_clues(offers, priced=bool(wrapper.price))
@@ -43,13 +46,9 @@ def confidence_clues(wrapper: Wrapper, evidence: Evidence) -> Clues:
         "unread": 1 - len(offers) / len(checked),
         "few_records": 1 / len(offers),
         "close_list": next((exp(other.score - best.score) for other in evidence.lists if not other.overlaps(best)), 0),
-        "odd_place": max(
-            best.clues.get(clue, 0) for clue in ("in_frame", "in_side_list", "hidden", "under_subheading")
-        ),
+        "odd_place": max(best.clues.get(clue, 0) for clue in _ODD_PLACES),
         "close_title": _closeness(titles),
-        "title_confirmed": max(
-            titles[0].clues.get(clue, 0) for clue in ("like_a_label", "like_the_address", "declared")
-        ),
+        "title_confirmed": max(titles[0].clues.get(clue, 0) for clue in _OTHER_NAMES),
         "short_titles": fmean(len(offer.title) < _FULL_TITLE for offer in offers.values()),
         "off_topic": 1 - fmean(on_topic or [1]),
         "no_link": fmean(offer.url is None for offer in offers.values()),

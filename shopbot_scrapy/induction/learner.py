@@ -141,5 +141,6 @@ def _learn_wrapper(
         stock_noise=learn_stock_noise(list(titles)),
     )
     evidence = Evidence(lists, records, title_columns, pricing)
-    clues = confidence_clues(wrapper, evidence)
+    if (clues := confidence_clues(wrapper, evidence)) is None:
+        return None
     return Induction(replace(wrapper, confidence=round(probability("confidence", clues), 2)), evidence, clues)
