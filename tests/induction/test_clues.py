@@ -279,6 +279,7 @@ AMOUNTS = {
     "lists_several": amounts("<p><i>{half}</i> <i>{lower}</i> <i>{higher}</i></p><p class=bbbb>{price}</p>"),
     "fixed_fraction": amounts("<p class=aaaa>{price}</p><p class=bbbb>{third}</p>"),
     "icon": amounts("<p class=aaaa><svg></svg>{lower}</p><p class=bbbb>{price}</p>"),
+    "qualified": amounts("<p>{lower} qwixly zorm</p><p>Made to last, and checked by hand</p><b>{price}</b>"),
     "beside_usual_price": Case(
         listing(BODY.replace("<p>", "<p class=bbbb>") + "%s")
         % (*(f"<p class=aaaa>${item.lower}</p>" for item in ITEMS[:2]), "", "")
