@@ -15,7 +15,7 @@ import httpx
 
 from shopbot_scrapy.demo.server import DEMO_QUERY
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.storage.history import DAY_SECONDS, listing_of, load_history, record_prices
+from shopbot_scrapy.storage.history import DAY_SECONDS, listings_of, load_history, record_prices
 
 LISTINGS, DAYS, RUNS = 4000, 250, 5
 
@@ -45,12 +45,15 @@ def time_the_page() -> None:
 
 
 def time_the_history(folder: Path) -> None:
-    offers = [Offer(shop="shop", title=f"Product {number}", price=Decimal(number)) for number in range(LISTINGS)]
-    print(f"Recording {LISTINGS} offers at first:", milliseconds(lambda: record_prices(folder, offers, 0)))
+    offers = [
+        Offer(shop="shop", title=f"Product {number}", url=f"https://shop.example/item/{number}", price=Decimal(number))
+        for number in range(LISTINGS)
+    ]
     for day in range(DAYS):
         record_prices(folder, offers, day * DAY_SECONDS)
-    print("Recording them at a million rows:", milliseconds(lambda: record_prices(folder, offers, DAYS * DAY_SECONDS)))
-    print("Reading ten listings' history:", milliseconds(lambda: load_history(folder, map(listing_of, offers[:10]))))
+    print(f"Recording {LISTINGS} offers:", milliseconds(lambda: record_prices(folder, offers, DAYS * DAY_SECONDS)))
+    listings = listings_of(folder, offers[:10])
+    print("Reading ten listings' history:", milliseconds(lambda: load_history(folder, listings)))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,10 @@ from http import HTTPStatus
 
 import pytest
 
-from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites, serve
+from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites
+from shopbot_scrapy.demo.server import serve as serve_site
 from shopbot_scrapy.demo.site import NOT_FOUND, Reply
+from tests.support import Answer, Shop
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +34,7 @@ def host():
             reply = answer(call.path) or NOT_FOUND
             return Reply(reply) if isinstance(reply, str) else reply
 
-        return running.enter_context(serve(site)), asked
+        return running.enter_context(serve_site(site)), asked
 
     with ExitStack() as running:
         yield host
@@ -99,17 +101,39 @@ def test_learned_shops_give_the_seeds(crawls, sites):
     assert sites.hidden_shop in {page["home"] for page in crawls.found()}
 
 
-def test_searxng_gives_the_seeds(crawls, host):
+class Searxng(Shop):
+    """Its search API: /search takes `q` and `format`, and answers 403 for a format that is not enabled."""
+
+    robots = "User-agent: *\nDisallow: /*?*q=*"
+
+    def __init__(self, urls, formats=("html", "json")):
+        super().__init__()
+        self.urls, self.formats = urls, formats
+
+    def answer(self, request):
+        if request.path != "/searx/search" or "q" not in request.values:
+            return super().answer(request)
+        if (wanted := request.values.get("format", "html")) not in self.formats:
+            return Answer("Forbidden", 403)
+        results = [
+            {"url": url, "title": "Kettle", "content": "", "engine": "mojeek", "score": 1.0} for url in self.urls
+        ]
+        answer = {"query": request.values["q"], "results": results, "answers": [], "unresponsive_engines": []}
+        return (
+            Answer(json.dumps(answer), headers={"Content-Type": "application/json"}) if wanted == "json" else "Results"
+        )
+
+
+def test_searxng_gives_the_seeds(crawls, host, serve):
     page, _ = host({"/": "<title>Kettle</title>"}.get)
-    answer = json.dumps({"results": [{"url": "file:///kettle"}, {"url": page, "title": "Kettle"}]})
-    instance, _ = host({"/searx/search": Reply(answer, media_type="application/json")}.get)
-    assert crawls.run(q="kettle", searxng=f"{instance}searx/").returncode == 0
+    instance = serve(Searxng(["file:///kettle", page]))
+    assert crawls.run(q="kettle & théière", searxng=f"{instance.home}searx/").returncode == 0
+    assert [request.values for request in instance.asked] == [{"q": "kettle & théière", "format": "json"}]
     assert [found["url"] for found in crawls.found()] == [page]
 
 
-def test_a_searxng_without_json_is_explained(crawls, host):
-    instance, _ = host(lambda path: Reply(status=HTTPStatus.FORBIDDEN))
-    result = crawls.run(q="kettle", searxng=instance)
+def test_a_searxng_without_json_is_explained(crawls, serve):
+    result = crawls.run(q="kettle", searxng=f"{serve(Searxng([], formats=['html'])).home}searx/")
     assert result.returncode == 1
     assert "search.formats" in result.stderr
 

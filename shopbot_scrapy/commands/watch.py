@@ -161,7 +161,7 @@ def remove(number: Number, changes: SetOption = None) -> None:
 @watch.command(epilog="Example, as a line of a crontab: */15 * * * * shopbot watch run --quiet")
 def run(
     early: Annotated[bool, typer.Option("--all", help="Also those that are not due.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only new alerts, and failures.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only new alerts, and errors.")] = False,
     changes: SetOption = None,
 ) -> None:
     """Check the watches that are due, and send their alerts."""
@@ -189,7 +189,8 @@ def _rule(
 def _print_watch(shown: Watch) -> None:
     service = f", by {shown.service}" if shown.service else ""
     unsent = f"; {counted(shown.unsent, 'alert')} not sent yet" if shown.unsent else ""
-    lines = [f"{shown.id}  {shown.plan.words}: {shown.plan.rule}{service} ({wording.last_check(shown)}){unsent}"]
+    words = f"{shown.plan.words} ({filters})" if (filters := wording.filters(shown)) else shown.plan.words
+    lines = [f"{shown.id}  {words}: {shown.plan.rule}{service} ({wording.last_check(shown)}){unsent}"]
     if best := shown.best:
         lines.append(f"   {wording.best_label(shown)}: {wording.best_price(best)}, {best.title} at {best.shop}")
     if shown.checked_at or shown.paused:

@@ -8,11 +8,12 @@ from collections.abc import Container, Iterator, Sequence
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.listings import Marks, digest, former_keys, listing_of, marks_of, recognise, updated
 
-_CANDIDATES = " UNION ALL ".join(
-    f"SELECT listing, {', '.join(Marks._fields)} FROM listings "
-    f"WHERE shop = :shop AND {column} != '' AND {column} IN (SELECT value FROM json_each(:{column}))"
-    for column in ("path", "name", "sku")
+_SHARING_A_MARK = " UNION ALL ".join(
+    f"SELECT rowid FROM listings WHERE shop = :shop AND {mark} != '' "
+    f"AND {mark} IN (SELECT value FROM json_each(:{mark}))"
+    for mark in ("path", "name", "sku")
 )
+_CANDIDATES = f"SELECT listing, {', '.join(Marks._fields)} FROM listings WHERE rowid IN ({_SHARING_A_MARK})"
 
 
 def find_listings(database: sqlite3.Connection, offers: Sequence[Offer]) -> dict[int, str]:
@@ -55,7 +56,7 @@ def _candidates(database: sqlite3.Connection, shop: str, seen: Sequence[Marks]) 
         "sku": [marks.sku for marks in seen],
     }
     rows = database.execute(_CANDIDATES, {"shop": shop} | {name: json.dumps(clues[name]) for name in clues})
-    return {row[0]: Marks._make(row[1:]) for row in rows}
+    return {listing: Marks._make(marks) for listing, *marks in rows}
 
 
 def _record(database: sqlite3.Connection, shop: str, offers: Sequence[Offer]) -> Iterator[str]:

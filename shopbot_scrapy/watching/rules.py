@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from shopbot_scrapy.items import Availability, Offer, ShopReport
@@ -56,7 +57,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     depths: dict[str, int] = {}
     """For the other shops, how far down their lists have been read."""
     shops_with_former_keys: frozenset[str] = frozenset()
-    """Those not heard in full since the upgrade from keys that a new title or link would change."""
+    """Those not heard from since the upgrade from keys that a new title or link would change."""
 
 
 class Verdict(NamedTuple):
@@ -69,6 +70,10 @@ def review(
     rule: Rule, memory: Memory, offers: Mapping[str, Offer], reports: Iterable[ShopReport], rates: Rates = BUNDLED_RATES
 ) -> Verdict:
     """`offers` are by listing, and include those set aside: one that a filter lets in later is not new."""
+    is_full = {report.shop: not report.partial for report in reports if report.answered}
+    # Earlier versions took an answer that ended at the limit of pages for a full one.
+    overrated = {shop for shop in memory.shops_with_former_keys if is_full.get(shop) is False}
+    memory = msgspec.structs.replace(memory, shops=memory.shops - overrated)
     listings, news, recalled = dict(memory.listings), [], _recall(memory, offers)
     for listing, offer in offers.items():
         before, is_new = recalled[listing]
@@ -79,10 +84,9 @@ def review(
         listings[listing] = _remembered(rule, before, offer, changed=bool(change))
         if change and is_wanted(offer):
             news.append(one_line(f"{offer.title} at {offer.shop}: {change} {offer.url or ''}").strip())
-    in_full = {report.shop for report in reports if report.answered and not report.partial}
-    shops, depths = memory.shops | in_full, _depths(offers.values(), memory.depths)
-    depths = {shop: depth for shop, depth in depths.items() if shop not in shops}
-    return Verdict(Memory(listings, shops, depths, memory.shops_with_former_keys - in_full), news)
+    shops = memory.shops | {shop for shop in is_full if is_full[shop]}
+    depths = {shop: depth for shop, depth in _depths(offers.values(), memory.depths).items() if shop not in shops}
+    return Verdict(Memory(listings, shops, depths, memory.shops_with_former_keys.difference(is_full)), news)
 
 
 def to_confirm(rule: Rule, memory: Memory, offers: Mapping[str, Offer], rates: Rates) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from shopbot_scrapy.comparison.search import DEFAULT_DEADLINE, Search
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each
+from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.shopping.addresses import open_address
@@ -47,6 +48,7 @@ class WatchSpider(BaseSpider):
     parameters = ("early",)
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
+        self.failure: StorageError | None = None
         self._early = bool(arguments.get("early"))
         self._folder = self.learned.folder
         self._selections: dict[str, ShopSelection] = {}
@@ -56,12 +58,17 @@ class WatchSpider(BaseSpider):
         return Search(self, _search_arguments(plan), self._selection(plan.search.get("shops", "")))
 
     async def run(self) -> None:
+        try:
+            await for_each(await asyncio.to_thread(self._due_by_search), self._check, CHECKS_AT_ONCE)
+        except StorageError as error:
+            self.failure = error
+
+    def _due_by_search(self) -> list[list[Watch]]:
         alike: defaultdict[object, list[Watch]] = defaultdict(list)
-        for watch in await asyncio.to_thread(due_watches, self._folder, time.time(), self._early):
+        for watch in due_watches(self._folder, time.time(), self._early):
             arguments = _search_arguments(watch.plan) | {"q": watch.plan.search.get("q", "").lower()}
             alike[watch.plan.page or frozenset(arguments.items())].append(watch)
-        await for_each(alike.values(), self._check, CHECKS_AT_ONCE)
-        self.succeeded = True
+        return list(alike.values())
 
     async def _check(self, alike: list[Watch]) -> None:
         started = time.time()

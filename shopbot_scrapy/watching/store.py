@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Availability
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.watching.outbox import CLAIM_SECONDS, claim_alert, raise_alert, readdress_alerts  # noqa: F401
+from shopbot_scrapy.watching.outbox import CLAIM_SECONDS, raise_alert, readdress_alerts
 from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import Memory, Verdict
 

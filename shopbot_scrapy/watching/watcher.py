@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from scrapy.crawler import AsyncCrawlerRunner
 
@@ -93,6 +94,8 @@ class Watcher:
                 crawler = self._runner.create_crawler(WatchSpider)
                 crawler.signals.connect(self._sender.start_sending, watches_checked)
                 await self._runner.crawl(crawler, early="yes" if early else "")
+                if failure := cast(WatchSpider, crawler.spider).failure:
+                    raise failure
 
     def _check_search(self, plan: Plan) -> None:
         if not plan.page and plan.rule.kind != "digest":
@@ -107,6 +110,6 @@ async def _keep_doing(work: Callable[[], Awaitable[None]], wanted: asyncio.Event
         try:
             await work()
         except Exception as error:  # nobody is there to start the schedule again
-            logging.getLogger(__name__).error("Watches were not seen to: %r", error)
+            logging.getLogger(__name__).error("Watches were not checked, or their alerts not sent: %r", error)
         with suppress(TimeoutError):
             await asyncio.wait_for(wanted.wait(), TICK_SECONDS)

@@ -10,6 +10,12 @@ def moment(seconds: float) -> str:
     return time.strftime("%d %b at %H:%M", time.localtime(seconds))
 
 
+def filters(watch: Watch) -> str:
+    """What narrows its search, such as "max_price=50, shops=Orla"."""
+    search = watch.plan.search
+    return ", ".join(f"{name}={value}" for name, value in search.items() if name != "q" and "q" in search)
+
+
 def next_check(watch: Watch) -> str:
     if watch.next_check is None:
         return "paused"

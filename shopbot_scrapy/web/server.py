@@ -1,6 +1,7 @@
 """Runs the app on Scrapy's own event loop, so that a search pays no start-up time."""
 
 import asyncio
+import gc
 import logging
 import socket
 import sys
@@ -22,6 +23,7 @@ from shopbot_scrapy.web.messages import for_the_page
 from shopbot_scrapy.web.service import BusyError, CrawlService
 
 _SHUTDOWN_SECONDS = 3
+_COLLECTING_SECONDS = 10
 _STATUSES = {WrongCallError: 400, BusyError: 429}
 
 
@@ -38,13 +40,22 @@ class _Server(uvicorn.Server):
         self._watcher = service.watcher
 
     async def main_loop(self) -> None:
-        schedule = asyncio.create_task(self._watcher.keep_checking())
+        chores = [asyncio.create_task(chore) for chore in (self._watcher.keep_checking(), _keep_collecting())]
         await super().main_loop()
         # uvicorn would log a traceback for each request that it has to cut off.
         logging.getLogger("uvicorn.error").disabled = True
         # Open requests are waiting for spiders, and now answer with what has arrived.
         await self._runner.stop()
-        schedule.cancel()
+        for chore in chores:
+            chore.cancel()
+
+
+async def _keep_collecting() -> None:
+    """A finished crawl is a cycle that holds its pages, and the settings make Python's own collections rare."""
+    gc.freeze()  # what has been imported stays, and is not looked through each time
+    while True:
+        await asyncio.sleep(_COLLECTING_SECONDS)
+        gc.collect()
 
 
 def listen(host: str, port: int, token: str) -> socket.socket:

@@ -109,3 +109,15 @@ def test_the_first_check_after_an_upgrade_tells_only_of_real_changes(upgraded, r
     memory, news = review(rule, memory, by_listing, [ShopReport(shop=SHOP, outcome="ok")])
     assert len(news) == count
     assert review(rule, memory, by_listing, []).news == []
+
+
+def test_a_list_that_proves_partial_after_an_upgrade_has_nothing_new_at_its_end(upgraded):
+    memory, told = load_memories(upgraded, load_watches(upgraded))[1], []
+    for titles in (["Alder kettle", "Further down"], ["On top", "Alder kettle"]):
+        offers = [
+            offer(title, "item/1" if "Alder" in title else title, position=n) for n, title in enumerate(titles, 1)
+        ]
+        by_listing = dict(zip(record_prices(upgraded, offers, STORED_AT + 1), offers, strict=True))
+        memory, news = review(Rule("new"), memory, by_listing, [ShopReport(shop=SHOP, outcome="ok", partial=True)])
+        told += [line.partition(" at ")[0] for line in news]
+    assert told == ["On top"]
