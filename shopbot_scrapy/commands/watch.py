@@ -37,8 +37,8 @@ watch = typer.Typer(
 )
 
 Number = Annotated[int, typer.Argument(help="The watch's, as listed.")]
-Below = Annotated[str | None, typer.Option(metavar="AMOUNT", help="A total below this. A search needs --currency.")]
-Currency = Annotated[str | None, typer.Option(help="Of --below, such as EUR.")]
+Below = Annotated[str | None, typer.Option(metavar="AMOUNT", help="A total below this.")]
+Currency = Annotated[str | None, typer.Option(help="Of --below, such as EUR. By default, the page's or your own.")]
 Drop = Annotated[str | None, typer.Option(metavar="PERCENT", help="From the highest price seen.")]
 Rise = Annotated[str | None, typer.Option(metavar="PERCENT", help="From the lowest price seen.")]
 BackInStock = Annotated[bool, typer.Option("--back-in-stock", help="After being sold out.")]

@@ -33,9 +33,7 @@ class Watcher:
 
     def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
         """The watch's number."""
-        if not (rule.get("currency", "").strip() or is_address(search.get("q", ""))):
-            rule = {**rule, "currency": own_currency(self._folder) or ""}
-        plan = plan_from(search, rule, minutes)
+        plan = self._plan(search, rule, minutes)
         check_address(notify.strip())
         self._check_search(plan)
         self._changed.set()
@@ -54,7 +52,7 @@ class Watcher:
         watch = load_watch(self._folder, number)
         old = watch.plan
         typed_rule = {"kind": old.rule.kind, "amount": str(old.rule.amount), "currency": old.rule.currency}
-        plan = plan_from(
+        plan = self._plan(
             {**old.search, **(search or {})},
             {**typed_rule, **(rule or {})},
             old.minutes if minutes is None else minutes,
@@ -96,6 +94,12 @@ class Watcher:
                 await self._runner.crawl(crawler, early="yes" if early else "")
                 if failure := cast(WatchSpider, crawler.spider).failure:
                     raise failure
+
+    def _plan(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int) -> Plan:
+        """A limit with no currency is in a product page's own, or else in the person's."""
+        if not (rule.get("currency", "").strip() or is_address(search.get("q", ""))):
+            rule = {**rule, "currency": own_currency(self._folder) or ""}
+        return plan_from(search, rule, minutes)
 
     def _check_search(self, plan: Plan) -> None:
         if not plan.page and plan.rule.kind != "digest":

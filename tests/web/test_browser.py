@@ -143,7 +143,15 @@ def test_nothing_is_cut_off_on_a_phone_with_large_text(page, server, serve):
     server.check()
     listing = server.client.get(f"/api/watches/{watch}").json()["best"]["listing"]
     page.set_viewport_size({"width": 360, "height": 640})
-    for path in ("/", "/?q=kettle&max_price=50", "/shops", "/watches", f"/history?listing={listing}"):
+    for path in (
+        "/",
+        "/compare",
+        "/basket",
+        "/?q=kettle&max_price=50",
+        "/shops",
+        "/watches",
+        f"/history?listing={listing}",
+    ):
         page.goto(path)
         if "q=" in path:
             expect(page.get_by_label("Order")).to_be_visible()
