@@ -62,10 +62,11 @@ class Comparison:
     @property
     def follows_preposition(self) -> bool:
         """As the query's words do in "Biscuits au café", and in "Kit + 16 GB"."""
-        before = self.title.piece(self.start - 1)
-        return (before in LEXICON.stop and before not in self.query.pieces) or " + " in self.title.gaps[
-            : self.start + 1
-        ]
+        title, at = self.title, self.start - 1
+        stands_between_words = at > 0 and title.gaps[at].endswith(" ")  # no leading article, and no code's suffix
+        if stands_between_words and title.pieces[at] in LEXICON.stop and title.pieces[at] not in self.query.pieces:
+            return True
+        return " + " in title.gaps[: self.start + 1]
 
     @property
     def follower(self) -> str | None:

@@ -237,6 +237,11 @@ def test_a_cheap_part_does_not_lead_whether_or_not_its_name_is_known(part):
     assert shown("rtx 3080", offer(f"Coolflow RTX 3080 {part}", 199), *cards) == [card.title for card in cards]
 
 
+@pytest.mark.parametrize("title", ["The Glow 5", "Alder M87Z/A Glow 5"])
+def test_an_article_or_a_codes_suffix_is_no_preposition(title):
+    assert [each.relevance for each in judged("glow 5", title, "Glow 5")] == [1, 1]
+
+
 def test_a_bargain_stays_exact():
     assert (
         matches("nova s3", offer("Nova S3 black", 40), offer("Nova S3", 140), offer("Nova S3 2TB", 150)).count("exact")
