@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from shopbot_scrapy.reading.product import read_product
     from shopbot_scrapy.reading.wrapper import Wrapper
     from shopbot_scrapy.searching.detection import find_search_forms
+    from shopbot_scrapy.shopping.learned_shop import LearnedShop
 
 __all__ = [
+    "LearnedShop",
     "Offer",
     "Wrapper",
     "find_next_page",
@@ -28,6 +30,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use: Scrapy imports this package for its settings, and a search should not pay for the learner.
 _HOMES = {
+    "LearnedShop": "shopping.learned_shop",
     "Offer": "items",
     "Wrapper": "reading.wrapper",
     "find_next_page": "reading.pagination",
