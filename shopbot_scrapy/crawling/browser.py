@@ -66,7 +66,8 @@ class Tab:
             raise self.relay.page_outcome
         if isinstance(self.relay.page_outcome, Response) and self.relay.page_outcome.status not in NOT_FOUND:
             refuse_failure(self.relay.page_outcome)
-        return HtmlResponse(self.page.url, body=(await self.page.content()).encode(errors="replace"), encoding="utf-8")
+        content = await self.page.content()  # before the address, which may change meanwhile
+        return HtmlResponse(self.page.url, body=content.encode(errors="replace"), encoding="utf-8")
 
     @on_browser_loop
     async def search(self, words: str) -> SearchCapture:

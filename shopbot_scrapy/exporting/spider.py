@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.exporting.requests import RequestCode, first_request, later_request
 from shopbot_scrapy.reading.selectors import compiled, literal
-from shopbot_scrapy.reading.signs import THREE_DECIMALS
+from shopbot_scrapy.reading.signs import THREE_DECIMALS, signs
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS, Wrapper
 from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question
 from shopbot_scrapy.shopping.learned_shop import LearnedShop
@@ -96,11 +96,15 @@ def _tokens_selector(shop: LearnedShop) -> str | None:
 
 def _html_rules(read: Wrapper, languages: list[str]) -> dict[str, object]:
     fields = {name: getattr(read, name) for name in SELECTOR_FIELDS if name != "regular_price"} | read.attributes
+    # The whole record is a last resort that takes ShopBot's price reader: a title has numbers too.
+    fields["price"] = tuple(selector for selector in read.price if selector != ".") or read.price
+    marks = [sign for sign, codes in signs().currencies.items() if read.currency in codes and not read.bare_prices]
     cues = (cue.removesuffix(" {amount}") for cue in words("prices.former", *languages) if cue.endswith(" {amount}"))
     labels = [label.removesuffix(" ...").rstrip("*") for label in words("pagination.next", *languages)]
     return {
         "records": _xpath(read.records),
         "selectors": {name: list(map(_xpath, selectors)) for name, selectors in fields.items() if selectors},
+        "signs": "|".join(map(re.escape, marks)),
         "badges": list(map(_xpath, read.badges)),
         "former_words": "|".join(filter(str.isalpha, cues)),
         "former_classes": "|".join(markup("amounts.former")).replace(" ", "."),
