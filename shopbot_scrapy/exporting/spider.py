@@ -98,16 +98,16 @@ def _html_rules(read: Wrapper, languages: list[str]) -> dict[str, object]:
     fields = {name: getattr(read, name) for name in SELECTOR_FIELDS if name != "regular_price"} | read.attributes
     # The whole record is a last resort that takes ShopBot's price reader: a title has numbers too.
     fields["price"] = tuple(selector for selector in read.price if selector != ".") or read.price
-    marks = [sign for sign, codes in signs().currencies.items() if read.currency in codes and not read.bare_prices]
+    marks = [sign for sign, codes in signs().currencies.items() if read.currency in codes or sign in "$€£¥￥"]
     cues = (cue.removesuffix(" {amount}") for cue in words("prices.former", *languages) if cue.endswith(" {amount}"))
     labels = [label.removesuffix(" ...").rstrip("*") for label in words("pagination.next", *languages)]
     return {
         "records": _xpath(read.records),
         "selectors": {name: list(map(_xpath, selectors)) for name, selectors in fields.items() if selectors},
-        "signs": "|".join(map(re.escape, marks)),
+        "signs": "" if read.bare_prices else "|".join(map(re.escape, marks)),
         "badges": list(map(_xpath, read.badges)),
         "former_words": "|".join(filter(str.isalpha, cues)),
-        "former_classes": "|".join(markup("amounts.former")).replace(" ", "."),
+        "other_classes": "|".join([*markup("amounts.struck"), *markup("amounts.former")]).replace(" ", "."),
         "next_words": "|".join(filter(str.isalpha, labels)),
     }
 
