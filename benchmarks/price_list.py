@@ -1,6 +1,6 @@
 """How many cells of `shopbot compare` are right, and how many wrong?
 
-    python benchmarks/price_list.py ../shared/data/pairs.jsonl.xz --seeds 101 102 103 104 105
+    python benchmarks/price_list.py ../shared/data/pairs.jsonl.xz
 
 Each seed draws 60 products, 15 from each set of labelled pairs, and a rival that stocks 40 of them under the titles of
 their matches. Its decoys are the look-alikes that were labelled as not one of the 60; `--decoys all` adds 300 other
@@ -140,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--split", choices=["train", "valid"], default="valid")
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(101, 106))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(201, 211))
     parser.add_argument("--decoys", choices=["none", "labelled", "all"], default="labelled")
     parser.add_argument("--ranked", action="store_true", help="the rival's search ranks, and wants no word for sure")
     parser.add_argument("--delay", type=float, default=0, help="between requests; above 0, the pace is measured too")

@@ -87,8 +87,9 @@ def compare(
         print_price_list(table)
     for caveat in table.caveats:
         (err if as_json or output else out).print(one_line(caveat), style="yellow", soft_wrap=True)
-    # An earlier, whole table is worth more than this one.
-    if output and (not output.exists() or (done.search.is_complete and done.succeeded)):
+    if output and output.exists() and not (done.search.is_complete and done.succeeded):
+        err.print(one_line(f"{output} is left as it was, since this table is incomplete."), style="yellow")
+    elif output:
         write_output(output, WRITERS[output.suffix.lower()[1:]](table))
         err.print(one_line(f"Wrote {output}."))
     if save:

@@ -10,6 +10,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.acceptance import squeezed
 from shopbot_scrapy.matching.listings import marks_of
 from shopbot_scrapy.reading.product_list import Product, normal_gtin
+from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.searching.site import Site, web_address
 from shopbot_scrapy.shopping.directory import ShopDirectory
 from shopbot_scrapy.storage.descriptions import LearnedShops
@@ -47,8 +48,8 @@ def decide(learned: LearnedShops, verdict: Verdict, product: str, url: str, shop
         raise WrongCallError("name the product by its GTIN, part number or name")
     url = web_address(url)
     shop = learned.require(shop) if shop else _shop_of(learned, url)
-    if not Site(learned.load(shop).home).is_related_to(url):
-        raise WrongCallError(f"{url} is no page of {shop}")
+    if not (is_safe_link(url) and Site(learned.load(shop).home).is_related_to(url)):
+        raise WrongCallError(f"{url} is no product's page at {shop}")
     earlier = [one for one in load_decisions(learned.folder) if (_key(one.product), one.shop) == (_key(product), shop)]
     page = Offer(title=product, url=url)
     # A product has one confirmed page at a shop.

@@ -11,7 +11,7 @@ import msgspec
 
 from shopbot_scrapy.comparison.decisions import Decisions
 from shopbot_scrapy.comparison.lookup import Cell, ShopLookup
-from shopbot_scrapy.comparison.search import Search
+from shopbot_scrapy.comparison.search import DEFAULT_PAGES, Search
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each, shop_finished
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer, Outcome, ShopReport
@@ -41,9 +41,9 @@ class ListSearch:
         """Raises a ShopbotError for a wrong call. `is_shopping_list` takes names as a shopping list means them."""
         self._spider, self.products, folder = spider, products, spider.learned.folder
         options = {name: options[name] for name in OPTIONS if options.get(name)}
-        trial = Search(
-            spider, {"pages": "1", **options, "q": "anything"}
-        )  # it refuses wrong options, and loads the shops
+        # The cheapest kettle may be on a later page, while one named product is on the first.
+        pages = str(DEFAULT_PAGES if is_shopping_list else 1)
+        trial = Search(spider, {"pages": pages, **options, "q": "anything"})  # refuses wrong options, loads the shops
         self.currency, self.rates = trial.criteria.currency or own_currency(folder), trial.rates
         self.domain, selection = trial.criteria.domain, trial.selection
         priced = [name for name, description in selection.descriptions.items() if selection.is_priced(description)]

@@ -15,7 +15,7 @@ from shopbot_scrapy.comparison.shop_searcher import ShopSearcher
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Offer, ShopReport
-from shopbot_scrapy.matching.acceptance import Assessment, assess, squeezed, title_of
+from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, squeezed, title_of
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.product_queries import shorter_queries
 from shopbot_scrapy.reading.product_list import Product
@@ -23,12 +23,13 @@ from shopbot_scrapy.shopping.product_pages import ANOTHER_PRODUCT, has_own_page,
 from shopbot_scrapy.shopping.results import ShopResults, duplicate_key
 
 MOST_CANDIDATES = 3
-PATIENCE = 4
+PATIENCE = 10
 """A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
 _CERTAIN_ODDS = 100.0
 _LOOSE_ANSWER = 10
 """So many offers for a whole title show a search that ranks, and needs no shorter query."""
 _REFRESH_SECONDS = 600
+_EAN_LENGTH = 13
 
 Status = Literal["matched", "confirmed", "unsure", "not_stocked", "failed", "not_asked"]
 
@@ -56,7 +57,7 @@ class ShopLookup:
     def __init__(
         self, spider: BaseSpider, search: Search, shop: str, decisions: Decisions, is_shopping_list: bool = False
     ) -> None:
-        """`search` lends its shops, its domain and its number of pages. `is_shopping_list` is as for `assess`."""
+        """`search` lends its shops, its domain and the pages to read for a whole name."""
         self._spider, self._shop, self._decisions, self._is_shopping_list = spider, shop, decisions, is_shopping_list
         self._selection, self._pages, self._rates = search.selection, search.pages, search.rates
         self._domain = search.results_of(shop).criteria.domain
@@ -111,12 +112,13 @@ class ShopLookup:
         tried: list[str] = []
         gaps: list[str] = []
         for kind, words in self._queries(product):
-            answer, gaps = await self._ask(words)
+            answer, gaps = await self._ask(words, self._pages if kind == "name" else 1)
             found = [offers.setdefault(duplicate_key(offer), offer) for offer in answer]
             by_barcode = found[0] if kind in ("GTIN", "UPC") and len(found) == 1 else None
             allowed = [offer for offer in offers.values() if not self._decisions.is_rejected(product, offer)]
             assessed = await self._assess(product, allowed, by_barcode, opened)
-            if assessed and assessed[0].certainty == "sure":
+            # A broader query may yet bring a better offer than one that barely fits.
+            if assessed and assessed[0].certainty == "sure" and (assessed[0].odds > DECISIVE or self._is_shopping_list):
                 self._note(kind, True)
                 self._useless.update(tried)
                 break
@@ -125,13 +127,13 @@ class ShopLookup:
             tried.append(kind)
         return _cell(assessed, gaps)
 
-    async def _ask(self, words: str) -> tuple[list[Offer], list[str]]:
+    async def _ask(self, words: str, pages: int) -> tuple[list[Offer], list[str]]:
         """The shop's offers; and if they come from a stored catalogue that has gaps, the notes that say so."""
         report = ShopReport(shop=self._shop)
         results = _AnswerToOneQuery(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
         # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
         deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
-        await self._searcher().search_or_repair(report, results, deadline)
+        await self._searcher(pages).search_or_repair(report, results, deadline)
         is_live = self._selection.descriptions[self._shop].ask.is_live
         return results.offers, report.notes if report.partial and not is_live else []
 
@@ -161,7 +163,7 @@ class ShopLookup:
 
     def _queries(self, product: Product) -> Iterator[tuple[str, str]]:
         gtin = product.gtin or ""
-        upc = gtin[1:] if gtin.startswith("0") and len(gtin) == len("0012345678905") else ""
+        upc = gtin[1:] if gtin.startswith("0") and len(gtin) == _EAN_LENGTH else ""
         name = title_of(product) if product.name else ""
         for kind, words in (
             ("UPC", upc),
@@ -187,9 +189,9 @@ class ShopLookup:
             return True
         return bool(product.mpn and not (is_sure or offer.mpn) and self._is_worthwhile("part number on a page"))
 
-    def _searcher(self) -> ShopSearcher:
+    def _searcher(self, pages: int = 1) -> ShopSearcher:
         """With cookies of its own, since a shop may give each visitor one search token at a time."""
-        return ShopSearcher(self._spider, self._selection, self._pages)
+        return ShopSearcher(self._spider, self._selection, pages)
 
     def _note(self, kind: str, was_useful: bool) -> None:
         (self._useful if was_useful else self._useless).update([kind])

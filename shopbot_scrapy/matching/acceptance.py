@@ -18,10 +18,10 @@ from shopbot_scrapy.reading.product_list import Product
 
 # In log odds from the same-product model's threshold. They were chosen on draws of benchmarks/price_list.py from the
 # `train` pairs, for the most right cells with fewer than two wrong ones in sixty.
-SURE, POSSIBLE = 0.0, -1.5
+DECISIVE, SURE, POSSIBLE = 2.0, 0.0, -1.5
 CLEAR_LEAD = 2.0
 """A shop seldom lists one product twice, so an offer's odds fall by as much as it lacks of this lead over the rest."""
-RELEVANCE_WEIGHT = 0.5
+RELEVANCE_WEIGHT, EVEN_RELEVANCE = 0.5, 0.5
 OTHER_PENALTY = 2.5
 """For what a search would take for an accessory, or for something else altogether."""
 HIGHEST_ODDS = 3.0
@@ -107,7 +107,7 @@ def _by_title(product: Product, offer: Offer, odds: float, rival: float, is_shop
         return Assessment(offer, "sure", _BY_TITLE, odds)
     if odds > SURE:
         return Assessment(offer, "unsure", "several of the shop's offers fit", odds)
-    if odds > POSSIBLE or is_exact:
+    if is_exact or (not _is_other(offer) and (odds > POSSIBLE or (offer.relevance or 0) > EVEN_RELEVANCE)):
         return Assessment(offer, "unsure", offer.match_reason or "its title leaves doubt", odds)
     return Assessment(offer, "no", "", odds)
 
@@ -123,8 +123,11 @@ def _odds(product: Product, title: str, offer: Offer) -> float:
     theirs = listing_profile({"title": offer.title, "brand": offer.brand, "mpn": offer.mpn}, rarities)
     is_comparable = product.currency in (None, offer.currency)
     odds = likeness(ours, theirs, price_ratio(product.price if is_comparable else None, offer.price))
-    is_other = offer.match == "other" or ACCESSORY in (offer.match_reason or "")
-    return odds + RELEVANCE_WEIGHT * ((offer.relevance or 0) - 0.5) - OTHER_PENALTY * is_other
+    return odds + RELEVANCE_WEIGHT * ((offer.relevance or 0) - EVEN_RELEVANCE) - OTHER_PENALTY * _is_other(offer)
+
+
+def _is_other(offer: Offer) -> bool:
+    return offer.match == "other" or ACCESSORY in (offer.match_reason or "")
 
 
 def _has_other_gtin(product: Product, offer: Offer) -> bool:

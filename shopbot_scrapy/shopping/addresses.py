@@ -1,15 +1,17 @@
 """Reads the product at an address that a person gave, whether or not its shop has been learned."""
 
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit
-from shopbot_scrapy.reading.product import read_product
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.way import was_redirected
 from shopbot_scrapy.shopping.directory import ShopDirectory
-from shopbot_scrapy.shopping.product_pages import ProductPage
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.shopping.product_pages import ProductPage
 
 _ADDRESS = re.compile(r"[\"'<]?(https?://|www\.|([\w-]+\.)+[a-z]{2,}(:\d+)?/|[\w.]+:\d{2,5}/)\S+", re.IGNORECASE)
 
@@ -23,8 +25,12 @@ def is_address(typed: str) -> bool:
     return bool(_ADDRESS.fullmatch(typed.strip()))
 
 
-async def open_address(spider: BaseSpider, directory: ShopDirectory, url: str) -> tuple[str, ProductPage | None]:
+async def open_address(spider: BaseSpider, directory: ShopDirectory, url: str) -> "tuple[str, ProductPage | None]":
     """The shop's name, and the page; None if the shop says that it has none. Raises ShopError for other failures."""
+    # Imported late: every search asks `is_address`, and its first requests should not wait for this reader.
+    from shopbot_scrapy.reading.product import read_product
+    from shopbot_scrapy.shopping.product_pages import ProductPage
+
     if site := directory.shop_of(url):
         known = spider.learned.load(site.name)
         visit = Visit(spider.crawler, site, known.network, known.obey_robots)
