@@ -21,6 +21,7 @@ from shopbot_scrapy.matching.terms import NUMBERED
 
 SURE = 0.42  # there are exact offers only if the best is this likely
 RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as likely as the best
+RUNNER_UP_IF_CHEAP = 0.8
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
 MOST_COMPARED = 2  # offers on each side, in looking for one product at two shops
@@ -75,7 +76,11 @@ class _Grading:
         plain = {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
         if len(plain) == len(eligible) or (best := max(map(self.estimate, eligible))) < SURE:
             return plain
-        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self.runner_up} | plain
+        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self._bar(each)} | plain
+
+    def _bar(self, candidate: Candidate) -> float:
+        """An offer far below the usual price would lead the list, where a mistake costs the most."""
+        return RUNNER_UP_IF_CHEAP if self.pool.price_ratio(candidate) < PART_PRICE else self.runner_up
 
     def _same_products(self) -> Iterator[tuple[Candidate, Candidate]]:
         """At each shop with no exact offer, the one that is another shop's exact offer in other words."""
