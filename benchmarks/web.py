@@ -21,7 +21,7 @@ LISTINGS, DAYS, RUNS = 4000, 250, 5
 
 
 def milliseconds(work: Callable[[], object]) -> str:
-    return f"{median(repeat(work, number=1, repeat=RUNS)) * 1000:.0f} ms"
+    return f"{median(repeat(work, timer=time.process_time, number=1, repeat=RUNS)) * 1000:.0f} ms of CPU"
 
 
 def first_offer(client: httpx.Client) -> float:
