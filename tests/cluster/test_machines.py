@@ -1,6 +1,7 @@
 """`--node`, against real Scrapyd processes that ask for a password."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from shopbot_scrapy.shopping.results import STORED_NOTE
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.hosts import load_hosts
 from shopbot_scrapy.storage.statistics import load_statistics
@@ -58,7 +60,8 @@ def node_options(nodes):
 
 def offers_of(done):
     assert done.returncode == 0, done.stderr
-    return [offer | {"seen_at": None} for offer in json.loads(done.stdout)]
+    ageless = re.sub(f"{STORED_NOTE} .*? old", STORED_NOTE, done.stdout)
+    return [offer | {"seen_at": None} for offer in json.loads(ageless)]
 
 
 def found(done, shop):
