@@ -21,7 +21,7 @@ from shopbot_scrapy.reading.product_list import Product
 DECISIVE, SURE, POSSIBLE = 2.0, 0.0, -1.5
 CLEAR_LEAD = 2.0
 """A shop seldom lists one product twice, so an offer's odds fall by as much as it lacks of this lead over the rest."""
-RELEVANCE_WEIGHT, EVEN_RELEVANCE = 0.5, 0.5
+RELEVANCE_WEIGHT, EVEN_RELEVANCE, POSSIBLE_RELEVANCE = 0.5, 0.5, 0.25
 OTHER_PENALTY = 2.5
 """For what a search would take for an accessory, or for something else altogether."""
 HIGHEST_ODDS = 3.0
@@ -75,9 +75,13 @@ def assess(
         assessed.append(_unless_used(product, by_code or _by_title(product, offer, odds, rival, is_shopping_list)))
     if any(one.certainty == "sure" and one.reason != _BY_TITLE for one in assessed):
         assessed = [_outranked(one) for one in assessed]
-    return sorted(
-        (one for one in assessed if one.certainty != "no"), key=lambda one: (one.certainty != "sure", -one.odds)
-    )
+    return sorted((one for one in assessed if one.certainty != "no"), key=_likeliest_first)
+
+
+def _likeliest_first(assessment: Assessment) -> tuple[int, float]:
+    """Where the model is in doubt, as it is across languages, a search's judgement is the better guide."""
+    tier = 0 if assessment.certainty == "sure" else 1 if assessment.offer.match == "exact" else 2
+    return tier, -assessment.odds
 
 
 def still_exact(product: Product, offers: Sequence[Offer], domain: Domain) -> list[Offer]:
@@ -107,7 +111,7 @@ def _by_title(product: Product, offer: Offer, odds: float, rival: float, is_shop
         return Assessment(offer, "sure", _BY_TITLE, odds)
     if odds > SURE:
         return Assessment(offer, "unsure", "several of the shop's offers fit", odds)
-    if is_exact or (not _is_other(offer) and (odds > POSSIBLE or (offer.relevance or 0) > EVEN_RELEVANCE)):
+    if is_exact or (not _is_other(offer) and (odds > POSSIBLE or (offer.relevance or 0) > POSSIBLE_RELEVANCE)):
         return Assessment(offer, "unsure", offer.match_reason or "its title leaves doubt", odds)
     return Assessment(offer, "no", "", odds)
 
