@@ -198,8 +198,8 @@ def test_an_installed_shopbot_deploys_itself_and_gets_repairs_and_pauses_back(
     shutil.copytree(ROOT / "shopbot_scrapy", installed)
     for package in ("spiders", "pipelines"):
         shutil.copytree(ROOT / package, installed / package)
-    spider = installed / "comparison" / "search.py"
-    spider.write_text(spider.read_text().replace("was learned again", "was learned by the caller's code"))
+    module = installed / "comparison" / "shop_searcher.py"
+    module.write_text(module.read_text().replace("was learned again", "was learned by the caller's code"))
     monkeypatch.setattr("tests.support.ROOT", installed.parent)
     shop, busy = market.shops[:2]
     monkeypatch.setattr(shop, "search_path", "/find")
