@@ -46,7 +46,9 @@ def main(rounds: int) -> int:
         command = [sys.executable, "-m", "shopbot_scrapy", "serve", "--port=0", *settings]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
-                address = next(found[1] for line in server.stderr or () if (found := re.search(r"is at (http\S+)", line)))
+                address = next(
+                    found[1] for line in server.stderr or () if (found := re.search(r"is at (http\S+)", line))
+                )
                 with httpx.Client(base_url=address, timeout=120) as client:
                     for home in sites.shops:
                         client.post("/api/shops", json={"home": home}).raise_for_status()

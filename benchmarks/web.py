@@ -36,7 +36,9 @@ def time_the_page() -> None:
     command = [sys.executable, "-m", "shopbot_scrapy", "demo", "--serve", "--port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            address = next(found[1] for line in server.stderr or () if (found := re.search(r"ShopBot is at (\S+)", line)))
+            address = next(
+                found[1] for line in server.stderr or () if (found := re.search(r"ShopBot is at (\S+)", line))
+            )
             with httpx.Client(base_url=address) as client:
                 seconds = median(first_offer(client) for _ in range(RUNS))
             print(f"From asking to the first offer's markup: {seconds * 1000:.0f} ms")
