@@ -81,7 +81,7 @@ class LearnSpider(BaseSpider):
             self.warn(mistake)
         await self._replace_product_pages()
         done: set[str] = set()
-        with self.bookkeeping():
+        with self.bookkeeping("the batch's progress"):
             done = self.batch.learned() & set(self.learned.names()) if self.batch else done
         for name in sorted(done):
             self.succeeded = True
@@ -89,7 +89,7 @@ class LearnSpider(BaseSpider):
             self.finish(self.reports[name])
         await self.learn_all([site for site in self.sites if site.name not in done])
         if self.batch:
-            with self.bookkeeping():
+            with self.bookkeeping("the batch's progress"):
                 self.batch.finish()
 
     async def learn_all(self, sites: list[Site]) -> None:
@@ -130,7 +130,8 @@ class LearnSpider(BaseSpider):
         with suppress(StorageError):  # there is none, or it is damaged and this run mends it
             previous = self.learned.load(site.name)
         if previous and not previous.obey_robots and self.robots == "obey":
-            with self.bookkeeping():  # at once, since robots.txt may well forbid the learning that would save it
+            # At once, since robots.txt may well forbid the learning that would save it.
+            with self.bookkeeping("the choice to obey robots.txt"):
                 self.learned.save(site.name, replace(previous, obey_robots=True))
         obey_robots = self.robots == "obey" or (self.robots is None and (previous is None or previous.obey_robots))
         network = previous.network if previous else None

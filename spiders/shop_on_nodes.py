@@ -10,7 +10,9 @@ from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
 from shopbot_scrapy.cluster.shards import Homes
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import ShopReport
+from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.spiders.shop import ShopSpider
 from shopbot_scrapy.storage.shop_state import save_shop_state
 
@@ -23,6 +25,8 @@ class ShopOnNodesSpider(ShopSpider):
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.arguments = dict(arguments)
         nodes = nodes_named(self.arguments.pop("nodes", ""))
+        if is_address(arguments.get("q", "")):
+            raise WrongCallError("a product's address cannot be searched for on nodes")
         super().prepare(self.arguments)
         self.dispatcher = Dispatcher(
             caller=self,

@@ -23,8 +23,6 @@ from shopbot_scrapy.commands.terminal import (
     print_json,
     showing_progress,
 )
-from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
@@ -81,8 +79,6 @@ def shop(
         "deadline": deadline,
         "nodes": "\n".join(nodes) if nodes else None,
     }
-    if nodes and is_address(" ".join(words or ())):
-        raise WrongCallError("a product's address cannot be searched for on nodes")
     process, spider = crawler_process(changes, verbose, record, replay), "shop_on_nodes" if nodes else "shop"
     with showing_progress(preview=_first_rows) as listeners:
         done = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))

@@ -47,12 +47,6 @@ class Cell(Struct, frozen=True):
     """How well the best of `offers` fits, in log odds."""
 
 
-class _AnswerToOneQuery(ShopResults):
-    def has_a_match(self) -> bool:
-        """Or the shopper would try broader queries of its own, which stop at the first near offer."""
-        return True
-
-
 class ShopLookup:
     def __init__(
         self, spider: BaseSpider, search: Search, shop: str, decisions: Decisions, is_shopping_list: bool = False
@@ -130,7 +124,7 @@ class ShopLookup:
     async def _ask(self, words: str, pages: int) -> tuple[list[Offer], list[str]]:
         """The shop's offers; and if they come from a stored catalogue that has gaps, the notes that say so."""
         report = ShopReport(shop=self._shop)
-        results = _AnswerToOneQuery(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
+        results = ShopResults(self._shop, SearchCriteria(text=words, domain=self._domain), self._rates)
         # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
         deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
         await self._searcher(pages).search_or_repair(report, results, deadline)
@@ -191,7 +185,7 @@ class ShopLookup:
 
     def _searcher(self, pages: int = 1) -> ShopSearcher:
         """With cookies of its own, since a shop may give each visitor one search token at a time."""
-        return ShopSearcher(self._spider, self._selection, pages)
+        return ShopSearcher(self._spider, self._selection, pages, may_rephrase=False)
 
     def _note(self, kind: str, was_useful: bool) -> None:
         (self._useful if was_useful else self._useless).update([kind])

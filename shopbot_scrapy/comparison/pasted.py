@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from shopbot_scrapy.comparison.decisions import Decisions
 from shopbot_scrapy.comparison.lookup import ShopLookup
 from shopbot_scrapy.comparison.search import AskAll, Search
 from shopbot_scrapy.crawling.spider import BaseSpider, for_each
-from shopbot_scrapy.errors import ShopbotError
+from shopbot_scrapy.errors import ShopbotError, StorageError
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.acceptance import title_of
 from shopbot_scrapy.matching.criteria import SearchCriteria
@@ -94,7 +95,7 @@ class AddressSearch(Search):
         )
         results = self.results = _MatchedResults(self.criteria, self.rates, self.selection.deliveries)
         decisions = Decisions([])
-        with self._spider.bookkeeping():
+        with suppress(StorageError):  # the search reports a database that cannot be used
             decisions = Decisions(load_decisions(self._learned.folder))
         self.selection.deliveries.get(pasted.shop, Delivery()).apply_to(pasted)
 

@@ -102,7 +102,7 @@ class Search:
         """Offers that have arrived are kept, and make the shop's answer a partial one."""
         if report.outcome is not None:
             return
-        report.partial = self.results_of(report.shop).has_a_match()
+        report.partial = self.results_of(report.shop).best_match() != "other"
         self._spider.succeeded |= report.partial
         if report.partial and self.selection.descriptions[report.shop].ask.is_live:
             report.notes.append(f"further results are missing: {reason}")

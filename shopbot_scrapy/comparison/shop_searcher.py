@@ -18,8 +18,9 @@ _KEPT = "its pages were not as learned; its file was kept, since learning it aga
 
 
 class ShopSearcher:
-    def __init__(self, spider: BaseSpider, selection: ShopSelection, pages: int) -> None:
+    def __init__(self, spider: BaseSpider, selection: ShopSelection, pages: int, may_rephrase: bool = True) -> None:
         self._spider, self._selection, self._pages = spider, selection, pages
+        self._may_rephrase = may_rephrase
         self._cookie_jar = uuid4().hex
 
     def visit(self, shop: str) -> Visit:
@@ -54,6 +55,7 @@ class ShopSearcher:
                 pages=self._pages,
                 deadline=deadline,
                 priced=self._selection.is_priced(description),
+                may_rephrase=self._may_rephrase,
             ).shop()
 
     async def repair(self, shop: str, misfit: MisfitError) -> bool:

@@ -144,7 +144,7 @@ class BaseSpider(Spider):
             self.warn(str(error))
 
     @contextmanager
-    def bookkeeping(self, what: str = "its records") -> Iterator[None]:
+    def bookkeeping(self, what: str) -> Iterator[None]:
         """For records that are worth keeping, but not worth a person's results."""
         try:
             yield

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import get_args
 
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Match, Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import rank
 from shopbot_scrapy.matching.rates import Rates
@@ -48,9 +49,9 @@ class ShopResults:
             judge_list(self.criteria, self.offers, self.rates)
             self.changes = self._judged_at = self.changes + 1
 
-    def has_a_match(self) -> bool:
+    def best_match(self) -> Match:
         self.judge()
-        return any(offer.match != "other" for offer in self.offers)
+        return min((offer.match or "other" for offer in self.offers), key=get_args(Match).index, default="other")
 
 
 class Results:

@@ -43,6 +43,8 @@ class Shopper:
     """By the event loop's clock."""
     priced: bool
     """Whether the shop's trade has prices."""
+    may_rephrase: bool = True
+    """Whether to try other queries when the person's own finds nothing exact."""
     on_page: Callable[[ResultPage], None] = lambda page: None
     """Is shown each result page, before that is trusted."""
     has_answered: bool = False
@@ -60,17 +62,20 @@ class Shopper:
             self._falls_short(f"further results are missing: {error}")
 
     def _questions(self) -> Iterator[Question]:
-        """The person's own, and then broader ones for as long as nothing has matched."""
+        """The person's own, and then broader ones for as long as nothing is exact."""
         criteria = self.results.criteria
         attributes = criteria.domain.attributes
         values = {name: value for name, value in criteria.attributes.items() if not attributes[name].flag}
         yield Question(criteria.text if values and not criteria.profile else criteria.words, values)
-        if not self.results.has_a_match():
-            for words in fallback_queries(criteria, self.description.language):
-                yield Question(words)
-                if self.results.has_a_match():
-                    self.report.notes.append(f"asked for {words!r} instead")
-                    return
+        if not self.may_rephrase or (best := self.results.best_match()) == "exact":
+            return
+        for words in fallback_queries(criteria, self.description.language):
+            yield Question(words)
+            before, best = best, self.results.best_match()
+            if best not in (before, "other"):
+                self.report.notes.append(f"asked for {words!r} instead")
+            if best == "exact":
+                return
 
     async def _search_shop(self) -> None:
         budget = self.visit.crawler.settings.getint("SHOPBOT_PRODUCT_PAGES")
