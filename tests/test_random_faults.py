@@ -1,6 +1,7 @@
 """Faults at random requests, while learning, shopping and refreshing."""
 
 import random
+from collections import Counter
 from contextlib import ExitStack
 
 from shopbot_scrapy.storage.catalogue import load_snapshot
@@ -8,9 +9,16 @@ from tests.support import KINDS, PRODUCTS, Bot, expected, serving
 from tests.test_recovery import FAULTS, NO_BROWSER, REFRESH, Faulty, Unsearchable
 
 
-def at_random(chance, rate):
-    """Each shop draws from its own sequence, so the faults do not depend on which shop is quicker."""
-    return lambda _: chance.random() < rate and chance.choice(list(FAULTS.values()))
+def at_random(seed, rate):
+    """A request's fate follows from its address and how often that was asked for, not from the order of arrival."""
+    asked = Counter()
+
+    def fault(request):
+        asked[request.target] += 1
+        chance = random.Random(f"{seed} {request.target} {asked[request.target]}")
+        return chance.random() < rate and chance.choice(list(FAULTS.values()))
+
+    return fault
 
 
 def test_faults_at_random_requests_give_no_wrong_price_no_false_whole_and_no_worse_file(tmp_path):
@@ -20,7 +28,7 @@ def test_faults_at_random_requests_give_no_wrong_price_no_false_whole_and_no_wor
         bot.learn(*shops, options=NO_BROWSER)
         sizes = [load_snapshot(bot.learned, shop.name).size for shop in shops]
         for seed, shop in enumerate(shops):
-            shop.fault = at_random(random.Random(seed), rate=0.08 * (1 + seed % 3))
+            shop.fault = at_random(seed, rate=0.08 * (1 + seed % 3))
         bot.learn(*shops, options=NO_BROWSER)
         for kind in KINDS[:3]:
             search = bot.shop(kind, *REFRESH, *NO_BROWSER, deadline=120)

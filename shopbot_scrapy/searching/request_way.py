@@ -113,7 +113,7 @@ class RequestWay(Way, frozen=True, kw_only=True):
     def sequel(self, question: Question, page: ResultPage) -> Sequel:
         if self.next_request(question, page) is None:
             return "capped" if self.cap and page.number == 1 and page.size >= self.cap else "none"
-        return "promised" if self.paging is None and linked_request(page.response) else "possible"
+        return "promised" if linked_request(page.response) else "possible"
 
     def total_in(self, response: TextResponse, shown: int) -> int | None:
         if isinstance(self.total, Locator):
@@ -169,6 +169,8 @@ class RequestWay(Way, frozen=True, kw_only=True):
         page = replace_fields(read(response, None), renewed=None if way == self else way)
         yield page
         while page.number < limit and (following := await way.ask_next(client, question, page)):
+            if following.status in EMPTY_STATUSES:  # the end of the list and a passing fault look alike
+                following = await way.ask_next(client, question, page) or following
             yield (page := read(following, page))
 
     async def _start_session(self, client: Client, keep_cookies: bool = False) -> TextResponse | None:

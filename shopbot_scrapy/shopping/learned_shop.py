@@ -38,12 +38,12 @@ class LearnedShop:
 
     def __init__(self, name: str, description: VendorDescription) -> None:
         """Raises WrongCallError for a shop that needs a browser or a stored catalogue."""
-        if not isinstance(description.ask, RequestWay):
+        if not description.ask.is_cheap:
             raise WrongCallError(
                 f"{name} is asked through {description.ask.describe()}, which only ShopBot's own spiders can do"
             )
         self.name, self.description = name, description
-        self.way, self.reader = description.ask, cast(Reader, description.read)
+        self.way, self.reader = cast(RequestWay, description.ask), cast(Reader, description.read)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
