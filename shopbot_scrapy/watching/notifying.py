@@ -7,7 +7,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from apprise import Apprise, NotifyFormat, OverflowMode
+from apprise import Apprise, AppriseAsset, NotifyFormat, OverflowMode
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.watching.outbox import claim_alert, due_alerts, settle_alert
@@ -30,7 +30,8 @@ def check_address(address: str) -> None:
 
 def send(address: str, body: str) -> bool:
     """Whether the service took it. A person who has set Apprise's `overflow` gets what that does to a long one."""
-    apprise = Apprise(address)
+    # With no deadline Apprise sends in this thread. Its own few are shared, and slow addresses would take them all.
+    apprise = Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0))
     for service in apprise:
         if service.overflow_mode == OverflowMode.UPSTREAM:
             room = _NTFY_BYTES if service.service_name == "ntfy" else service.body_maxlen
