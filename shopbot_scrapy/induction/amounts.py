@@ -6,8 +6,7 @@ stand in, and a slot that the evidence speaks against is passed over wherever a 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -17,15 +16,11 @@ from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, attribute_prices
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price
 
-ICON_TAGS = ("img", "svg", "i")
-
 _LEAST_REPEATS = 3
 _SOMETIMES = 0.15
 _MOSTLY = 0.8
 _LARGEST_FRACTION = 0.45
 _FRACTION_SPREAD = 0.05
-_SHORTEST_CONDITION = 5
-_LONGEST_CONDITION = 80
 _SERIAL_NUMBER = re.compile(r"(?<=[-_])[A-Za-z]{0,4}\d{3,}\w*|\d{4,}")
 
 _Style = tuple[tuple[str | None, ...], ...]
@@ -34,7 +29,7 @@ _Style = tuple[tuple[str | None, ...], ...]
 
 class _Slot(NamedTuple):
     markup: tuple[str, ...]
-    has_icon: bool
+    is_set_apart: bool
     order: int
     """Among the card's amounts in the same markup."""
 
@@ -49,8 +44,7 @@ class _Card:
         for amount in amounts:
             if amount.may_be_price:
                 markup = tuple(map(_markup, lineage(amount.element, record, 2)))
-                has_icon = len(amounts) > 1 and _follows_icon(amount.element, record)
-                self.slots[_Slot(markup, has_icon, seen[markup])] = amount
+                self.slots[_Slot(markup, amount.is_set_apart, seen[markup])] = amount
                 seen[markup] += 1
 
     def price(self, passed_over: Sequence[_Slot] = ()) -> Prices | None:
@@ -94,8 +88,7 @@ def _slot_clues(cards: list[_Card]) -> Iterator[tuple[_Slot, Clues]]:
     contested = [card for card in cards if len({amount.value for amount in card.slots.values()}) > 1]
     against_witnesses = _outvoted(map(_witness_verdicts, contested))
     against_data = _outvoted(map(_data_verdicts, contested))
-    sole = [(card, slot) for card in cards if card not in contested for slot in card.slots]
-    sole_slots, sole_styles = {slot for _, slot in sole}, Counter(_style(card, slot) for card, slot in sole)
+    sole_styles = Counter(_style(card, slot) for card in cards if card not in contested for slot in card.slots)
     for slot, holding in holders.items():
         amounts = [card.slots[slot] for card in holding]
         is_constant = len(amounts) >= _LEAST_REPEATS and len({amount.value for amount in amounts}) == 1
@@ -103,9 +96,7 @@ def _slot_clues(cards: list[_Card]) -> Iterator[tuple[_Slot, Clues]]:
             "same_everywhere": is_constant and "price" not in amounts[0].cues,
             "lists_several": listing[slot.markup] >= _SOMETIMES * len(cards),
             "fixed_fraction": _is_fixed_fraction(slot, holding),
-            "icon": slot.has_icon and _mostly_undercuts(slot, holding, lambda card, other: not other.has_icon),
-            "qualified": slot not in sole_slots and _mostly_undercuts(slot, holding, partial(_has_fewer_words, slot)),
-            "beside_usual_price": _mostly_undercuts(slot, holding, partial(_is_usual, sole_styles, slot)),
+            "beside_usual_price": _undercuts_the_usual(slot, holding, sole_styles),
             "declared": slot in against_data,
             "witnesses": slot in against_witnesses,
         }
@@ -121,31 +112,16 @@ def _is_fixed_fraction(slot: _Slot, cards: list[_Card]) -> bool:
     return sum(abs(ratio / usual - 1) <= _FRACTION_SPREAD for ratio in ratios) >= _MOSTLY * len(cards)
 
 
-def _mostly_undercuts(slot: _Slot, cards: list[_Card], counts: Callable[[_Card, _Slot], bool]) -> bool:
-    """Whether, in most of its cards, the slot is lower than a rival that `counts`. The reader takes that for a sale."""
+def _undercuts_the_usual(slot: _Slot, cards: list[_Card], sole_styles: Counter[_Style]) -> bool:
+    """Whether, in most of its cards, the slot is lower than a usual price. The reader takes that for a sale."""
     undercut = sum(
-        any(rival.value > card.slots[slot].value and counts(card, other) for other, rival in card.rivals(slot).items())
+        any(
+            rival.value > card.slots[slot].value and _is_usual(sole_styles, slot, card, other)
+            for other, rival in card.rivals(slot).items()
+        )
         for card in cards
     )
     return undercut >= max(_MOSTLY * len(cards), LEAST_WITNESSES)
-
-
-def _has_fewer_words(slot: _Slot, card: _Card, other: _Slot) -> bool:
-    """A condition has to be put in words, though the reader may not know them; a price needs none."""
-    return _letters_beside(card, slot) >= _SHORTEST_CONDITION and not _letters_beside(card, other)
-
-
-def _letters_beside(card: _Card, slot: _Slot) -> int:
-    """In the amount's element, or in its parent if that holds no other amount."""
-    own, letters = card.slots[slot], 0
-    others = {
-        holder for other in card.amounts if other.value != own.value for holder in lineage(other.element, card.record)
-    }
-    for holder in lineage(own.element, card.record, 2):
-        if holder in others or len(text := card.record.text(holder)) > _LONGEST_CONDITION:
-            break
-        letters = sum(map(str.isalpha, text.replace(own.amount.sign or "", "")))
-    return letters
 
 
 def _is_usual(sole_styles: Counter[_Style], slot: _Slot, card: _Card, other: _Slot) -> bool:
@@ -183,18 +159,3 @@ def _data_verdicts(card: _Card) -> dict[_Slot, bool]:
 
 def _markup(element: Element) -> str:
     return f"{element.tag}.{_SERIAL_NUMBER.sub('', element.get('class', ''))}"
-
-
-def _follows_icon(element: Element, record: Record) -> bool:
-    """Whether an icon stands in the amount's element, or just before it."""
-    if element is record.element:
-        return False
-    before = element.getprevious()
-    if before is None or (before.tail or "").strip():
-        return any(map(_is_icon, element))
-    may_be_the_picture = before.tag == "img" and element.getparent() is record.element
-    return any(map(_is_icon, element)) or (_is_icon(before) and not may_be_the_picture)
-
-
-def _is_icon(element: Element) -> bool:
-    return element.tag in ICON_TAGS and not (element.text or "").strip()

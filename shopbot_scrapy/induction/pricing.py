@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from shopbot_scrapy.induction.amounts import ICON_TAGS, settle_prices
+from shopbot_scrapy.induction.amounts import settle_prices
 from shopbot_scrapy.induction.columns import Record, lineage, some_of, spread
 from shopbot_scrapy.induction.paths import POSITIONAL, Path, paths_to, tag_of
 from shopbot_scrapy.induction.scoring import Clues, score
-from shopbot_scrapy.reading.cues import markup_cues
+from shopbot_scrapy.reading.cues import ICON_TAGS, markup_cues
 from shopbot_scrapy.reading.money import DecimalMark, learn_decimal_mark, page_currency
 from shopbot_scrapy.reading.page import Element
 from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts

@@ -108,7 +108,7 @@ def _cell_clues(cell: Cell, *, pictures_show_goods: bool) -> Clues:
         "length": min(1, len(value) / _FULL_LENGTH),
         "odd_length": len(value) not in _USUAL_LENGTH,
         "code": bool(_CODE.fullmatch(value)),
-        "price": bool(find_amounts(value)),
+        "price": any(not amount.in_cents for amount in find_amounts(value)),
         "several_lines": log1p(len({text for part, text in within if part.tag not in INLINE_TAGS} - {value})),
         "attribute": is_attribute,
         "loose_text": "text()" in suffix,

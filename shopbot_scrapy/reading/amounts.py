@@ -9,13 +9,17 @@ from itertools import islice, pairwise
 from shopbot_scrapy.reading.cues import (
     CONDITIONS,
     STRUCK_TAGS,
+    column_cues,
     condition_in,
     element_cues,
+    icon_before,
+    icon_cues,
     is_all_label,
     joins_a_range,
     role_after,
     role_before,
     role_in,
+    says_something,
     unit_after,
 )
 from shopbot_scrapy.reading.layout import Layout
@@ -51,9 +55,13 @@ _BARE_RANGE_START = re.compile(
     r"(?P<before>[^\t\n]*?)(?<![\w.,])(?P<number>\d[\d.,]*(?: \d{3}[\d.,]*)*)(?P<gap>[^\d\n]{1,12})$"
 )
 _BARE_RANGE_END = re.compile(r"(?P<gap>[^\d\n]{1,12})(?P<number>\d[\d.,]*)(?=[\t\n]|$)")
-_BARE_PRICE = re.compile(r"(?:\D{0,12}[ :])?\d[\d.,' ]*[-–]?(?: ?[^\d%]{1,5})?")
+_BARE_PRICE = re.compile(
+    r"""(?:\D{0,12}[ :])? (?:[-–][.,])? \d[\d.,' ]* [-–]? (?:[ ]?[^\d%]{1,5})?
+      | [\d.,]+[.,]\d\d \D{1,10} [\d.,]+[.,]\d\d \)?    # a range, or a price and a saving
+    """,
+    re.VERBOSE,
+)
 _WHOLE_LINE = re.compile(rf"(?<=\n)[^\n]{{2,{_CONTEXT}}}(?=\n)")
-_PENCE = re.compile(r"\s*(\d\d?)p\s*")
 _CENTS = re.compile(r"[.,]\d\d$")
 
 
@@ -67,10 +75,12 @@ class ShownAmount:
     range_end: Decimal | None = None
     remark: str = ""
     """Words in its own run of text that gave it no role."""
+    is_set_apart: bool = False
+    """By an icon or by brackets."""
 
     @property
-    def weight(self) -> int:
-        return sum(_WEIGHTS.get(cue, 0) for cue in self.cues)
+    def weight(self) -> float:
+        return sum(_WEIGHTS.get(cue, 0) for cue in self.cues) - self.amount.in_cents / 2
 
     @property
     def is_doubtful(self) -> bool:
@@ -100,7 +110,7 @@ def amounts_in(
     text = layout.text.replace(title, "\n" * len(title), 1) if title in layout.pieces else layout.text
     shown = _with_ranges_joined(shown, text, decimal_mark)
     _add_word_cues(shown, f"{text}\n", layout)
-    return shown
+    return [one for one in shown if not (one.amount.in_cents and says_something(one.remark))]  # "60p video"
 
 
 def _found(layout: Layout, decimal_mark: DecimalMark | None, bare: bool, title: str) -> Iterator[ShownAmount]:
@@ -118,8 +128,6 @@ def _found(layout: Layout, decimal_mark: DecimalMark | None, bare: bool, title: 
 
 def _lone_number(text: str) -> list[Amount]:
     """A selector that points at nothing but a number means that number, sign or no sign."""
-    if pence := _PENCE.fullmatch(text):
-        return [Amount(f"0.{pence[1]:0>2}", "£", pence.start(1), pence.end(1) + 1)]
     return [] if any(map(str.isalpha, text)) or "%" in text else find_amounts(text.rstrip(), bare=True)[:1]
 
 
@@ -134,6 +142,9 @@ def _is_money(shown: ShownAmount, text: str) -> bool:
 def _add_markup_cues(shown: ShownAmount, all_shown: list[ShownAmount], layout: Layout, record: Element) -> None:
     """A block round several amounts, with a class such as "has-old-price", says nothing of which is which."""
     others = [other.amount.start for other in all_shown if other.value != shown.value]
+    if others and (icon := icon_before(shown.element, record)) is not None:
+        shown.cues |= icon_cues(icon)
+        shown.is_set_apart = True
     holder: Element | None = shown.element
     for _ in range(_MARKUP_LEVELS):
         if holder is None or holder is record:
@@ -144,6 +155,8 @@ def _add_markup_cues(shown: ShownAmount, all_shown: list[ShownAmount], layout: L
                 if any(start <= other < end for other in others):
                     cues &= _TRUE_OF_A_WHOLE_BLOCK
             shown.cues |= cues
+        if others and holder.tag == "td":
+            shown.cues |= column_cues(holder)
         holder = holder.getparent()
 
 
@@ -229,6 +242,8 @@ def _shares(gap: str, left: ShownAmount, right: ShownAmount, layout: Layout) -> 
     after = gap[: max(0, _own_span(right, left.amount.start, layout)[0] - start)]
     before = gap[max(0, _own_span(left, right.amount.start, layout)[1] - start) :]
     role = role_after(after) or condition_in(after)
+    if role is None and after == before and right.value < left.value:
+        return "", before
     if role is None or role not in (role_before(before), condition_in(before)):
         return after, before
     if (mark := gap.rstrip()[-1]) in ":：()":
@@ -255,6 +270,8 @@ def _read_after(shown: ShownAmount, after: str, text: str, *, is_alone: bool) ->
     is_apart = after.lstrip(" ").startswith("\t") or (is_alone and role == "shipping" and not is_all_label(after))
     if role in _ONLY_IN_THE_SAME_RUN and is_apart and not is_added:
         role = None  # a notice beside the price: "Delivery tomorrow"
+    if role == "free_shipping" and "lowest" in shown.cues and not is_apart:
+        shown.cues.add("other")  # "from £50 free delivery"
     shown.cues.add(role := role_in(after, role))
     shown.remark += "" if role else after.partition("\t")[0]
     if role == "unit":
@@ -270,7 +287,8 @@ def _read_before(shown: ShownAmount, before: str) -> None:
     elif role is None and before.strip() == "+":
         role = "other"
     shown.cues.add(role)
-    shown.remark += "" if role else before.rpartition("\t")[2]
+    shown.is_set_apart |= before.rstrip().endswith("(")
+    shown.remark += "" if role else before.rpartition("\t")[2] + " "
 
 
 def _read_label(line: str, position: int, shown: list[ShownAmount], layout: Layout) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain
 
-from shopbot_scrapy.reading.page import Element, hides, markup_words
-from shopbot_scrapy.reading.stock import notices_in
+from lxml import etree
+
+from shopbot_scrapy.reading.page import Element, elements_at, hides, markup_words, text_of
+from shopbot_scrapy.reading.stock import stock_from_text
 from shopbot_scrapy.vocabulary import Phrases, markup, phrases, words
 
 STRUCK_TAGS = frozenset({"s", "del", "strike"})
+ICON_TAGS = ("img", "svg", "i")
 CONDITIONS = frozenset({"members", "multi_buy", "net", "other_offer"})
 """The roles of a price that not everyone pays for one new unit."""
 
@@ -33,12 +36,14 @@ _ROLES = {
 }
 _MARKUP_ROLES = ("struck", "former", "current", "selected", "shipping", "other", "style", "price")
 _TELLING_ATTRIBUTES = frozenset({"data-testid", "style", "hidden", "title", "aria-label"})
-_LEADS_TO_AMOUNT = re.compile(r"[\w+×/\u0900-\u0e7f][\s:：.(*+]*$")
+_LEADS_TO_AMOUNT = re.compile(r"[\w+×/\u0900-\u0e7f](?:[\s:：.(*+]*|[)%] ?:\s*)$")
 _FOLLOWS_AMOUNT = re.compile(r"[\s(（'’*-]*[\w/+×~〜～]")
 _CLAUSE_END = re.compile(r"(?<=\w)\s*[(,;|]")
 _SENTENCE_END = re.compile(r"[!|•·–—]| - ")
-_WORDS = re.compile(r"[^\W\d]{3}|\d\+")
+_WORDS = re.compile(r"[^\W\d]{3,}|\d\+")
 _RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
+_JUST_ONE = re.compile(r"\D*1\D*")
+_COLUMN_HEADINGS = etree.XPath("ancestor::table[1]/descendant::tr[1][count(th) > 1]/*")
 _QUANTITY = re.compile(r"\s*(?:\d+[.,]?\d*)?")
 
 
@@ -73,10 +78,15 @@ def role_before(text: str) -> str | None:
     """
     if not _LEADS_TO_AMOUNT.search(text):
         return None
-    role = _BEFORE.match_end(text) or _BEFORE.match_end(text.rstrip("\t +"))
+    role = _unless_for_one(_BEFORE.match_end(text) or _BEFORE.match_end(text.rstrip("\t +")), text)
     last_run = text.rstrip().rpartition("\t")[2]
+    if role in CONDITIONS and phrases("shipping.free").search(last_run):
+        return "free_shipping"  # the condition is that of the delivery
+    opening = " ".join(last_run.split()[:2])
+    if role is None and last_run.endswith((":", "：")) and phrases("shipping.charge").search(opening):
+        role = "shipping"  # "Delivery to the UK:"
     if role in (None, "lowest", "shipping") and phrases("shipping.free").search(_SENTENCE_END.split(last_run)[-1]):
-        return "threshold"
+        return "other" if role is None and text.rstrip(" ").endswith("\t") else "threshold"
     if role == "free_shipping" and _BEFORE.match_end(text.split()[-1]) in ("threshold", "lowest"):
         return "threshold"  # "free over"
     if role == "recent_low":  # "30 days" may as well be about returns, in an element of its own
@@ -96,7 +106,12 @@ def role_after(text: str) -> str | None:
         return "instalment"
     rest = phrases("prices.each").rest_after(per or text)
     clause = _CLAUSE_END.split(text, maxsplit=1)[0]
-    return _AFTER.match(clause) or (_AFTER.match(rest) if rest else None)
+    return _unless_for_one(_AFTER.match(clause) or (_AFTER.match(rest) if rest else None), text)
+
+
+def _unless_for_one(role: str | None, text: str) -> str | None:
+    """The first step in a table of quantities, "1+", is the price."""
+    return None if role == "multi_buy" and _JUST_ONE.fullmatch(text) else role
 
 
 def is_all_label(text: str) -> bool:
@@ -107,8 +122,13 @@ def is_all_label(text: str) -> bool:
 @lru_cache(_REMEMBERED)
 def condition_in(text: str) -> str | None:
     """The condition that a label names anywhere in it. One about delivery, paying or a percentage labels no price."""
-    role = _ON_EITHER_SIDE.search(text)
-    return None if role and (role == "announced" or "%" in text or _NO_CONDITION.search(text)) else role
+    role = _unless_for_one(_ON_EITHER_SIDE.search(text), text)
+    return None if role and (role == "announced" or _is_a_share(text) or _NO_CONDITION.search(text)) else role
+
+
+def _is_a_share(text: str) -> bool:
+    """As "10% off" is. With a colon, the text goes on to say what that comes to."""
+    return "%" in text and not text.rstrip().endswith(":")
 
 
 def role_in(text: str, adjacent: str | None) -> str | None:
@@ -116,15 +136,12 @@ def role_in(text: str, adjacent: str | None) -> str | None:
     return (condition_in(text) or adjacent) if adjacent in (None, "announced") else adjacent
 
 
-def says_something(text: str) -> bool:
-    """Whether the text has words that might limit a price: any but "each", a percentage or news of stock."""
-    rest = phrases("prices.per").rest_after(text) or text
-    return (
-        bool(_WORDS.search(text))
-        and "%" not in text
-        and not phrases("prices.each").fullmatch(rest)
-        and not notices_in(text)
-    )
+@lru_cache(_REMEMBERED)
+def says_something(text: str) -> frozenset[str]:
+    """The text's words, if they might limit a price: any but "each", a percentage or news of stock."""
+    if not (found := _WORDS.findall(text.lower())) or _is_a_share(text) or stock_from_text(text) != "unknown":
+        return frozenset()
+    return frozenset(() if phrases("prices.each").fullmatch(phrases("prices.per").rest_after(text) or text) else found)
 
 
 @lru_cache(_REMEMBERED)
@@ -157,6 +174,33 @@ def element_cues(element: Element) -> frozenset[str | None]:
     cues = _cues_of(element.tag, get("class"), get("data-testid"), get("style"), get("hidden"))
     label = (get("title") or get("aria-label")) if element.tag != "a" else None  # a link's label is the product's name
     return cues | {role} if label and len(label) <= _LONGEST_LABEL and (role := condition_in(label)) else cues
+
+
+def icon_before(element: Element, record: Element) -> Element | None:
+    """An icon in an amount's element, or just before it."""
+    if element is record:
+        return None
+    before = element.getprevious()
+    is_apart = before is None or (before.tail or "").strip() or (before.tag == "img" and element.getparent() is record)
+    places = element if before is None or is_apart else (*element, before)
+    return next((place for place in places if place.tag in ICON_TAGS and not (place.text or "").strip()), None)
+
+
+def column_cues(cell: Element) -> frozenset[str | None]:
+    """By the heading of a table cell's column."""
+    headings = elements_at(_COLUMN_HEADINGS, cell)
+    row = cell.getparent()
+    if row is None or len(headings) != len(row):
+        return frozenset()
+    heading = text_of(headings[row.index(cell)])
+    return frozenset({role_in(heading, role_before(heading))} - {None})
+
+
+def icon_cues(icon: Element) -> frozenset[str | None]:
+    """By its name, or the label that stands in for it."""
+    label = icon.get("alt") or icon.findtext("title") or ""
+    role = condition_in(label) if len(label) <= _LONGEST_LABEL else None
+    return element_cues(icon) & {"other", *CONDITIONS} | {role} - {None}
 
 
 @lru_cache(_REMEMBERED)

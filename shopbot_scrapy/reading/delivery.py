@@ -21,13 +21,13 @@ class Delivery(NamedTuple):
     free_from: Decimal | None = None
 
     def add_to(self, offer: Offer) -> None:
-        """What the offer has already stands, except a charge that its own price lifts."""
+        """What the offer has already stands, except that delivery is free only from the threshold on."""
         if offer.free_shipping_from is None:
             offer.free_shipping_from = self.free_from
         if offer.shipping is None:
             offer.shipping = self.charge
-        if offer.price and offer.free_shipping_from and offer.price >= offer.free_shipping_from:
-            offer.shipping = Decimal(0)
+        if offer.price and offer.free_shipping_from:
+            offer.shipping = Decimal(0) if offer.price >= offer.free_shipping_from else offer.shipping or None
 
 
 def delivery_charge(shown: Iterable[ShownAmount], offer: Offer) -> Decimal | None:
@@ -45,7 +45,7 @@ def free_delivery(lines: Iterable[str], offer: Offer, decimal_mark: DecimalMark 
     for_all = [line for line in lines if len(line) <= _LONGEST_NOTICE and _is_free_for_all(line)]
     if thresholds := [value for line in for_all if (value := _threshold(line, offer, decimal_mark))]:
         return Delivery(free_from=max(thresholds))
-    is_free = any(not _has_terms(line) for line in for_all)
+    is_free = any(not _has_terms(line, offer.price, decimal_mark) for line in for_all)
     return Delivery(Decimal(0) if is_free else None)
 
 
@@ -55,10 +55,14 @@ def _is_free_for_all(line: str) -> bool:
 
 
 @lru_cache(maxsize=2**10)
-def _has_terms(line: str) -> bool:
-    """A least quantity, or a least order that could not be read, as when it is in another currency."""
-    befores = (line[: amount.start] for amount in find_amounts(line))
-    return bool(phrases("prices.multi_buy").search(line)) or "threshold" in map(role_before, befores)
+def _has_terms(line: str, price: Decimal | None, decimal_mark: DecimalMark | None) -> bool:
+    """A least quantity, or an amount that could not be read as the least order: "£9 more", or in another currency."""
+    promises = (run for run in line.split("\t") if "shipping.free" in notices_in(run))
+    return (
+        bool(phrases("prices.multi_buy").search(line))
+        or any(role_before(line[: amount.start]) == "threshold" for amount in find_amounts(line))
+        or any(amount.value(decimal_mark) != price for run in promises for amount in find_amounts(run))
+    )
 
 
 def _threshold(line: str, offer: Offer, decimal_mark: DecimalMark | None) -> Decimal | None:
@@ -68,16 +72,12 @@ def _threshold(line: str, offer: Offer, decimal_mark: DecimalMark | None) -> Dec
     for amount in find_amounts(line, bare=True):
         before, after = line[: amount.start], line[amount.end :]
         roles, value = {role_before(before), role_after(after)}, amount.value(decimal_mark)
-        is_money = amount.sign or not after.strip(" .,*!\t")
+        is_money = amount.sign or not after.partition("\t")[0].strip(" .,*!")
         if currency_of(amount.sign, offer.currency) != offer.currency:
             continue
         if is_money and "threshold" in roles:
             return value
-        if (
-            amount.sign
-            and value not in own
-            and roles <= {None, *_ORDER_VALUES}
-            and phrases("shipping.free").search(before)
-        ):
+        follows_promise = roles <= {None, *_ORDER_VALUES} and phrases("shipping.free").search(before)
+        if amount.sign and value not in own and (follows_promise or roles == {"lowest", "free_shipping"}):
             others.append(value)
     return next(iter(others), None)

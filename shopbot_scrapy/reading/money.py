@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shopbot_scrapy.reading.currency_evidence import likely_currencies
-from shopbot_scrapy.reading.signs import CODES, GROUP_MARKS, THREE_DECIMALS, currencies_of, signs
+from shopbot_scrapy.reading.signs import CODES, GROUP_MARKS, THREE_DECIMALS, currencies_of, hundredths, signs
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -29,8 +29,9 @@ _LONGEST_REMEMBERED = 200
 _NUMBER = re.compile(
     rf"""
     (?: \d{{1,3}} (?: [ \u2009’{GROUP_MARKS}] \d{{3}} (?!\d) )+ | \d+ )   # the whole part, perhaps in groups
-    (?: (?: [.,٫] | \t[ \t]*[.,] ) \d+                                  # more groups, or the fraction
+    (?: (?: [.,٫] | [ ]?\t[ \t]*[.,] ) \d+                              # more groups, or the fraction
       | [ \t]* [.,] [ ]?\t[ \t]* \d{{2,3}} (?!\d)                         # the same, after a mark that ends an element
+      | : \d\d (?= [ \t]* (?:kr|SEK) )                                  # 29:90 kr
       | \t [.,] \t \d (?!\d)                                            # one digit, after a mark on its own
     )*
     (?P<no_cents> [ \t]* [.,:] \t* [-–—]{{1,2}} )?                        # 34,-
@@ -39,6 +40,8 @@ _NUMBER = re.compile(
 )
 _NO_WHOLE_PART = re.compile(r"(?:[-–—]{1,2}\t*[.,][\t\n]*|(?<![.,)])[.,]|(?<=[\n$€£])\t*[.,]\t+)$")  # ",79" and "-,79"
 _SPLIT_CENTS = re.compile(r"(?:[ ]?\t[ \t]*(?P<sign>[€$£])?|(?P<infix>€))\t*(?P<cents>\d\d)(?=[ ]?(?:[\t\n€]|$))")
+_FEW_CENTS = re.compile(r"(?P<whole>\d\d?)(?:[.,](?P<part>\d))?")
+_NEXT_WORD = re.compile(r"[ \t]*(¢|[^\W\d]+)(?![\w-])")
 _PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d\d)?")
 _DIGIT = re.compile(r"[0-9]")
 _TO_NINES = bytes.maketrans(b"012345678", b"999999999")
@@ -54,6 +57,8 @@ class Amount(NamedTuple):
     """The currency's symbol or code as shown; None for a bare number."""
     start: int
     end: int
+    in_cents: bool = False
+    """Shown as "79p" is. That may also be a count of pages, so it needs more evidence than other amounts."""
 
     def value(self, decimal_mark: DecimalMark | None = None) -> Decimal | None:
         mark = self.number[-4:-3]
@@ -71,8 +76,8 @@ def find_amounts(text: str, *, bare: bool = False) -> list[Amount]:
     if len(text) > _LONGEST_REMEMBERED:
         return _scan(text, bare)
     return [
-        Amount(number.format(*_DIGIT.findall(text, start, end)), sign, start, end)
-        for number, sign, start, end in _scan_shape(text.encode(errors="replace").translate(_TO_NINES), bare)
+        Amount(number.format(*_DIGIT.findall(text, start, end)), sign, start, end, in_cents)
+        for number, sign, start, end, in_cents in _scan_shape(text.encode(errors="replace").translate(_TO_NINES), bare)
     ]
 
 
@@ -97,12 +102,12 @@ def _scan(text: str, bare: bool) -> list[Amount]:
 
 def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
     """The number with its cents and its sign. Text before `claimed` belongs to the previous amount."""
-    number = _NOT_NUMERIC.sub("", match[0].replace("٫", ".")).rstrip(".,")
+    number = _NOT_NUMERIC.sub("", match[0].replace("٫", ".").replace(":", ".")).rstrip(".,")
     (sign, start), end = _sign_before(text, match[0], match.start(), claimed), match.end()
-    if not sign and len(number) <= _CENTS_DIGITS and number.isdigit():
-        if text[end : end + 1] == "¢":
-            return Amount(f"0.{number:0>2}", "$", start, end + 1)
-        if (mark := _mark_before(text, start, claimed)) is not None:
+    if not sign and (few := _FEW_CENTS.fullmatch(number)):
+        if (word := _NEXT_WORD.match(text, end)) and word[1] in hundredths() and not text[start - 1 : start].isalpha():
+            return Amount(f"0.{few['whole']:0>2}{few['part'] or ''}", hundredths()[word[1]], start, word.end(), True)
+        if not few["part"] and (mark := _mark_before(text, start, claimed)) is not None:
             number, (sign, start) = f"0.{number}", _sign_before(text, match[0], mark, claimed)
     if not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
         own_sign = cents["sign"] or cents["infix"]

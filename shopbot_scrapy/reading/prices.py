@@ -3,8 +3,10 @@
 Lists, product pages, JSON, feeds and markup all choose by `choose_price`.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
@@ -12,13 +14,18 @@ from shopbot_scrapy.reading.amounts import ShownAmount, amounts_in
 from shopbot_scrapy.reading.cues import says_something
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark
-from shopbot_scrapy.reading.page import INLINE_TAGS, Element, fragment_of
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element, fragment_of, names_of, text_of
+from shopbot_scrapy.vocabulary import markup_pattern
 
 __all__ = ["Prices", "ShownAmount", "choose_price", "price_in_text", "shown_amounts"]
 
 _FORMER = frozenset({"struck", "former", "recommended"})
+_KNOWN_WORDS = frozenset({"announced", "lowest", "free_shipping"})
+_NUMBER = re.compile(r"[\d.,]+")
 _NEIGHBOUR_GAP = 20
 _DEEPEST_DISCOUNT = 10
+_LONGEST_CONDITION = 60
+_LEAST_EDITIONS = 3
 _CAVEATS = {
     "members": "this price needs a membership, a card or a code",
     "multi_buy": "this price is for buying several",
@@ -66,21 +73,22 @@ def price_in_text(text: str, decimal_mark: DecimalMark | None = None) -> Prices 
 
 
 def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
-    """The likeliest amount, the first among equals. Of two equals side by side, the higher is the former price."""
+    """The likeliest amount, the first among equals. Of two side by side, the plainer wins, or else the lower."""
     candidates = [amount for amount in shown if amount.may_be_price]
     if not candidates:
         return None
     if len(shown) == 1:
         return Prices(shown[0])
-    current = max(candidates, key=lambda amount: amount.weight)
+    candidates = _without_editions(candidates)
+    best = max(candidates, key=lambda amount: amount.weight)
+    current = next((amount for amount in candidates if _is_plainer(amount, best)), best)
     formers = [amount for amount in shown if amount.cues & _FORMER and "unit" not in amount.cues]
     if "former" in current.cues and any("struck" in amount.cues and amount.value < current.value for amount in shown):
         return None  # reduced twice, to a price that is not shown
     if rival := next((amount for amount in candidates if _is_before_or_after_a_cut(current, amount)), None):
         low, high = sorted((current, rival), key=lambda amount: amount.value)
         # Words that only the lower has are more likely its condition, as in "£3 with MyShop", than news of a sale.
-        is_conditional = low.weight == high.weight and says_something(low.remark) and not says_something(high.remark)
-        current, formers = (high, formers) if is_conditional else (low, [*formers, high])
+        current, formers = (high, formers) if _is_plainer(high, low) else (low, [*formers, high])
     regular = next((amount for amount in formers if amount.value > current.value), None)
     if regular and "members" in current.cues and "recommended" not in regular.cues:
         current, regular = regular, None
@@ -94,9 +102,45 @@ def choose_price(shown: Sequence[ShownAmount]) -> Prices | None:
     )
 
 
+def _without_editions(candidates: list[ShownAmount]) -> list[ShownAmount]:
+    """Three or more like rows list other editions, if an amount that is as likely stands apart from them."""
+    if len(candidates) <= _LEAST_EDITIONS:
+        return candidates
+    best = max(candidates, key=lambda amount: amount.weight)
+    rest = [amount for amount in candidates if amount is not best and not _are_rows_of_a_table(best, amount)]
+    has_own = any(one.weight == best.weight and "price" in one.cues and not one.remark.strip() for one in rest)
+    return rest if has_own and len(candidates) - len(rest) >= _LEAST_EDITIONS else candidates
+
+
+def _is_plainer(amount: ShownAmount, other: ShownAmount) -> bool:
+    """Of two equal neighbours. A condition has to be shown, if only by unknown words or an icon; a price needs none."""
+    if amount.weight != other.weight or amount.value == other.value or _gap(amount, other) > _LONGEST_CONDITION:
+        return False
+    if amount.value * _DEEPEST_DISCOUNT < other.value:
+        return False
+    plain, marked = _words_of(amount, other), _words_of(other, amount)
+    return plain < marked or (plain == marked and other.is_set_apart > amount.is_set_apart)
+
+
+def _words_of(amount: ShownAmount, other: ShownAmount) -> frozenset[str]:
+    """Those in its run of text, or else those on show in a small element that holds it and not the other."""
+    if (words := says_something(amount.remark)) or not amount.cues.isdisjoint(_KNOWN_WORDS):
+        return words
+    shared = {other.element, *other.element.iterancestors()}
+    own = takewhile(lambda holder: holder not in shared, (amount.element, *amount.element.iterancestors()))
+    small = [holder for holder in own if len(text_of(holder)) <= _LONGEST_CONDITION]
+    if not small or any(markup_pattern("elements.unseen").search(names_of(part)) for part in small[-1].iter("*")):
+        return words
+    return says_something(_NUMBER.sub(" ", text_of(small[-1])).replace(amount.amount.sign or " ", " "))
+
+
+def _gap(one: ShownAmount, other: ShownAmount) -> int:
+    return max(one.amount.start - other.amount.end, other.amount.start - one.amount.end)
+
+
 def _is_before_or_after_a_cut(best: ShownAmount, other: ShownAmount) -> bool:
     """Whether the two are one product's old and new price, though their cues do not say so."""
-    if other.value == best.value:
+    if other.value == best.value or "multi_buy" in best.cues:
         return False
     is_mislabelled = other.value < best.value and other.cues - best.cues - {None, "price"} == {"former"}
     if other.weight != best.weight and not (is_mislabelled and best.cues.isdisjoint(("current", "announced"))):

@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 from shopbot_scrapy.items import Availability, Offer
 from shopbot_scrapy.reading.delivery import Delivery, delivery_charge, free_delivery
+from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark
-from shopbot_scrapy.reading.page import INLINE_TAGS, Element
+from shopbot_scrapy.reading.page import EMPHASIS_TAGS, INLINE_TAGS, Element, is_hidden, text_of
 from shopbot_scrapy.reading.prices import shown_amounts
 from shopbot_scrapy.reading.product_page import Piece, ProductPage, is_marked
-from shopbot_scrapy.reading.stock import notices_in, stock_from_text
+from shopbot_scrapy.reading.stock import is_coming_back, notices_in, stock_from_text
 from shopbot_scrapy.vocabulary import phrases
 
 _LONGEST_LINE = 80
@@ -27,6 +28,7 @@ _PUNCTUATION = " :：#.-\u200e\u200f"
 _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]+[A-Za-z0-9]")
 _LONG_NUMBER = re.compile(r"(?:\d[./-]?){7,}")
 _CLAUSE_MARK = re.compile(r"[|•·,(]")
+_DISABLED_CLASS = re.compile(r"(?:^|\s)(?:[\w-]+[-_])?disabled(?:\s|$)")
 _SKU_ATTRIBUTES = ("data-sku", "data-product-sku")
 _ADDRESS_CODE = re.compile(r"[A-Za-z]{0,4}\d{5,}[A-Za-z\d]*")
 _PUNCTUATED = re.compile(r"[\W_]+")
@@ -91,7 +93,7 @@ def _after_label(text: str, fact: str) -> str | None:
 
 def shown_stock(page: ProductPage) -> ShownStock:
     """The first statement by the heading. Where the product can be bought, bad news may be about one size only."""
-    can_buy = any(_is_enabled(button) and page.is_shown(button) for button in page.buy_buttons)
+    can_buy = any(_sells(button) and page.is_shown(button) for button in page.buy_buttons)
     statements = [piece for piece in _notices(page) if stock_from_text(piece.text) != "unknown"]
     if not can_buy and any(_is_dead_button(page, *statement) for statement in statements):
         return ShownStock("out_of_stock", True)
@@ -102,10 +104,10 @@ def shown_stock(page: ProductPage) -> ShownStock:
         if _is_about_a_variant(page, owner):
             continue
         is_stock_line = ":" in text or any(is_marked(node, "stock") for node in _nearby(page, owner))
-        if "stock.coming_back" in notices_in(text):
+        if is_coming_back(text):
             return ShownStock("preorder" if can_buy else state, True)
         if not can_buy:
-            return ShownStock(state, is_stock_line or len(text) <= _LONGEST_NOTICE)
+            return ShownStock(state, is_stock_line or state == "out_of_stock" or len(text) <= _LONGEST_NOTICE)
         if is_stock_line and owner.tag not in ("button", "input") and len(text.rpartition(":")[2]) <= _LONGEST_NOTICE:
             return ShownStock(state, False)
     return ShownStock("unknown", False)
@@ -132,15 +134,26 @@ def shown_delivery(page: ProductPage, offer: Offer, decimal_mark: DecimalMark | 
 
 
 def _notices(page: ProductPage) -> Iterator[Piece]:
-    """The short texts that are shown round the heading, and the labels of `input` buttons, which are no text."""
+    """The short texts that are shown round the heading, and the labels of buttons and pictures, which are no text."""
     buttons = (control for control in page.controls if control.get("type") in ("submit", "button"))
+    labelled = (Piece(node.get("alt", ""), node) for node in page.layout.spans if node.tag in ("img", "input"))
     for piece in (
-        *page.pieces,
+        *(_with_emphasis(page, piece) for piece in page.pieces),
         *(Piece(button.get("value", ""), button) for button in buttons if button.tag == "input"),
+        *(one for one in labelled if phrases("stock.out_of_stock").fullmatch(one.text) and page.is_own(one.owner)),
     ):
         is_near = len(piece.text) <= _LONGEST_LINE and page.distance(piece.owner) in _STOCK_REACH
         if is_near and piece.owner is not page.heading and page.is_shown(piece.owner):
             yield piece
+
+
+def _with_emphasis(page: ProductPage, piece: Piece) -> Piece:
+    """Bold type does not end a statement: "Back <b>in stock</b> soon"."""
+    holder = piece.owner.getparent() if piece.owner.tag in EMPHASIS_TAGS else piece.owner
+    if holder is None or not len(holder) or page.length_of(holder) > _LONGEST_LINE or page.holds_heading(holder):
+        return piece
+    is_one_statement = all(child.tag in EMPHASIS_TAGS and not is_hidden(child) for child in holder)
+    return Piece(text_of(holder), piece.owner) if is_one_statement else piece
 
 
 def _is_dead_button(page: ProductPage, label: str, owner: Element) -> bool:
@@ -157,5 +170,13 @@ def _nearby(page: ProductPage, element: Element) -> Iterator[Element]:
     return islice(page.branch(element), _NEARBY_LEVELS)
 
 
+def _sells(button: Element) -> bool:
+    """A button may keep the class of one that sells, and change only its label."""
+    label = " ".join(Layout(button, skip_hidden=True).pieces) or button.get("value", "")
+    return _is_enabled(button) and stock_from_text(label) != "out_of_stock"
+
+
 def _is_enabled(button: Element) -> bool:
-    return button.get("disabled") is None and "disabled" not in button.get("class", "").split()
+    if button.get("aria-disabled") == "true" or _DISABLED_CLASS.search(button.get("class", "")):
+        return False
+    return all(node.get("disabled") is None for node in (button, *button.iterancestors("fieldset")))

@@ -39,12 +39,27 @@ def add_prices(offer: Offer, record: Element, wrapper: "Wrapper") -> None:
     prices = read_prices(wrapper.price, record, wrapper.decimal_mark, bare=wrapper.bare_prices, title=offer.title)
     if not prices:
         return
+    notices = notices_in(_without(offer.text, (offer.title, *wrapper.stock_noise)))
+    if "prices.members" in notices:
+        prices = _for_anyone(prices, record, wrapper, offer.title)
+    currency = currency_of(prices.current.amount.sign, wrapper.currency)
+    if prices.current.amount.in_cents and wrapper.currency not in (None, currency):
+        return  # "64p" counts pages where the shop has no pence
     prices.add_to(offer)
-    offer.currency = currency_of(prices.current.amount.sign, wrapper.currency)
+    offer.currency = currency
     if wrapper.regular_price:
         offer.regular_price = read_regular_price(wrapper.regular_price, record, wrapper.decimal_mark)
-    if not _DELIVERY_NOTICES.isdisjoint(notices_in(_without(offer.text, (offer.title, *wrapper.stock_noise)))):
+    if not _DELIVERY_NOTICES.isdisjoint(notices):
         _delivery(offer, record, prices, wrapper.decimal_mark).add_to(offer)
+
+
+def _for_anyone(prices: Prices, record: Element, wrapper: "Wrapper", title: str) -> Prices:
+    """The label of a members' price, and what others pay, may both stand outside the price's block."""
+    layout = Layout(record, skip_hidden=True)
+    shown = amounts_in(layout, record, wrapper.decimal_mark, bare=wrapper.bare_prices, title=title)
+    is_for_members = any(one.element is prices.current.element and "members" in one.cues for one in shown)
+    whole = choose_price(shown) if is_for_members else None
+    return whole if whole and whole.current.value > prices.current.value else prices
 
 
 def _delivery(offer: Offer, record: Element, prices: Prices, decimal_mark: DecimalMark | None) -> Delivery:
@@ -109,9 +124,10 @@ def read_regular_price(selectors: tuple[str, ...], record: Element, decimal_mark
 
 def read_stock(record: Element, text: str, noise: tuple[str, ...]) -> Availability:
     """What the record shows, apart from the `noise`; failing that, what its class says."""
-    state = stock_from_text(_without(text, noise))
-    if state not in ("unknown", "in_stock"):  # bad news is often in every card, hidden until it is true
-        state = stock_from_text(_without(squeeze(Layout(record, skip_hidden=True).text), noise))
+    state = stock_from_text(text := _without(text, noise))
+    # Bad news is often in every card, hidden until it is true.
+    if state not in ("unknown", "in_stock") or "stock.again" in notices_in(text):
+        state = stock_from_text(_without("\n".join(Layout(record, skip_hidden=True).pieces), noise))
     if state != "out_of_stock" and any(map(_says_sold_out, record.iter("input"))):
         return "out_of_stock"
     classes = record.get("class", "")
@@ -125,8 +141,10 @@ def _says_sold_out(control: Element) -> bool:
 
 
 def _without(text: str, phrases: tuple[str, ...]) -> str:
+    """A phrase may run over several of the text's lines."""
     for phrase in phrases:
-        text = text.replace(phrase, " ", 1)
+        if (start := text.replace("\n", " ").find(phrase)) >= 0:
+            text = f"{text[:start]} {text[start + len(phrase) :]}"
     return text
 
 

@@ -45,11 +45,16 @@ def read_salary(text: str, usual_currency: str | None = None) -> Salary | None:
 def _ranges(text: str) -> list[tuple[Amount, Amount]]:
     ranges: list[tuple[Amount, Amount]] = []
     for amount in find_amounts(text, bare=True):
-        if ranges and joins_a_range(text[ranges[-1][1].end : amount.start], text[: ranges[-1][0].start]):
+        if ranges and joins_a_range(_after_period(text[ranges[-1][1].end : amount.start]), text[: ranges[-1][0].start]):
             ranges[-1] = (ranges[-1][0], amount)
         else:
             ranges.append((amount, amount))
     return ranges
+
+
+def _after_period(gap: str) -> str:
+    """Each end may have its own: "$80,000/yr - $95,000/yr"."""
+    return _PERIOD_WORDS.rest_after(phrases("prices.per").rest_after(gap) or gap) or gap
 
 
 def _period(before: str, after: str) -> Period | None:
@@ -85,5 +90,5 @@ def _multiplied(text: str) -> str:
 def _multiples() -> tuple[dict[str, int], re.Pattern[str]]:
     factors = {word: int(factor) for word, factor in (entry.split(" = ") for entry in words("money.multiples"))}
     number, word = r"\d[\d.,]{0,12}", "|".join(sorted(factors, key=len, reverse=True))
-    source = rf"(?:(?P<low>{number}) ?[-–—~〜～] ?)?(?P<high>{number}) ?(?P<word>{word})(?![a-zа-я])\.?"
+    source = rf"(?:(?P<low>{number}) ?[-–—~〜～] ?)?(?P<high>{number}) ?(?P<word>{word})(?![a-zà-žа-я])\.?"
     return factors, re.compile(source, re.IGNORECASE)

@@ -36,6 +36,13 @@ def signs() -> Signs:
     return Signs(currencies, frozenset(currencies.keys() - only_before), max(map(len, currencies)))
 
 
+@cache
+def hundredths() -> dict[str, str | None]:
+    """The words for cents, each with the sign of the whole unit if it has only one."""
+    entries = (entry.partition(" = ") for entry in words("money.hundredths"))
+    return {word: sign or None for word, _, sign in entries}
+
+
 def currencies_of(sign: str | None) -> list[str]:
     """
     >>> currencies_of("zł"), currencies_of("kr"), currencies_of("kg")

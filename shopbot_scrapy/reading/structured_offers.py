@@ -11,7 +11,7 @@ from shopbot_scrapy.reading.prices import price_in_text
 from shopbot_scrapy.reading.stock import stock_from_text
 from shopbot_scrapy.reading.structured import Node, ShownText, children_of, term, text_at, types_of, values_of
 
-GTIN_NAMES = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn")
+GTIN_NAMES = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc")
 CONDITIONS: dict[str, Condition] = {"new": "new", "used": "used", "damaged": "used", "refurbished": "refurbished"}
 
 _FORMER_PRICE_TYPES = frozenset({"listprice", "strikethroughprice", "msrp", "srp", "regularprice"})
@@ -26,6 +26,8 @@ _PIECE_CODES = (None, "C62", "H87", "EA")
 _NOT_FOR_EVERYONE = ("validForMemberTier", "billingDuration", "billingIncrement")
 _ONE_NUMBER = re.compile(r"[\d.,]+")
 _CURRENCY_CODE = re.compile(r"[A-Z]{3}")
+_NO_PART_OF_A_GTIN = re.compile(r"^http.*/01/|[- ]")  # it may be given as a GS1 Digital Link
+_PART_PAYMENTS = frozenset({"installment", "downpayment", "subscription"})
 _GTIN = re.compile(r"\d{8,14}|\d{9}X")
 
 
@@ -80,7 +82,12 @@ def declared_offer(node: Node) -> DeclaredOffer:
 def is_for_everyone(terms: Node) -> bool:
     """False for an offer or a price that needs a membership, a subscription or more than one unit."""
     least = (amount_at(quantity, "minValue", "value") or 1 for quantity in children_of(terms, "eligibleQuantity"))
-    return not any(values_of(terms, name) for name in _NOT_FOR_EVERYONE) and all(count <= 1 for count in least)
+    if (
+        any(values_of(terms, name) for name in _NOT_FOR_EVERYONE)
+        or term(text_at(terms, "priceComponentType")) in _PART_PAYMENTS
+    ):
+        return False
+    return all(count <= 1 for count in least)
 
 
 def stock_from_term(text: str | None) -> Availability:
@@ -111,7 +118,7 @@ def currency_at(node: Node, name: str) -> str | None:
 
 
 def gtin_at(node: Node) -> str | None:
-    codes = ((text_at(node, name) or "").replace("-", "").replace(" ", "") for name in GTIN_NAMES if name in node)
+    codes = (_NO_PART_OF_A_GTIN.sub("", text_at(node, name) or "") for name in GTIN_NAMES if name in node)
     return next((code for code in codes if _GTIN.fullmatch(code) and code.strip("0")), None)
 
 

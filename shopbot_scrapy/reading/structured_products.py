@@ -94,7 +94,11 @@ def open_graph_product(root: Element) -> DeclaredProduct | None:
         condition=CONDITIONS.get(term(tags.get("condition"))),
     )
     return DeclaredProduct(
-        name=text_at(tags, "title"), brand=text_at(tags, "brand"), image=text_at(tags, "image"), offers=(offer,)
+        name=text_at(tags, "title"),
+        gtin=gtin_at(tags),
+        brand=text_at(tags, "brand"),
+        image=text_at(tags, "image"),
+        offers=(offer,),
     )
 
 
@@ -108,13 +112,16 @@ def breadcrumbs(root: Element) -> list[str]:
 
 
 def _resolved(node: Node, by_id: Callable[[], dict[str, Node]]) -> Node:
-    """With the nodes that its properties refer to by `@id` put in place."""
+    """With the nodes that its properties and its offers' delivery terms refer to by `@id` put in place."""
 
     def target(value: Any) -> Any:
         is_reference = isinstance(value, dict) and value.keys() == {"@id"}
         return by_id().get(str(value["@id"]), value) if is_reference else value
 
-    return {name: [target(value) for value in values_of(node, name)] for name in node}
+    resolved = {name: [target(value) for value in values_of(node, name)] for name in node}
+    offers = children_of(resolved, "offers")
+    terms = ([target(value) for value in values_of(offer, "shippingDetails")] for offer in offers)
+    return resolved | {"offers": [offer | {"shippingDetails": own} for offer, own in zip(offers, terms, strict=True)]}
 
 
 def _product(node: Node) -> DeclaredProduct:
@@ -133,15 +140,19 @@ def _product(node: Node) -> DeclaredProduct:
     )
 
 
+def _given(node: Node, *names: str) -> Node:
+    return {name: node[name] for name in names if node.get(name) not in (None, [])}
+
+
 def _offers(product: Node, *, is_variant: bool) -> list[DeclaredOffer]:
     """An aggregate gives way to the offers within it. Some shops put the price on the product itself."""
     outer = (
         children_of(product, "offers") or children_of(product, "Offers") or ([product] if "price" in product else [])
     )
     passed_on = ("itemCondition", "sku", "mpn", "url", *GTIN_NAMES) if is_variant else ("itemCondition",)
-    inherited = {name: product.get(name) for name in passed_on}
+    inherited = _given(product, "shippingDetails", *passed_on)
     return [
-        declared_offer(inherited | {name: aggregate.get(name) for name in ("priceCurrency", "shippingDetails")} | offer)
+        declared_offer(inherited | _given(aggregate, "priceCurrency", "shippingDetails") | _given(offer, *offer))
         for aggregate in outer
         for offer in children_of(aggregate, "offers") or [aggregate]
         if is_for_everyone(offer)

@@ -278,8 +278,6 @@ AMOUNTS = {
     "same_everywhere": amounts("<p class=aaaa>$300.00</p><p class=bbbb>{price}</p>"),
     "lists_several": amounts("<p><i>{half}</i> <i>{lower}</i> <i>{higher}</i></p><p class=bbbb>{price}</p>"),
     "fixed_fraction": amounts("<p class=aaaa>{price}</p><p class=bbbb>{third}</p>"),
-    "icon": amounts("<p class=aaaa><svg></svg>{lower}</p><p class=bbbb>{price}</p>"),
-    "qualified": amounts("<p>{lower} qwixly zorm</p><p>Made to last, and checked by hand</p><b>{price}</b>"),
     "beside_usual_price": Case(
         listing(BODY.replace("<p>", "<p class=bbbb>") + "%s")
         % (*(f"<p class=aaaa>${item.lower}</p>" for item in ITEMS[:2]), "", "")
@@ -383,7 +381,7 @@ DOUBTS = {
     "declared_price": Case(listing(BODY.replace("<p>", "<p data-price={value}>"))),
     "unmarked_higher": amounts("<p>{price}</p><p>{higher}</p>"),
     "former_not_struck": amounts("<p>{price}</p><p class=old>{higher}</p>"),
-    "unexplained_lower": AMOUNTS["icon"],
+    "unexplained_lower": amounts("<p class=aaaa><svg></svg>{lower}</p><p class=bbbb>{price}</p>"),
     "witnesses_agree": PLAIN._replace(options={"witnesses": WITNESSES}),
     "witnesses_disagree": amounts("<p>{lower}</p>", options={"witnesses": WITNESSES}),
 }

@@ -113,3 +113,29 @@ VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=2) | st.dic
 @given(VALUES, VALUES)
 def test_malformed_terms_never_cost_the_price(details, specification):
     assert in_a_list({"shippingDetails": details, "priceSpecification": specification}).price == 6
+
+
+@both_readers
+def test_delivery_terms_may_stand_on_the_product_or_behind_a_reference(read):
+    assert read({}, shippingDetails=rate(4)).shipping == 4
+    terms = rate(3, **{"@id": "#post", "@type": "OfferShippingDetails"})
+    assert read({"shippingDetails": {"@id": "#post"}}, subjectOf=terms).shipping == 3
+
+
+@both_readers
+@pytest.mark.parametrize("facts", [{"ean": "4006381333931"}, {"gtin": "https://id.gs1.test/01/4006381333931"}])
+def test_other_ways_to_give_a_gtin(read, facts):
+    assert read({}, **facts).gtin == "4006381333931"
+
+
+def test_declared_free_delivery_does_not_reach_below_the_shown_threshold():
+    card = "<li><a href=/mug>Mug</a><b>$6</b><p>Free delivery over $50</p>"
+    (offer,) = WRAPPER.extract(page(script({"shippingDetails": rate(0)}, {}) + card))
+    assert (offer.shipping, offer.free_shipping_from) == (None, 50)
+
+
+def test_an_instalment_is_not_the_declared_price():
+    prices = [{"price": 2, "priceComponentType": "https://schema.org/Installment"}, {"price": 21}]
+    assert (
+        read_product(page(script({"price": None, "priceSpecification": prices}, {}) + "<h1>Blue mug</h1>")).price == 21
+    )

@@ -33,8 +33,14 @@ def in_json(shown):
         ("$20 or $4/month", 20, None, None),
         ("2,90 € (1,45 €/kg)", Decimal("2.90"), None, None),
         ("$18 – $31", 18, None, 31),
+        ("Only 79p", Decimal("0.79"), None, None),
     ],
 )
 def test_every_source_chooses_the_same_amount(read, shown, price, regular, highest):
     offer = read(shown)
     assert (offer.price, offer.regular_price, offer.max_price) == (price, regular, highest)
+
+
+@pytest.mark.parametrize(("shown", "price"), [("-,79", "0.79"), ("15.00 - 42.00", "15"), ("20.00 (save 5.00)", "20")])
+def test_json_needs_no_currency_sign(shown, price):
+    assert in_json(shown).price == Decimal(price)

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from scrapy.http import HtmlResponse
 
-from shopbot_scrapy import induce, read_product
+from shopbot_scrapy import Wrapper, induce, read_product
 from shopbot_scrapy.reading.prices import price_in_text
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
@@ -85,6 +85,99 @@ def test_a_multi_buy_is_not_the_price(read, terms, price):
 )
 def test_a_members_price_is_not_the_price(read, terms, price):
     assert read(terms).price == Decimal(price)
+
+
+@both_readers
+@pytest.mark.parametrize(
+    "other",
+    [
+        "<p>£16.00 with Qwixly</p>",
+        "<p>Qwixly price <b>£16.00</b></p>",
+        "<p>Members save 20%: £16.80</p>",
+        "<p>Case of 6: £110.00</p>",
+        "<p>(£3.50 each)</p>",
+        "<p><img src=/i/7.svg>£16.00</p>",
+        "<p class=sale><img src=/i/7.svg alt='Club price'>£16.00</p>",
+        "<p>£9.50 by night delivery</p>",
+        "<p>64p</p>",
+    ],
+)
+def test_the_plain_amount_is_the_price_in_either_order(read, other):
+    plain, other = "<p class=row>£21.00</p>", other.replace("<p>", "<p class=row>")
+    assert (read(plain + other).price, read(other + plain).price) == (21, 21)
+
+
+@both_readers
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "<ul><li>1+ £21.00</li><li>10+ £19.00</li></ul>",
+        "<table><tr><th>Price</th><th>Delivery</th></tr><tr><td>£21.00</td><td>£4.00</td></tr></table>",
+        "<span>£25.00</span> <span><span class=sr-only>What it costs today</span>£21.00</span>",
+        "<p class=ed-price>£9.00</p><p class=ed-price>£30.00</p><p class=ed-price>£7.00</p><h4 class=price>£21.00</h4>",
+        "<p>Free delivery with Prime</p><p>£21.00</p>",
+        "21,00 € Qwixly zorm 5,00 €",
+    ],
+)
+def test_the_price_is_told_from_its_neighbours(read, terms):
+    offer = read(terms)
+    assert (offer.price, offer.notes) == (21, [])
+
+
+def test_a_members_label_counts_from_outside_the_prices_block():
+    card = "<li><p>Family price</p><h3>Sofa</h3><div>$169</div><p>Regular price $199</p></li>"
+    assert Wrapper(records="li", title=("h3",), price=("div",)).extract(page(card))[0].price == 199
+
+
+@both_readers
+@pytest.mark.parametrize(
+    "terms",
+    ["<s>£1.20</s> 79p", "Was £1.20 Now 79p", "79<sup>p</sup> <i>£1.58/kg</i>", "79p - £1.50", "<s>$1.29</s> 79 ¢"],
+)
+def test_pence_and_cents(read, terms):
+    assert read(terms).price == Decimal("0.79")
+
+
+@pytest.mark.parametrize(("shown", "currency"), [("64p", "EUR"), ("2p tent", "GBP")])
+def test_a_count_is_not_pence(shown, currency):
+    wrapper = Wrapper(records="li", title=("h3",), price=("p",), currency=currency)
+    assert wrapper.extract(page(f"<li><h3>Atlas</h3><p>{shown}</p></li>"))[0].price is None
+
+
+def test_a_colon_may_stand_before_the_cents_of_kronor():
+    assert price_in_text("1 299:90 kr").current.value == Decimal("1299.90")
+
+
+@both_readers
+@pytest.mark.parametrize(
+    ("notice", "shipping", "free_from"),
+    [
+        ("Delivery to Wales: £9.50", Decimal("9.50"), None),
+        ("Standard delivery (3-5 days): £4", 4, None),
+        ("+ 99p delivery", Decimal("0.99"), None),
+        ("From £50 free delivery", None, 50),
+        ("Add £29 more for free delivery", None, None),
+        ("Members get free delivery", None, None),
+    ],
+)
+def test_delivery_in_more_words(read, notice, shipping, free_from):
+    offer = read(f"<p>{notice}</p><p>£21.00</p>")
+    assert (offer.price, offer.shipping, offer.free_shipping_from) == (21, shipping, free_from)
+
+
+@both_readers
+@pytest.mark.parametrize(
+    "notice",
+    ["Ab 12.03. wieder auf Lager", "Åter i lager 12 mars", "Back <b>in stock</b> soon", "En stock sous 9 jours"],
+)
+def test_what_is_coming_back_is_not_in_stock(read, notice):
+    assert read(f"<p>£21.00</p><p>{notice}</p>").availability in ("out_of_stock", "preorder")
+
+
+@both_readers
+@pytest.mark.parametrize("notice", ["Back in stock", "Back in stock, 5 left", "Almost sold out", "Bientôt épuisé"])
+def test_what_is_back_or_low_is_in_stock(read, notice):
+    assert read(f"<p>£21.00</p><p>{notice}</p>").availability == "in_stock"
 
 
 def test_a_conditional_price_with_no_other_says_so():

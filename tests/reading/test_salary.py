@@ -19,6 +19,8 @@ from shopbot_scrapy.reading.salary import read_salary
         ("от 100 000 до 150 000 ₽ за месяц", (100000, 150000, "RUB", "month")),
         ("年収400万円～600万円", (4000000, 6000000, "JPY", "year")),
         ("Monthly salary: 3 000 zł", (3000, 3000, "PLN", "month")),
+        ("80 000 – 95 000 Kč/měsíc", (80000, 95000, "CZK", "month")),
+        ("£80,000/yr - £95,000/yr", (80000, 95000, "GBP", "year")),
         ("2 posts, $90,000", (90000, 90000, None, None)),
         ("60000 - 70000", (60000, 70000, None, None)),
     ],

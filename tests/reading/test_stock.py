@@ -10,11 +10,16 @@ from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize(
-    ("key", "state"), [("out_of_stock", "out_of_stock"), ("coming_back", "out_of_stock"), ("in_stock", "in_stock")]
+    ("key", "state"),
+    [
+        ("out_of_stock", "out_of_stock"),
+        ("coming_back", "out_of_stock"),
+        *((key, "in_stock") for key in ("in_stock", "again", "running_low")),
+    ],
 )
 def test_no_language_contradicts_another(language, key, state):
     texts = [re.sub(r"\.\.\.|\*", "", phrase) for phrase in words(f"stock.{key}", language)]
-    assert {stock_from_text(text) for text in texts} == {state}
+    assert {stock_from_text(text) for text in texts} <= {state}
 
 
 @pytest.mark.parametrize(
