@@ -1,13 +1,17 @@
 """Sends the outbox through Apprise."""
 
 import asyncio
+import json
 import logging
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from apprise import Apprise, AppriseAsset, NotifyFormat, OverflowMode
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMode
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.watching.outbox import claim_alert, due_alerts, settle_alert
@@ -16,7 +20,7 @@ TITLE = "ShopBot"
 ADDRESSES_AT_ONCE = 64
 _ROOM_FOR_THE_TITLE = 32
 _NTFY_BYTES = 4096
-"""ntfy turns a longer message into an attachment, or refuses it. Apprise allows it more."""
+"""A longer message becomes an attachment, or is refused. So does one that JSON's escapes make twice as long."""
 
 # Their messages quote the address, which holds the secret.
 for _library in ("apprise", "urllib3"):
@@ -34,23 +38,28 @@ def send(address: str, body: str) -> bool:
     apprise = Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0))
     for service in apprise:
         if service.overflow_mode == OverflowMode.UPSTREAM:
-            room = _NTFY_BYTES if service.service_name == "ntfy" else service.body_maxlen
-            body = shortened(body, room - _ROOM_FOR_THE_TITLE, service.body_max_line_count)
+            body = shortened(body, partial(_fits, service))
     return bool(apprise.notify(body, title=TITLE, body_format=NotifyFormat.TEXT))
 
 
-def shortened(body: str, most_bytes: int, most_lines: int = 0) -> str:
+def shortened(body: str, fits: Callable[[str], bool]) -> str:
     r"""The heading and as many whole lines as fit, with a count of the rest. The first is cut if even it does not fit.
 
-    >>> shortened("kettle\nAlder 10.00\nBirch 12.00\nCedar 14.00", 32)
+    >>> shortened("kettle\nAlder 10.00\nBirch 12.00\nCedar 14.00", lambda text: len(text) < 32)
     'kettle\nAlder 10.00\nand 2 more'
     """
     lines = body.split("\n")
-    for count in range(min(len(lines), most_lines - 1 if 0 < most_lines < len(lines) else len(lines)), 1, -1):
-        rest = [f"and {len(lines) - count} more"] * (count < len(lines))
-        if len((text := "\n".join([*lines[:count], *rest])).encode()) <= most_bytes:
-            return text
-    return "\n".join(lines[1:2] or lines).encode()[:most_bytes].decode(errors="ignore")
+    first = (lines[1:] or lines)[0]
+    fewer = ("\n".join([*lines[:count], f"and {len(lines) - count} more"]) for count in range(len(lines) - 1, 1, -1))
+    cut = (first[:length] for length in range(len(first), 0, -1))
+    return next(filter(fits, chain([body], fewer, cut)), first)
+
+
+def _fits(service: NotifyBase, body: str) -> bool:
+    text = body + " " * _ROOM_FOR_THE_TITLE
+    if service.service_name == "ntfy":
+        return len(text.encode()) <= _NTFY_BYTES and len(json.dumps(text)) <= service.body_maxlen
+    return len(text.encode()) <= service.body_maxlen and not 0 < service.body_max_line_count <= text.count("\n")
 
 
 class Sender:

@@ -22,30 +22,35 @@ from tests.web.support import PATIENCE, Receiver
 
 HEADING = "bouilloire: below 30 EUR"
 OFFERS = [f"Théière <b>n°{rank}</b> & co at shop: {rank}.50 EUR https://shop.example/{rank}" for rank in range(200)]
+CYRILLIC = [f"Электрический чайник из нержавеющей стали, модель {rank}: {rank}.50 EUR" for rank in range(200)]
 SHORT, LONG = "\n".join([HEADING, *OFFERS[:2]]), "\n".join([HEADING, *OFFERS])
 
 
 class Ntfy(Receiver):
-    """Publishing as JSON: a POST to the root, with the topic in the body, and a message of at most 4,096 bytes."""
+    """Publishing as JSON is a POST of at most 8,192 bytes to the root. This server takes no attachments."""
 
     def answer(self, request):
-        published = json.loads(request.body)
-        if (request.path, published["topic"]) != ("/", "prices") or len(published["message"].encode()) > 4096:
+        if len(request.body) > 8192:
             return Answer('{"code": 41303, "http": 413}', 413)
+        published = json.loads(request.body) if request.path == "/" else None
+        if not published or len(published["message"].encode()) > 4096:
+            return Answer('{"code": 40014, "http": 400}', 400)
+        assert published["topic"] == "prices"
         self.messages.put(published["message"])
         return Answer('{"event": "message"}')
 
 
 class Telegram(Receiver):
-    """sendMessage: at most 4,096 characters once the entities are parsed, and no tag that it does not know."""
+    """sendMessage: at most 4,096 characters once the entities are parsed, and no tag or entity unknown to it."""
 
     def answer(self, request):
         sent = json.loads(request.body)
         text = html.unescape(re.sub("</?b>", "", sent["text"]))
-        is_wrong = sent["parse_mode"] != "HTML" or re.search("<(?!/?b>)", sent["text"]) or len(text) > 4096
+        has_unknown = re.search(r"<(?!/?b>)|&(?!(lt|gt|amp|quot|#\w+);)", sent["text"])
+        is_wrong = sent["parse_mode"] != "HTML" or has_unknown or len(text) > 4096
         if is_wrong or (request.path, sent["chat_id"]) != ("/bot123456789:token/sendMessage", 42):
             return Answer('{"ok": false, "error_code": 400, "description": "Bad Request"}', 400)
-        self.messages.put(text.replace("\r\n", "\n").replace("\xa0", " "))
+        self.messages.put(text.replace("\r\n", "\n"))
         return Answer('{"ok": true, "result": {}}')
 
 
@@ -66,17 +71,18 @@ def test_an_alert_arrives_with_a_shops_text_as_text(service):
     assert messages.get_nowait().strip().endswith(SHORT)
 
 
-def test_a_long_alert_arrives_as_one_message_with_the_best_offers(service):
+@pytest.mark.parametrize("offers", [OFFERS, CYRILLIC], ids=["Latin", "Cyrillic"])
+def test_a_long_alert_arrives_as_one_message_with_the_best_offers(service, offers):
     address, messages = service
-    assert send(address, LONG)
+    assert send(address, "\n".join([HEADING, *offers]))
     *kept, rest = messages.get_nowait().partition(HEADING)[2].strip().splitlines()
-    assert len(kept) > 20 and kept == OFFERS[: len(kept)]
-    assert rest == f"and {len(OFFERS) - len(kept)} more"
+    assert len(kept) > 20 and kept == offers[: len(kept)]
+    assert rest == f"and {len(offers) - len(kept)} more"
     assert messages.empty()
 
 
 def test_the_best_offer_is_what_fits_in_a_text_message():
-    assert shortened(LONG, 40) == OFFERS[0][:37]
+    assert shortened(LONG, lambda text: len(text.encode()) <= 40) == OFFERS[0][:37]
 
 
 def test_an_alert_arrives_by_mail():
