@@ -130,7 +130,7 @@ class Tools:
         return {"removed": number}
 
     async def _crawl(self, spider: str, arguments: Mapping[str, str]) -> Any:
-        """One at a time, since each crawl keeps a pace of its own."""
+        """One at a time, or a search would wait behind a list at every shop and miss its deadline."""
         async with self._one_crawl:
             crawler = self._runner.create_crawler(spider)
             crawling = self._runner.crawl(crawler, **arguments)

@@ -41,6 +41,8 @@ class Plan(Struct, frozen=True):
 def plan_from(search: Mapping[str, str], rule: Mapping[str, str], minutes: int) -> Plan:
     """Takes the values as they were typed."""
     search = {name: " ".join(value.split()) for name, value in search.items() if value.strip()}
+    if "list" in search and (others := sorted(search.keys() - {"list"})):
+        raise WrongCallError(f"a saved list's watch takes no {others[0]}; save the list again to change it")
     if is_address(search.get("q", "")):
         if filters := sorted(search.keys() - {"q", "domain"}):
             raise WrongCallError(f"a watch on one product page takes no {filters[0]}")

@@ -1,10 +1,11 @@
-"""Checks the watches that are due in one crawl, so that they share each host's pace. Equal searches are made once."""
+"""Checks the watches that are due in one crawl. Equal searches are made once."""
 
 import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from shopbot_scrapy.comparison.search import DEFAULT_DEADLINE, Search
@@ -16,6 +17,7 @@ from shopbot_scrapy.shopping.addresses import open_address
 from shopbot_scrapy.shopping.directory import ShopDirectory
 from shopbot_scrapy.shopping.product_pages import ANOTHER_PRODUCT, ProductPage
 from shopbot_scrapy.shopping.selection import ShopSelection
+from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.history import listings_of, record_prices
 from shopbot_scrapy.storage.rates import load_rates
 from shopbot_scrapy.text import counted, one_line
@@ -28,6 +30,8 @@ CHECKS_AT_ONCE = 8
 DEADLINE_SECONDS = CHECKS_AT_ONCE * DEFAULT_DEADLINE
 """Searches that run together wait for each other at every host."""
 MOST_CONFIRMATIONS = 20
+LANES = ("offers", "lists")
+"""Each has crawls of its own, since a price list can take hours."""
 
 watches_checked = object()
 """A signal that a check has been saved, perhaps with alerts."""
@@ -43,13 +47,18 @@ class Findings(NamedTuple):
     """Otherwise the best offer that was known stands."""
 
 
+def due_in_lane(folder: Path, lane: str, early: bool) -> list[Watch]:
+    due = due_watches(folder, time.time(), early)
+    return [watch for watch in due if (watch.plan.rule.kind == "digest") == (lane == "lists")]
+
+
 class WatchSpider(BaseSpider):
     name = "watch"
-    parameters = ("early",)
+    parameters = ("lane", "early")
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.failure: StorageError | None = None
-        self._early = bool(arguments.get("early"))
+        self._lane, self._early = arguments.get("lane", ""), bool(arguments.get("early"))
         self._folder = self.learned.folder
         self._selections: dict[str, ShopSelection] = {}
 
@@ -65,7 +74,7 @@ class WatchSpider(BaseSpider):
 
     def _due_by_search(self) -> list[list[Watch]]:
         alike: defaultdict[object, list[Watch]] = defaultdict(list)
-        for watch in due_watches(self._folder, time.time(), self._early):
+        for watch in due_in_lane(self._folder, self._lane, self._early):
             arguments = _search_arguments(watch.plan) | {"q": watch.plan.search.get("q", "").lower()}
             alike[watch.plan.page or frozenset(arguments.items())].append(watch)
         return list(alike.values())
@@ -132,6 +141,7 @@ class WatchSpider(BaseSpider):
         if any(watch.best and _is_another_product(page, offer, watch.best) for watch in watches):
             return Findings(ANOTHER_PRODUCT)
         offer.match, offer.checked = "exact", True
+        load_deliveries(self._folder).get(shop, Delivery()).apply_to(offer)
         [listing] = await asyncio.to_thread(record_prices, self._folder, [offer], now)
         status = "its page was read" if offer.price is not None else "its page shows no price"
         return Findings(status, {url: offer}, reports, _best(listing, offer, now), is_answer=True)

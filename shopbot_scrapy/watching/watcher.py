@@ -2,21 +2,24 @@
 
 import asyncio
 import logging
-import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 from scrapy.crawler import AsyncCrawlerRunner
 
+from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.watching.notifying import Sender, check_address, send
+from shopbot_scrapy.watching.pace import share_pace
 from shopbot_scrapy.watching.plans import Plan, plan_from
-from shopbot_scrapy.watching.spider import WatchSpider, watches_checked
-from shopbot_scrapy.watching.store import add_watch, change_watch, due_watches, load_address, load_watch
+from shopbot_scrapy.watching.spider import LANES, WatchSpider, due_in_lane, watches_checked
+from shopbot_scrapy.watching.store import add_watch, change_watch, load_address, load_watch
 
 TICK_SECONDS = 5
 
@@ -25,10 +28,11 @@ class Watcher:
     """Takes values as they were typed."""
 
     def __init__(self, runner: AsyncCrawlerRunner, folder: Path) -> None:
+        share_pace(runner.settings)  # its crawls run beside each other, and beside a visitor's
         self._runner = runner
         self._folder = folder
         self._sender = Sender(folder)
-        self._one_crawl = asyncio.Lock()
+        self._one_crawl: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._changed = asyncio.Event()
 
     def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
@@ -78,20 +82,23 @@ class Watcher:
         """
         failures = self._sender.failures
         await self._sender.start_sending(early)
-        await self._crawl(early)
+        await for_each(LANES, partial(self._crawl, early=early), len(LANES))
         await self._sender.wait(patience)
         return self._sender.failures - failures
 
     async def keep_checking(self) -> None:
-        await asyncio.gather(_keep_doing(self._crawl, self._changed), _keep_doing(self._sender.start_sending))
+        await asyncio.gather(
+            _keep_doing(partial(self._crawl, "offers"), self._changed),
+            _keep_doing(partial(self._crawl, "lists")),
+            _keep_doing(self._sender.start_sending),
+        )
 
-    async def _crawl(self, early: bool = False) -> None:
-        """One at a time, since each crawl keeps a pace of its own."""
-        async with self._one_crawl:
-            if await asyncio.to_thread(due_watches, self._folder, time.time(), early):
+    async def _crawl(self, lane: str, early: bool = False) -> None:
+        async with self._one_crawl[lane]:
+            if await asyncio.to_thread(due_in_lane, self._folder, lane, early):
                 crawler = self._runner.create_crawler(WatchSpider)
                 crawler.signals.connect(self._sender.start_sending, watches_checked)
-                await self._runner.crawl(crawler, early="yes" if early else "")
+                await self._runner.crawl(crawler, lane=lane, early="yes" if early else "")
                 if failure := cast(WatchSpider, crawler.spider).failure:
                     raise failure
 

@@ -2,6 +2,8 @@ import json
 import re
 import shlex
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
@@ -10,7 +12,7 @@ from shopbot_scrapy.watching.plans import Plan
 from shopbot_scrapy.watching.rules import Rule, Verdict
 from shopbot_scrapy.watching.store import add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT, Answer, Shop
-from tests.web.support import PATIENCE, Receiver, SaleShop, running_server
+from tests.web.support import PATIENCE, Receiver, SaleShop, SlowShop, running_server
 
 BARGAIN = ("alder", "kettle", "--below=11", "--currency=usd")
 
@@ -109,6 +111,39 @@ def test_watches_are_checked_in_one_crawl_and_equal_searches_once(bot, serve):
     assert done.stdout.count("1 of 1 shop answered") == 8
     assert sorted(one.values["q"] for one in shop.asked if one.path == "/search") == ["blender", "kettle", "toaster"]
     assert done.stderr.count("Spider opened") == 1
+
+
+def test_a_price_list_that_is_under_way_holds_up_no_other_watch(server, serve):
+    slow, quick, receiver = server.learn(serve(SlowShop())), serve(Shop()), serve(Receiver())
+    server.client.put("/api/lists/kitchen", content="Alder kettle").raise_for_status()
+    with slow.stalling():
+        digest = server.client.post("/api/lists/kitchen/schedule").json()["id"]
+        assert slow.stalled.wait(PATIENCE)
+        server.watch({"q": f"{quick.home}item/0"}, "below", "11", notify=receiver.address)
+        assert "Alder kettle" in receiver.messages.get(timeout=PATIENCE)
+        assert server.client.get(f"/api/watches/{digest}").json()["checked_at"] is None
+    refusal = server.client.patch(f"/api/watches/{digest}", json={"search": {"q": "kettle"}})
+    assert "takes no q" in refusal.json()["detail"]
+
+
+def test_watches_and_visitors_keep_to_one_pace_for_a_host(bot, serve):
+    shop, delay = serve(Shop()), 0.4
+    assert bot.learn(shop).returncode == 0
+    with running_server(bot, f"--set=DOWNLOAD_DELAY={delay}") as server, ThreadPoolExecutor() as visitors:
+        shop.asked.clear()
+        started = time.monotonic()
+        server.watch({"q": "blender"}, "new")
+        searches = [visitors.submit(server.client.get, f"/api/offers?q={words}") for words in ("kettle", "toaster")]
+        assert all(search.result().json()["offers"] for search in searches)
+        assert time.monotonic() - started > delay * (len(shop.asked) - 2)
+
+
+def test_a_pages_limit_counts_the_delivery_that_was_set(server, serve):
+    shop = server.learn(serve(Shop()))
+    server.client.patch(f"/api/shops/{shop.name}", json={"shipping": 3}).raise_for_status()
+    watches = [server.watch({"q": f"{shop.home}item/0"}, "below", limit) for limit in ("11", "14")]
+    server.check()
+    assert [len(server.alerts(watch)) for watch in watches] == [0, 1]
 
 
 def test_a_slow_webhook_holds_up_no_check(server, serve):
