@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -39,6 +40,12 @@ class Saving(Struct, frozen=True):
     """In that page's currency, with the delivery that is known; 0 if no shop is cheaper, None if none compares."""
     shop: str | None
     remark: str
+
+
+class _Total(NamedTuple):
+    total: Decimal
+    shop: str
+    lacks_delivery: bool
 
 
 class _MatchedResults(Results):
@@ -140,22 +147,34 @@ class AddressSearch(Search):
 
 
 def _saving(pasted: Offer, ranked: list[Offer], rates: Rates) -> Saving:
-    own = total_in(pasted.currency, pasted, rates)
-    start = f"Your page has {pasted.title} " + (f"at {money(own, pasted.currency)}" if own else "with no price")
-    start += ", sold out." if pasted.availability == "out_of_stock" else "."
-    totals = [
-        (total, offer.shop, shipping_due(offer) is None)
+    currency, is_sold_out = pasted.currency, pasted.availability == "out_of_stock"
+    own = total_in(currency, pasted, rates)
+    price = f"at {money(own, currency)}{' with delivery' * (own != pasted.price)}" if own else "with no price"
+    start = f"Your page has {pasted.title} {price}{', sold out' * is_sold_out}."
+    sure, near = (_cheapest(ranked, match, currency, rates) for match in ("exact", "near"))
+    amount, shop = None, None
+    if sure is None:
+        remark = "No shop surely has it at a price that can be compared."
+    elif own is None or is_sold_out:
+        shop, remark = sure.shop, f"It is {money(sure.total, currency)} at {sure.shop}."
+    elif sure.total >= own:
+        amount, remark = Decimal(0), "No shop has it for less."
+    else:
+        amount, shop = own - sure.total, sure.shop
+        unknown = ", less its delivery, which is unknown" * (sure.lacks_delivery and shipping_due(pasted) is not None)
+        remark = f"You save {money(amount, currency)} ({amount / own:.0%}) at {shop}{unknown}."
+    if near and sure and near.total < min(sure.total, own or sure.total):
+        remark += f" An offer at {near.shop}, for {money(near.total, currency)}, may be the same product."
+    return Saving(pasted, amount, shop, f"{start} {remark}")
+
+
+def _cheapest(ranked: list[Offer], match: str, currency: str | None, rates: Rates) -> _Total | None:
+    """Of those that can be bought, and that no filter has set aside."""
+    totals = (
+        _Total(total, offer.shop, shipping_due(offer) is None)
         for offer in ranked
-        if offer.match == "exact" and not (offer.set_aside or offer.suspect or offer.availability == "out_of_stock")
-        if (total := total_in(pasted.currency, offer, rates)) is not None
-    ]
-    if not totals:
-        return Saving(pasted, None, None, f"{start} No shop surely has it at a price that can be compared.")
-    lowest, shop, lacks_delivery = min(totals)
-    if own is None:
-        return Saving(pasted, None, shop, f"{start} It is {money(lowest, pasted.currency)} at {shop}.")
-    if lowest >= own:
-        return Saving(pasted, Decimal(0), None, f"{start} No shop has it for less.")
-    saved = f"{money(own - lowest, pasted.currency)} ({(own - lowest) / own:.0%})"
-    unknown = ", less its delivery, which is unknown" if lacks_delivery and shipping_due(pasted) is not None else ""
-    return Saving(pasted, own - lowest, shop, f"{start} You save {saved} at {shop}{unknown}.")
+        if offer.match == match and offer.set_aside in (None, offer.match_reason)
+        if not offer.suspect and offer.availability != "out_of_stock"
+        if (total := total_in(currency, offer, rates)) is not None
+    )
+    return min(totals, default=None)

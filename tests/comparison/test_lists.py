@@ -197,6 +197,9 @@ def test_a_pasted_address_is_found_by_its_barcode_and_shows_the_saving(bot, riva
     done = bot.shopbot("shop", stranger.link("Alder kettle"), "--json", *QUICKLY)
     assert [(offer["title"], offer["match"]) for offer in json.loads(done.stdout)] == [("Kessel von Alder", "exact")]
     assert "You save 10.00 USD (25%) at ann." in done.stderr
+    stranger.sold_out = {"Alder kettle"}
+    done = bot.shopbot("shop", stranger.link("Alder kettle"), *QUICKLY)
+    assert "sold out. It is 30.00 USD at ann. An offer at bob, for 20.00 USD, may be the same" in done.stdout
     gone = bot.shopbot("shop", f"{stranger.home}item/9", *QUICKLY)
     assert (gone.returncode, "no such page" in gone.stderr) == (1, True)
 
