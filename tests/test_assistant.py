@@ -94,4 +94,4 @@ def test_history_has_what_the_searches_saw(results):
 def test_a_watch_is_added_listed_and_removed(results):
     (watch,) = data(results["watches"])["watches"]
     assert (watch["number"], watch["watching"], watch["rule"]) == (1, "kettle", "a drop of 10%")
-    assert data(results["watches after"]) == {}
+    assert data(results["watches after"]) == {"watches": []}

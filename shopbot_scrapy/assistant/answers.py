@@ -25,13 +25,14 @@ Answer = dict[str, Any]
 
 
 def marked(**parts: object) -> Answer:
-    return {"notice": NOTICE, "untrusted": _tidied(msgspec.to_builtins(parts))}
+    """The first part is the answer itself, and is given even if it is empty."""
+    return {"notice": NOTICE, "untrusted": {next(iter(parts)): []} | _tidied(msgspec.to_builtins(parts))}
 
 
 def of_search(offers: Sequence[Offer], reports: Iterable[ShopReport], caveats: list[str], rows: int) -> Answer:
     return marked(
         offers=[_offer(offer) for offer in offers[:rows]],
-        further_offers=max(0, len(offers) - rows),
+        further_offers=len(offers[rows:]) or None,
         caveats=caveats,
         failed_shops=_failures(reports),
     )
@@ -39,7 +40,7 @@ def of_search(offers: Sequence[Offer], reports: Iterable[ShopReport], caveats: l
 
 def of_price_list(prices: PriceList) -> Answer:
     rows = [_price_row(row) for row in prices.rows]
-    return marked(currency=prices.currency, products=rows, caveats=prices.caveats, failed_shops=_failures(prices.shops))
+    return marked(products=rows, currency=prices.currency, caveats=prices.caveats, failed_shops=_failures(prices.shops))
 
 
 def of_basket(basket: Basket) -> Answer:
@@ -57,9 +58,9 @@ def of_basket(basket: Basket) -> Answer:
         for order in basket.orders
     ]
     return marked(
+        orders=orders,
         total=basket.total,
         currency=basket.currency,
-        orders=orders,
         missing=[{"product": one.product, "reason": one.reason} for one in basket.missing],
         saving=basket.saving_remark,
         caveats=basket.caveats,
@@ -70,7 +71,7 @@ def of_history(prices: Sequence[PastPrice]) -> Answer:
     listings = [list(seen) for _, seen in groupby(prices, key=lambda price: price.listing)]
     return marked(
         listings=[_price_changes(seen) for seen in listings[:MOST_ROWS]],
-        further_listings=max(0, len(listings) - MOST_ROWS),
+        further_listings=len(listings[MOST_ROWS:]) or None,
     )
 
 
