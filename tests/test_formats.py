@@ -121,7 +121,7 @@ def test_a_watch_with_its_memory_and_an_unsent_alert(folder):
 
     settle_check(folder, watch, STORED_AT + 1, "checked", judge)
     assert remembered == {listing_of(KETTLE): Seen(KETTLE.price, "EUR", "in_stock")}
-    assert "12.50 EUR" in claim_alert(folder, STORED_AT).body
+    assert "12.50 EUR" in claim_alert(folder, STORED_AT, number=1).body
 
 
 def test_removing_a_shop_clears_its_rows_and_keeps_its_prices(folder):

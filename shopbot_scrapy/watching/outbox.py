@@ -81,13 +81,13 @@ def due_alerts(folder: Path, now: float, early: bool) -> list[tuple[int, str]]:
         return [(number, notify) for number, notify in rows]
 
 
-def claim_alert(folder: Path, now: float, number: int | None = None, early: bool = False) -> ClaimedAlert | None:
-    """That alert, or else the oldest, if it is due."""
+def claim_alert(folder: Path, now: float, number: int, early: bool = False) -> ClaimedAlert | None:
+    """If it is due."""
     with transaction(folder) as database:
         row = database.execute(
             f"""
             UPDATE alerts SET due_at = :now + {CLAIM_SECONDS}
-            WHERE id = (SELECT min(id) FROM alerts WHERE id = coalesce(:id, id) AND {_IS_DUE})
+            WHERE id = :id AND {_IS_DUE}
             RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
             """,
             {"now": now, "id": number, "early": early},

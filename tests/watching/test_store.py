@@ -41,11 +41,11 @@ def test_a_check_of_a_search_that_was_edited_meanwhile_is_dropped(tmp_path, watc
 
 def test_checks_and_alerts_go_on_after_the_clock_was_ahead(tmp_path, watch):
     store.settle_check(tmp_path, watch, YEAR, "in the future", news)
-    outbox.settle_alert(tmp_path, outbox.claim_alert(tmp_path, YEAR), sent=False, now=YEAR)
+    outbox.settle_alert(tmp_path, outbox.claim_alert(tmp_path, YEAR, number=1), sent=False, now=YEAR)
     assert [store.claim_watch(tmp_path, watch, 100, early=False) for _ in range(2)] == [True, False]
     store.settle_check(tmp_path, watch, 100, "today", lambda memory: Verdict(memory, []))
     assert store.load_watch(tmp_path, 1).status == "today"
-    assert outbox.claim_alert(tmp_path, 100)
+    assert outbox.claim_alert(tmp_path, 100, number=1)
 
 
 def test_a_claim_made_while_the_clock_was_ahead_is_not_waited_for(tmp_path, watch):
@@ -55,20 +55,20 @@ def test_a_claim_made_while_the_clock_was_ahead_is_not_waited_for(tmp_path, watc
 
 def test_an_alert_is_retried_until_it_is_sent(tmp_path, watch):
     store.settle_check(tmp_path, watch, 1, "", news)
-    alert = outbox.claim_alert(tmp_path, 1)
-    assert outbox.claim_alert(tmp_path, 1, early=True) is None
+    alert = outbox.claim_alert(tmp_path, 1, number=1)
+    assert outbox.claim_alert(tmp_path, 1, number=1, early=True) is None
     outbox.settle_alert(tmp_path, alert, sent=False, now=1)
-    assert outbox.claim_alert(tmp_path, 2) is None
-    assert outbox.claim_alert(tmp_path, 1 + outbox.RETRY_SECONDS) == alert
+    assert outbox.claim_alert(tmp_path, 2, number=1) is None
+    assert outbox.claim_alert(tmp_path, 1 + outbox.RETRY_SECONDS, number=1) == alert
     outbox.settle_alert(tmp_path, alert, sent=True, now=100)
-    assert outbox.claim_alert(tmp_path, 10**6) is None
+    assert outbox.claim_alert(tmp_path, 10**6, number=1) is None
 
 
 def test_an_alert_that_waits_goes_to_the_mended_address(tmp_path, watch):
     store.settle_check(tmp_path, watch, 1, "", news)
-    outbox.settle_alert(tmp_path, outbox.claim_alert(tmp_path, 1), sent=False, now=1)
+    outbox.settle_alert(tmp_path, outbox.claim_alert(tmp_path, 1, number=1), sent=False, now=1)
     store.change_watch(tmp_path, 1, PLAN, "json://127.0.0.1/mended", paused=False)
-    assert outbox.claim_alert(tmp_path, 2).notify.endswith("mended")
+    assert outbox.claim_alert(tmp_path, 2, number=1).notify.endswith("mended")
 
 
 def test_a_new_limit_is_held_against_the_prices_already_seen(tmp_path, watch):
