@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.commands.main import app
+from shopbot_scrapy.storage.lists import SavedList, save_list
 from tests.plumbing import describe
 from tests.support import Shop
 
@@ -56,3 +57,9 @@ def test_data_goes_to_stdout_and_progress_to_stderr(bot, serve):
     (bot.learned / f"{other.name}.json").write_text("{")
     listed = {row["shop"]: row for row in json.loads(bot.shopbot("shops", "--json").stdout)}
     assert (listed[shop.name]["asked_through"], "damaged" in listed[other.name]["error"]) == ("form", True)
+
+
+def test_letters_that_the_output_cannot_take_are_no_crash(bot):
+    save_list(bot.learned, "чай", SavedList([]))
+    bot.environment["PYTHONIOENCODING"] = "cp1252"
+    assert bot.shopbot("lists").stdout == "???: 0 products\n"

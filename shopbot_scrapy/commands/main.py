@@ -1,7 +1,9 @@
 """The `shopbot` command."""
 
 import os
+import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 
 import typer
 from scrapy.cmdline import execute
@@ -66,5 +68,7 @@ def crawl(context: typer.Context) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows, for one, cannot take every shop's letters
+        sys.stdout.reconfigure(errors="replace")
     with exit_on_error():
         app(prog_name="shopbot")

@@ -23,6 +23,7 @@ from shopbot_scrapy.commands.terminal import (
     print_json,
     showing_progress,
 )
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def shop(
     verbose: VerboseOption = False,
 ) -> None:
     """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
+    if not (words or attribute or profile):
+        raise WrongCallError("say what to look for, as in `shopbot shop blue kettle`")
     arguments = {
         "q": " ".join(words or ()),
         "domain": domain,

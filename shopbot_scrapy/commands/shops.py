@@ -112,10 +112,12 @@ def set_(
     learned = learned_shops(changes)
     home = learned.load(learned.require(name)).home if typed else ""
     access = AccessSettings(learned).of(home).changed(typed) if typed else None
-    name = set_shop(learned, name, name=new_name, shipping=shipping, free_from=free_from)
-    if access is None:
+    old_name, name = name, set_shop(learned, name, name=new_name, shipping=shipping, free_from=free_from)
+    if new_name is not None:
+        err.print(one_line(f"{old_name} is now named {name}."))
+    if (shipping, free_from) != (None, None):
         err.print(f"{one_line(name)}: delivery is {_delivery_terms(learned, name)}.")
-    else:
+    if access is not None:
         save_access(learned.folder, name, home, access)
         err.print(f"{one_line(name)}: access settings: {access.describe()}.")
 

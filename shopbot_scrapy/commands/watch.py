@@ -192,7 +192,8 @@ def _print_watch(shown: Watch) -> None:
     words = f"{shown.plan.words} ({filters})" if (filters := wording.filters(shown)) else shown.plan.words
     lines = [f"{shown.id}  {words}: {shown.plan.rule}{service} ({wording.last_check(shown)}){unsent}"]
     if best := shown.best:
-        lines.append(f"   {wording.best_label(shown)}: {wording.best_price(best)}, {best.title} at {best.shop}")
+        offer = ", ".join(filter(None, [wording.best_price(best), f"{best.title} at {best.shop}"]))
+        lines.append(f"   {wording.best_label(shown)}: {offer}")
     if shown.checked_at or shown.paused:
         lines.append(f"   {wording.next_check(shown)}")
     for line in lines:

@@ -33,4 +33,6 @@ def best_label(watch: Watch) -> str:
 
 
 def best_price(best: BestOffer) -> str:
-    return money(best.price, best.currency) + (", sold out" if best.availability == "out_of_stock" else "")
+    """Empty for what has no price, such as a job."""
+    price = [] if best.price is None else [money(best.price, best.currency)]
+    return ", ".join(price + ["sold out"] * (best.availability == "out_of_stock"))
