@@ -41,6 +41,10 @@ class Found(msgspec.Struct, frozen=True):
     pasted: Saving | None = None
 
 
+class Refusal(msgspec.Struct, frozen=True):
+    detail: str
+
+
 class Health(msgspec.Struct, frozen=True):
     status: Literal["ok"]
     version: str

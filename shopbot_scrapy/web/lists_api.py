@@ -34,7 +34,9 @@ class _Upload:
     shops: Annotated[str, Query(description="The shops to ask: names apart by commas.")] = ""
     currency: Annotated[str, Query(description="The ISO 4217 code in which prices are compared.")] = ""
 
-    async def read(self, detail: str, **options: str) -> SavedList:
+    async def read(self, detail: str, **options: float | None) -> SavedList:
+        if self.request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
+            raise WrongCallError("send the list itself as the request's body, not a form or JSON")
         content = bytearray()
         async for chunk in self.request.stream():
             content += chunk
@@ -52,15 +54,20 @@ class _Upload:
             )
         except WrongCallError as error:
             raise WrongCallError(f"the list cannot be used: {error}") from None
-        options |= {"shops": self.shops, "currency": self.currency}
-        given = {name: value.strip() for name, value in options.items() if value.strip()}
+        typed = options | {"shops": self.shops.strip(), "currency": self.currency.strip()}
+        given = {name: str(value) for name, value in typed.items() if value}
         return SavedList(listed.products, given, [listed.summary, *listed.warnings])
 
 
 Upload = Annotated[_Upload, Depends()]
 
 
-async def start_basket(service: Service, upload: Upload, max_shops: str = "", time_limit: str = "") -> CrawlJob:
+async def start_basket(
+    service: Service,
+    upload: Upload,
+    max_shops: Annotated[int | None, Query(gt=0, description="The most shops to order from.")] = None,
+    time_limit: Annotated[float | None, Query(gt=0, description="Seconds for planning.")] = None,
+) -> CrawlJob:
     listed = await upload.read("quantity", max_shops=max_shops, time_limit=time_limit)
     return await service.launch("basket", listed.arguments)
 
@@ -96,6 +103,7 @@ def saved_lists(service: Service) -> Response:
 async def save(service: Service, name: str, upload: Upload) -> Response:
     """Save a price list, in place of any of that name."""
     listed = await upload.read("price")
+    service.rehearse("compare", listed.arguments)
     await asyncio.to_thread(save_list, service.learned.folder, name, listed)
     return as_json(listed)
 
@@ -153,5 +161,6 @@ def change_shop(
 
 async def _compared(service: CrawlService, listed: SavedList, kind: Format) -> Response:
     job = await service.launch("compare", listed.arguments)
+    job.has_been_shown = True
     await asyncio.shield(job.task)
     return price_file(job.spider.result, kind)

@@ -20,7 +20,9 @@ def compare(service: Service, name: Annotated[str, Query(alias="list")] = "") ->
     folder = service.learned.folder
     if not name:
         return page("compare", lists=load_lists(folder))
-    return page("compare", list_name=name, saved=load_list(folder, name), schedules=schedules_of(folder, name))
+    saved = load_list(folder, name)
+    job = service.comparison_with(saved.arguments)
+    return page("compare", list_name=name, saved=saved, job=job, schedules=schedules_of(folder, name))
 
 
 @router.get("/basket")
@@ -30,7 +32,9 @@ def basket(service: Service) -> Response:
 
 @router.post("/compare/{name}/start")
 async def start_comparison(service: Service, name: str) -> str:
-    return (await service.launch("compare", load_list(service.learned.folder, name).arguments)).id
+    arguments = load_list(service.learned.folder, name).arguments
+    job = service.comparison_with(arguments)
+    return (job if job and not job.task.done() else await service.launch("compare", arguments)).id
 
 
 @router.post("/basket/start")

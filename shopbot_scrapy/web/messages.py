@@ -17,8 +17,9 @@ LABELS = {
     "min_salary": "Lowest salary",
     "max_age": "Days since posting",
     "profile": "About you",
+    "max_shops": "Most shops",
 }
-"""Of the search form's fields, by argument."""
+"""Of the forms' fields, by argument."""
 _ARGUMENT = re.compile(rf"\b(?:{'|'.join(name for name in LABELS if '_' in name)})\b")
 
 

@@ -17,6 +17,7 @@ from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
 from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.matching.totals import shipping_due
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
+from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.shopping.selection import ShopSelection
 from shopbot_scrapy.storage.history import load_history
 from shopbot_scrapy.text import counted, spreadsheet_cell
@@ -81,6 +82,7 @@ def search(service: Service, request: Request, order: views.Order = "best") -> R
         "search",
         asked=asked,
         is_searching=_names_something(asked, domain),
+        is_pasted=is_address(asked.get("q", "")),
         order=order,
         domain=domain,
         filters=filters,

@@ -6,6 +6,7 @@ import logging
 import socket
 import sys
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -69,7 +70,8 @@ def listen(host: str, port: int, token: str) -> socket.socket:
 
 def create_app(service: CrawlService, token: str) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN.
-    app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None)
+    refusals: dict[int | str, dict[str, Any]] = {"4XX": api.answers(api.Refusal)[200]}
+    app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None, responses=refusals)
     app.state.service = service
     for routes in (api, watches, lists_api, pages, lists_pages, errands):
         app.include_router(routes.router)

@@ -31,6 +31,7 @@ class CrawlJob:
     def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str]) -> None:
         self.id = token_urlsafe(12)
         self.crawler = crawler
+        self.arguments = arguments
         self.activities: dict[str, str] = {}
         self.opened = asyncio.Event()
         self.has_been_shown = False
@@ -114,6 +115,16 @@ class CrawlService:
             del self._jobs[job.id]
             raise refusal
         return job
+
+    def rehearse(self, spider: str, arguments: Mapping[str, str]) -> None:
+        """Raises what the spider would for these arguments, and starts nothing."""
+        crawler = self._runner.create_crawler(spider)
+        crawler.spidercls.from_crawler(crawler, **arguments)
+
+    def comparison_with(self, arguments: Mapping[str, str]) -> CrawlJob | None:
+        """The latest that is running, or whose end no page has shown."""
+        jobs = [job for job in list(self._jobs.values()) if job.crawler.spidercls.name == "compare"]
+        return next((job for job in reversed(jobs) if job.arguments == arguments and not job.has_been_shown), None)
 
     def learning_jobs(self) -> list[CrawlJob]:
         """Those that are running, or whose end no page has shown."""

@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.comparison.rivals import Rival
+from tests.support import ROOT
+from tests.web.support import PATIENCE, SlowShop
 from tests.workbooks import workbook
 
 PRICES = workbook([["Name", "Price"], ["Alder kettle", 12], ["<b>Zephyr</b> fan", 5]])
@@ -26,6 +28,56 @@ def test_the_api_does_all_three_jobs(server, rivals):
     assert (pasted["amount"], pasted["shop"]) == ("4.00", "ann")
     refusal = client.post("/api/compare", content="Name;Price\nMug;1.234")
     assert (refusal.status_code, "line 2" in refusal.json()["detail"]) == (400, True)
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_other_kinds_of_workbook(server, rivals, kind):
+    """Each has a title above its header, and a GTIN as a number. The ODS file ends with a million empty rows."""
+    content = (ROOT / f"tests/spreadsheets/products.{kind}").read_bytes()
+    products = server.client.put(f"/api/lists/{kind}", content=content).json()["products"]
+    assert [(one["name"], one["gtin"], one["price"]) for one in products] == [
+        ("Alder kettle, steel", "0012345678905", "1249.9"),
+        ("Zoë's mug", None, "4.5"),
+    ]
+
+
+def test_a_wrong_upload_leaves_the_saved_list(server, rivals):
+    client = server.client
+    saved = client.put("/api/lists/kitchen", content=PRICES).json()
+    assert "ZZZ" in client.put("/api/lists/kitchen?currency=ZZZ", content="Mug").json()["detail"]
+    assert "not a form" in client.put("/api/lists/kitchen", files={"file": b"Name\nMug"}).json()["detail"]
+    assert client.get("/api/lists").json()["kitchen"] == saved
+
+
+def test_a_comparison_outlasts_a_reload_and_is_not_started_twice(page, server, serve):
+    shop = server.learn(serve(SlowShop()))
+    server.client.put("/api/lists/kettles", content="Alder kettle").raise_for_status()
+    shop.asked.clear()
+    with shop.stalling():
+        page.goto("/compare?list=kettles#start")
+        assert shop.stalled.wait(PATIENCE)
+        page.reload()
+        expect(page.get_by_role("heading", name="Comparing")).to_be_visible()
+        with page.expect_response("**/start"):
+            page.get_by_role("button", name="Compare").click()
+    page.set_viewport_size({"width": 320, "height": 700})
+    expect(page.get_by_text("10.00", exact=True)).to_be_in_viewport()
+    assert [request.path for request in shop.asked].count("/search") == 1
+
+
+def test_a_shop_is_renamed_on_the_page(page, rivals):
+    page.goto("/shops")
+    card = page.get_by_role("region", name="ann")
+    card.get_by_text("Rename").click()
+    card.get_by_label("New name").fill("Ann's corner")
+    card.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", name="Ann's corner")).to_be_visible()
+
+
+def test_a_pasted_page_is_watched_though_the_search_has_a_filter(page, rivals):
+    page.goto(f"/?q={rivals[0].link('Alder kettle')}&max_price=50")
+    page.get_by_role("button", name="Watch").click()
+    expect(page.get_by_text("its page was read")).to_be_visible()
 
 
 def test_the_pages_do_all_three_jobs(page, server, rivals):

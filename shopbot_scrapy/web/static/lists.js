@@ -1,13 +1,13 @@
 // The price list and basket pages. A list is sent as a request's body, just as its file has it.
 
-import { call, complain, followJob } from "/static/page.js";
+import { call, complain, followJob, followOwnJob } from "/static/page.js";
 
 const byId = (id) => document.getElementById(id);
 const listOf = (form) => encodeURIComponent(form.dataset.list);
 
 async function upload(method, path, form, body) {
   byId("problem").textContent = "";
-  const options = new URLSearchParams([...new FormData(form)].filter(([name]) => !["file", "lines"].includes(name)));
+  const options = new URLSearchParams([...new FormData(form)].filter(([name, value]) => value && !["file", "lines"].includes(name)));
   for (const { dataset, value } of form.querySelectorAll("[data-column]")) options.append("column", `${dataset.column}=${value}`);
   const response = await fetch(`${path}?${options}`, { method, body });
   const answer = await response.json();
@@ -31,7 +31,7 @@ const actions = {
   },
   async basket(form) {
     const { file, lines } = form.elements;
-    followJob(await upload("POST", "/basket/start", form, file.files[0] ?? lines.value), byId("outcome"));
+    followOwnJob(await upload("POST", "/basket/start", form, file.files[0] ?? lines.value), byId("outcome"));
   },
   async delivery(form) {
     const amounts = [...new FormData(form)].map(([name, value]) => [name, value || "unset"]);

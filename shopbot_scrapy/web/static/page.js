@@ -45,9 +45,10 @@ async function refresh(id) {
 }
 
 export function followJob(id, target) {
+  target.frames?.close();
   byId("status").textContent = "Working…";
   const order = byId("search")?.elements.order.value || "best";
-  const frames = new EventSource(`/errands/${id}/frames?order=${order}`);
+  const frames = (target.frames = new EventSource(`/errands/${id}/frames?order=${order}`));
   let isLeaving = false;
   addEventListener("beforeunload", () => (isLeaving = true));
   frames.onerror = () => {
@@ -64,15 +65,22 @@ export function followJob(id, target) {
   };
 }
 
-// Learning goes on when the page is left, and several shops can be learned at once. Any other job is this page's own.
+// It is stopped when the page is left, or when another takes its place.
+export function followOwnJob(id, target) {
+  target.stopJob?.();
+  target.stopJob = () => navigator.sendBeacon(`/errands/${id}/stop`);
+  addEventListener("pagehide", target.stopJob);
+  followJob(id, target);
+}
+
+// Learning goes on when the page is left, and several shops can be learned at once.
 async function runJob(spider, values, target) {
   const id = await call("POST", `/errands/${spider}`, values);
   if (target.id === "learning") {
     target.prepend(Object.assign(document.createElement("div"), { tabIndex: -1 }));
     followJob(id, target.firstChild);
   } else {
-    addEventListener("pagehide", () => navigator.sendBeacon(`/errands/${id}/stop`));
-    followJob(id, target);
+    followOwnJob(id, target);
   }
 }
 
@@ -95,11 +103,12 @@ async function whileDisabled(button, work) {
 
 async function submit(event) {
   const form = event.target;
-  if (!form.dataset.watch && !form.dataset.spider) return;
+  if (!form.dataset.watch && !form.dataset.spider && !form.dataset.send) return;
   event.preventDefault();
   const values = Object.fromEntries(new FormData(form, event.submitter));
   await whileDisabled(form.querySelector("button"), async () => {
     if (form.dataset.watch) return saveWatch(form, values);
+    if (form.dataset.send) return call(...form.dataset.send.split(" "), values).then(() => location.reload());
     await runJob(form.dataset.spider, values, byId(form.dataset.into));
     byId(form.dataset.into).scrollIntoView({ block: "nearest" });
   });
