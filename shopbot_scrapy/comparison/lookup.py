@@ -18,6 +18,7 @@ from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, squeezed, title_of
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.product_queries import shorter_queries
+from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.reading.product_list import Product
 from shopbot_scrapy.shopping.product_pages import ANOTHER_PRODUCT, has_own_page, open_product_page
 from shopbot_scrapy.shopping.results import ShopResults, duplicate_key
@@ -169,7 +170,7 @@ class ShopLookup:
                 yield kind, words
         whole = product.name or product.mpn or ""
         for words in shorter_queries(whole[:MAX_QUERY_LENGTH], product.brand or "", self._domain, self._language):
-            if words != (product.mpn or "").lower():
+            if fold(words) not in (fold(name), fold(product.mpn or "")):
                 yield "part of the name", words
 
     def _needs_page(self, product: Product, assessment: Assessment) -> bool:

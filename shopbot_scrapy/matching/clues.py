@@ -93,7 +93,7 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     clues["has_every_term"] = not candidate.lacking
     clues["has_the_noun"] = candidate.qualities[head] if head else 1
     clues["same_word_order"] = sum(in_order) / len(in_order) if in_order else candidate.coverage
-    clues["phrase_broken"] = not pool.phrases.isdisjoint(candidate.words_between)
+    clues["phrase_broken"] = bool(pool.intrusions(candidate))
     clues["late_in_title"] = math.log1p(max(0, candidate.start - 3)) if candidate.title.text.isascii() else 0
     clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition
 

@@ -138,6 +138,7 @@ class Comparison:
         """Finds "Galaxy S24 Cover" and "Laptop Stand", but neither "Stand Mixer" nor "Kettle with filter"."""
         head = self.query.head
         asks_for_goods = bool(head and head.sense and head.sense.role is Role.GOODS and head not in self.lacking)
+        start_of_noun = self.findings[head].start if head and asks_for_goods else self.start
         limit = self._start_of_inclusions()
         for mark in self.extras:
             role = mark.sense.role
@@ -148,7 +149,7 @@ class Comparison:
             elif role is Role.GOODS:
                 if asks_for_goods and not self.other_goods and self._takes_over(mark):
                     self.other_goods = self._noun(mark)
-                elif (asks_for_goods or not head) and mark.end < self.start and not self.leading_goods:
+                elif (asks_for_goods or not head) and mark.end < start_of_noun and not self.leading_goods:
                     self.leading_goods = self._noun(mark)
             elif role in NOUNS and not self.accessory and self._names_accessory(mark):
                 self.accessory = self._noun(mark)

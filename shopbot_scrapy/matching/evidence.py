@@ -260,7 +260,8 @@ def _size(title: Title, term: Term) -> Finding:
         if term.quantity and quantity.equals(term.quantity):
             return Finding(EXACT, start, end)
     for start, end, head, tail in title.occurrences(term.key):
-        if not head and not tail and len(term.pieces) > 1:
+        is_another_amount = any(size.start == start for size in title.sizes)  # the "8GB" of "2x8GB"
+        if not (head or tail or is_another_amount) and len(term.pieces) > 1:
             return Finding(EXACT, start, end)
     number = next(piece for piece in term.pieces if piece[0].isdigit())
     return Finding(LOOSE, at := title.pieces.index(number), at + 1) if number in title.pieces else ABSENT

@@ -19,7 +19,7 @@ from shopbot_scrapy.matching.rules import (
 )
 from shopbot_scrapy.matching.terms import NUMBERED
 
-SURE = 0.42  # there are exact offers only if the best is this likely
+SURE = 0.48  # there are exact offers only if the best is this likely
 RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as likely as the best
 RUNNER_UP_IF_CHEAP = 0.8
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on

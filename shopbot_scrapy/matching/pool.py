@@ -11,7 +11,7 @@ from statistics import median_high, median_low
 
 from shopbot_scrapy.matching.comparison import Comparison
 from shopbot_scrapy.matching.evidence import LOOSE, Listing, respellings
-from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.lexicon import Role, Sense
 from shopbot_scrapy.matching.quantities import mentions
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, NUMBERED, SPECIFICATIONS, Kind, Term
@@ -96,6 +96,12 @@ class Pool:
         """
         return self.query.is_long or self.query.names_part_number
 
+    @property
+    def asks_for_one_product(self) -> bool:
+        """By its number, or by a maker and a name that is no kind of goods, as in "nintendo switch"."""
+        first, *rest = self.query.terms
+        return self.query.names_model or (bool(rest) and self._is_known_brand(first) and not self.query.senses)
+
     def resemblance(self, candidate: Candidate) -> float | None:
         """The largest share of the other leaders that have one of its own words, if there is anything to compare."""
         others = len(self.leaders) - candidate.is_leader
@@ -115,11 +121,39 @@ class Pool:
         shared = sum(map(self._leaders_words.__getitem__, own)) - candidate.is_leader * len(own)
         return shared / others / math.sqrt(len(own))
 
+    def intrusions(self, candidate: Candidate) -> dict[Term, str]:
+        """Its words inside a name that other offers have in one piece, and without that word: "Galaxy Tab S9"."""
+        between = candidate.words_between.items()
+        return {term: word for term, word in between if term in self._names and word not in self._names[term]}
+
     @cached_property
-    def phrases(self) -> set[Term]:
-        """The terms that some complete offer has right after the term before them."""
-        pairs = (pair for each in self.complete for pair in pairwise(each.findings.items()))
-        return {term for (_, before), (term, finding) in pairs if 0 < before.end == finding.start}
+    def _names(self) -> dict[Term, set[str]]:
+        """The terms that continue a name, each with the other words of the complete offers that show it so."""
+        names: dict[Term, set[str]] = {}
+        for previous, term in pairwise(self.query.terms):
+            joined = [each for each in self.complete if 0 < each.findings[previous].end == each.findings[term].start]
+            if joined and not (previous.quantity or term.quantity or self._is_maker(previous, term)):
+                names[term] = set().union(*(each.own_words for each in joined))
+        return names
+
+    def _is_maker(self, term: Term, following: Term) -> bool:
+        """Shops put a range or a kind of thing after the maker: "Varn SSD 990"."""
+        if not self.query.names_model:
+            return False
+        leads_a_name = term is self.query.terms[0] and term in self.brands and following.kind is Kind.WORD
+        return leads_a_name or self._is_known_brand(term)
+
+    @cached_property
+    def usual_kinds(self) -> set[Sense]:
+        """The goods that leaders start with, of those that cost no more than is usual."""
+        return {each.leading_goods.sense for each in self.leaders if each.leading_goods and self.price_ratio(each) <= 1}
+
+    @cached_property
+    def sells_one_accessory(self) -> bool:
+        """Whether all its hits are one kind of accessory, and none is "for" the query: a "Varn 735 Charger"."""
+        hits = [each for each in self.candidates if each.covered]
+        kinds = {each.accessory.sense if each.accessory and not each.made_for else None for each in hits}
+        return len(hits) > 1 and len(kinds) == 1 and None not in kinds
 
     def is_odd_word(self, candidate: Candidate, word: str) -> bool:
         """Whether it is the candidate's own, and fewer than half of the leaders have it."""
@@ -168,7 +202,10 @@ class Pool:
         if term.kind is not Kind.WORD or (term.sense and term.sense.role is not Role.PLAIN):
             return False
         leads = sum([candidate.findings[term].end == 1 for candidate in having])
-        return term.text in self.known_brands or 2 * leads >= len(having) > 0 or term.text in self._stated_brands
+        return 2 * leads >= len(having) > 0 or self._is_known_brand(term)
+
+    def _is_known_brand(self, term: Term) -> bool:
+        return term.text in self.known_brands or term.text in self._stated_brands
 
     def _complete(self) -> list[Candidate]:
         return [each for each in self.candidates if not (each.lacking or each.is_doubtful)]
@@ -179,13 +216,27 @@ class Pool:
 
     def _score(self) -> None:
         weights = [term.weight for term in self.query.terms]
+        advertised = [term for term in self.query.terms if self._is_advertised(term)]
         for each in self.candidates:
             each.qualities = {term: finding.quality for term, finding in each.findings.items()}
+            for term in advertised:
+                if term in each.lacking and term not in each.rivals:
+                    each.qualities[term] = 1.0
+                    each.lacking.remove(term)
             if 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each):
                 each.qualities |= dict.fromkeys(each.lacking, 1.0)
                 each.lacking = []
             each.coverage = sum(map(mul, weights, each.qualities.values())) / self._weight
             each.score = each.coverage - DOUBT * each.is_doubtful
+
+    def _is_advertised(self, term: Term) -> bool:
+        """Whether the titles speak of something unwanted mostly to say that they have it. Then silence means no.
+
+        Fans are sold "with light", so a silent one has none; but drinks are sold "without sugar".
+        """
+        if term.kind is not Kind.DENIED:
+            return False
+        return sum([term in each.rivals for each in self.candidates]) > self.shares[term] * len(self.candidates)
 
     def _infer_kind(self) -> None:
         """A "ProBook, Core i5, 8GB RAM" is a laptop if it reads and costs like the offers that say they are."""

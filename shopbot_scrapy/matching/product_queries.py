@@ -31,4 +31,4 @@ def shorter_queries(name: str, brand: str, domain: Domain, language: str | None)
     # A literal search needs the accents that terms have lost.
     as_typed = {fold(word): word.lower() for word in re.findall(r"[\w'’]+", name)}
     queries = dict.fromkeys(" ".join(as_typed.get(word, word) for word in choice) for choice in choices)
-    return [query for query in queries if query and fold(query) != fold(name)]
+    return [query for query in queries if query]

@@ -36,6 +36,7 @@ _MEASURE = re.compile(
 )
 _PACK_OF = re.compile(r"\b(?:pack|box|set|case|lot|paquete) (?:of|de) (?P<number>\d{1,5})\b")
 _MULTIPACK = re.compile(r"\b(\d{1,3}) ?x ?\d[\d.,]* ?(?:[mc]?l|k?g|oz)\b")
+_KIT_OF = re.compile(r"(?<![\w.,])(\d)(?:x| x )$")  # "2x8GB" is sold as 16 GB, but a "Ventus 2X 8GB" has two fans
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -65,6 +66,9 @@ def _is_preposition(match: re.Match[str]) -> bool:
 def _measure(match: re.Match[str]) -> Quantity:
     digits, unit = match["number"], UNITS[match["unit"]]
     number = float(re.sub("[.,]", "", digits) if _GROUPED.fullmatch(digits) else digits.replace(",", "."))
-    if unit.dimension == "data" and number % BINARY_THOUSAND == 0:
-        number = number / BINARY_THOUSAND * 1000
+    if unit.dimension == "data":
+        if kit := _KIT_OF.search(match.string, 0, match.start()):
+            number *= int(kit[1])
+        if number % BINARY_THOUSAND == 0:
+            number = number / BINARY_THOUSAND * 1000
     return Quantity(unit.dimension, number * unit.amount)

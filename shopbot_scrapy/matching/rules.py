@@ -65,7 +65,7 @@ def is_plain_match(pool: Pool, candidate: Candidate) -> bool:
         return False
     if min(candidate.qualities.values()) < MISSPELT:
         return False
-    if candidate.leading_goods or candidate.start > PLAIN_START or not pool.phrases.isdisjoint(candidate.words_between):
+    if candidate.leading_goods or candidate.start > PLAIN_START or pool.intrusions(candidate):
         return False
     if candidate.end - candidate.start - len(candidate.covered) > PLAIN_GAPS and len(pool.query.terms) > 2:
         return False
@@ -94,8 +94,9 @@ def _another_thing(pool: Pool, candidate: Candidate) -> Objection | None:
         return None
     if (goods := candidate.other_goods) and (goods.is_adjacent or pool.complete):
         return Objection("other" if goods.is_adjacent and pool.complete else "near", f"{ANOTHER_KIND}: {goods.text}")
-    if candidate.leading_goods and pool.price_ratio(candidate) * PART_PRICE > 1:  # the laptop that has the memory
-        return Objection("other", f"{ANOTHER_KIND}: {candidate.leading_goods.text}")
+    goods = candidate.leading_goods  # the laptop that has the memory
+    if goods and pool.price_ratio(candidate) * PART_PRICE > 1 and goods.sense not in pool.usual_kinds:
+        return Objection("other", f"{ANOTHER_KIND}: {goods.text}")
     head = pool.query.head
     if not (head and head.sense and head.sense.role in NOUNS and head in candidate.lacking):
         return None
@@ -138,6 +139,8 @@ def _named_accessory(pool: Pool, candidate: Candidate, noun: Noun) -> Objection 
     is_described = candidate.start == 0 and sum(term.kind is Kind.WORD for term in query.terms) >= DESCRIPTION
     if candidate.has_part_number or is_described:
         return Objection("other", reason) if pool.complete else None
+    if query.names_model and Role.GOODS not in query.roles and not is_merchandise and pool.sells_one_accessory:
+        return Objection("near", f"perhaps {reason}")
     if query.names_model or (Role.GOODS in query.roles and (noun.is_adjacent or pool.complete)):
         return Objection("other", reason)
     if pool.complete and (noun.is_adjacent or is_merchandise) and query.terms[-1].text not in pool.known_brands:
@@ -148,7 +151,7 @@ def _named_accessory(pool: Pool, candidate: Candidate, noun: Noun) -> Objection 
 def _name_of_part(pool: Pool, candidate: Candidate) -> str | None:
     """A word soon after the query's that few other offers have, and that is no colour or the like."""
     title = candidate.title
-    if not pool.query.names_model:
+    if not pool.asks_for_one_product:
         is_exception = candidate in pool.with_lone_follower and 3 * len(pool.with_lone_follower) <= len(pool.leaders)
         return candidate.follower if is_exception and not candidate.is_sold_by_amount else None
     known = {index for mark in title.marks if mark.sense.role not in NOUNS for index in range(mark.start, mark.end)}
@@ -167,10 +170,8 @@ def _another_version(pool: Pool, candidate: Candidate) -> Objection | None:
         return Objection("near", candidate.unwanted)
     if candidate.variant:
         return Objection("near", f"another model: {candidate.variant}")
-    # "Galaxy Tab S9", where others say "Galaxy S9"; but a maker's name may be followed by that of its range.
-    for term, word in candidate.words_between.items():
-        is_in_name = term.kind is Kind.MODEL and term.before not in pool.known_brands and word not in UNITS
-        if is_in_name and term in pool.phrases:
+    for term, word in pool.intrusions(candidate).items():
+        if term.kind is Kind.MODEL and word not in UNITS:
             return Objection("near", f"another model: {word} {term.text}")
     for term, rival in candidate.rivals.items():
         return Objection("near", f"has {rival}" if term.kind is Kind.DENIED else f"another {_aspect(term)}: {rival}")

@@ -296,6 +296,52 @@ def test_a_terse_listing_of_the_same_product_is_exact_only_at_a_like_price():
     assert (terse_at(135), terse_at(80)) == ("exact exact", "exact near")
 
 
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("samsung 990 pro", ["Samsung 990 Pro", "Samsung SSD 990 Pro"]),
+        ("varn swift 7", ["Varn Swift 7", "Varn Wireless Mouse Swift 7"]),
+        ("nova s3 2tb", ["Nova S3 2TB", "Nova S3 Rugged 2TB"]),
+        ("portable t5", ["Portable T5 SSD", "Portable SSD T5"]),
+        ("alder ink", ["Alder Ink Black", "Alder Ink Cartridge"]),
+    ],
+)
+def test_a_word_that_only_describes_it_does_not_hide_an_offer(query, titles):
+    assert matches(query, *titles) == "exact exact"
+
+
+def test_a_kit_of_memory_has_the_size_of_its_sum():
+    titles = ["Varn RAM 2x8GB", "Oske RAM 2 x 8 GB", "Birk RAM 32GB (2x16GB)", "Elm RAM 8GB"]
+    assert matches("ram 16gb", *titles) == "exact exact near near"
+    assert matches("ram 8gb", *titles) == "near near near exact"
+    assert matches("rtx 4060 8gb", "Varn RTX 4060 Wind 2X 8GB") == "exact"
+
+
+def test_a_dear_offer_is_another_kind_of_thing_only_if_it_starts_with_another_noun():
+    usual = [offer(f"Mémoire {name} Swift 16Go DDR4", 40) for name in ("Varn", "Oske", "Birk")]
+    dear = [offer("Mémoire Elm Server 16Go DDR4", 140), offer("Laptop Elm Book 16Go DDR4", 500)]
+    assert matches("16Go DDR4", *usual, *dear) == "exact exact exact exact other"
+    assert matches(
+        "ram 16gb", offer("Varn 16GB RAM", 40), offer("Birk 16GB RAM", 45), offer("Laptop 16GB RAM", 300)
+    ) == ("exact exact other")
+
+
+def test_silence_means_without_only_where_titles_say_with():
+    fans = ["Alder ceiling fan", "Birch ceiling fan with light", "Cedar ceiling fan with light kit"]
+    assert matches("ceiling fan without light", *fans) == "exact near near"
+    assert matches("cola without sugar", "Alder cola", "Birch cola, sugar free") == "near exact"
+
+
+def test_a_product_that_is_itself_an_accessory_is_shown():
+    assert matches("varn 735", "Varn 735 Charger 65W", "Varn 735 Charger, white") == "near near"
+    assert matches("nova s3", "Nova S3 Case", "Case for Nova S3") == "other other"
+
+
+def test_a_cheap_thing_named_after_a_makers_product_does_not_lead():
+    consoles = [offer("Nintendo Switch Konsole Neon", 279), offer("Nintendo Switch Grau", 289)]
+    assert matches("nintendo switch", offer("Nintendo Switch Sports", 39), *consoles) == "near exact exact"
+
+
 def test_a_games_soundtrack_is_not_the_game():
     listed = [offer("Persona 3 Portable: Original Soundtrack", 9), offer("Persona 3 Reload (PS4)", 60)]
     assert matches("persona 3", *listed, offer("Persona 5 - PlayStation 3", 34)) == "other exact near"
