@@ -79,6 +79,13 @@ def test_a_price_list_is_compared_and_written_as_a_workbook(bot, rivals):
     assert ",bob,Nova S3 2TB,150.00,USD," in (bot.folder / "h.csv").read_text(encoding="utf-8-sig")
 
 
+def test_a_shop_that_leaves_out_the_brand_is_asked_for_the_name_alone(bot, rivals):
+    ann, _ = rivals
+    ann.stock({"Zephyrizer": "12.00"})
+    rows = run(bot, "compare", "Name,Brand\nZephyrizer,Alder", "--json")
+    assert (statuses(rows, "ann"), ann.queries[:2]) == (["matched"], ["Alder Zephyrizer", "zephyrizer"])
+
+
 def test_a_shop_that_blocks_is_left_alone_and_is_not_taken_to_lack_the_products(bot, rivals):
     _, bob = rivals
     bob.status, bob.asked = 403, []
