@@ -50,7 +50,9 @@ class _Evidence:
             name: re.compile(item.pattern, re.IGNORECASE) for name, item in attributes.items() if item.pattern
         }
         self._named_in = cache(self._names)
-        self._names_of = cache(lambda element: self._named_in(markup_words(markup_of(element))))
+        named_by_markup = cache(lambda markup: self._named_in(markup_words(markup)))
+        self._names_of = cache(lambda element: named_by_markup(markup_of(element)))
+        self._fits = cache(self._fitting_patterns)
         self._cells = cache(self._short_cells)
         self._clues = cache(self._clues_by_name)
 
@@ -62,9 +64,8 @@ class _Evidence:
             means = mean_clues([self._clues(cell).get(name, {}) for cell in cells])
             return means if score("attribute", means) >= _LEAST_EVIDENCE else None
 
-        return learn_selectors(
-            list(self._titles), Field("attribute", places, clues, POSTING_MARKERS.get(name), _JUDGED_RECORDS)
-        )
+        field = Field("attribute", places, clues, POSTING_MARKERS.get(name), _JUDGED_RECORDS, one_per_record=True)
+        return learn_selectors(list(self._titles), field)
 
     def _short_cells(self, record: Record) -> list[Cell]:
         return [cell for place in text_places(record, _LONGEST_VALUE) if (cell := cell_in(record, place))]
@@ -88,14 +89,19 @@ class _Evidence:
     def _wording(self, cell: Cell) -> Iterator[_Finding]:
         """The clues in the cell itself."""
         record, (element, suffix), value = cell
-        for name, pattern in self._patterns.items():
-            if (match := pattern.search(value)) and len(match[0]) >= _LEAST_MATCHED * len(value):
-                yield "fits_pattern", (1 + len(match[0]) / len(value)) / 2, (name,)
+        yield from self._fits(value)
         for name in POSTING_CLUES.keys() & self._labels.keys():
             for clue, strength in POSTING_CLUES[name](cell, self._titles[record]).items():
                 yield clue, strength, (name,)
         gathered = () if suffix else tuple(self._gathered_in(element, record))
         yield from (("named", 1, gathered), ("gathers", 1, gathered))
+
+    def _fitting_patterns(self, value: str) -> list[_Finding]:
+        return [
+            ("fits_pattern", (1 + len(match[0]) / len(value)) / 2, (name,))
+            for name, pattern in self._patterns.items()
+            if (match := pattern.search(value)) and len(match[0]) >= _LEAST_MATCHED * len(value)
+        ]
 
     def _gathered_in(self, element: Element, record: Record) -> Iterator[str]:
         """The attributes that several parts of the element are named as, such as a suburb and its city."""

@@ -1,7 +1,7 @@
 """A column is what one selector finds in every record. Each field is learned by choosing the best columns for it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -35,6 +35,7 @@ _AMBIGUITY = 1.5
 class Record:
     page: Outline
     element: Element
+    _selected: dict[str, list[Match]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def node(self) -> Node:
@@ -70,6 +71,12 @@ class Record:
         """What else may name the product."""
         declared = self.page.declared_title(self.node) or ""
         return [*self.labels.values(), *self.slugs, declared, self.witness.title if self.witness else ""]
+
+    def select(self, path: str) -> list[Match]:
+        """Fields try many of the same paths."""
+        if path not in self._selected:
+            self._selected[path] = select(path, self.element)
+        return self._selected[path]
 
     def text(self, element: Element) -> str:
         return self.page.text(self.page.nodes[element])
@@ -121,6 +128,8 @@ class Field(NamedTuple):
     """Gives the part of a value, such as a currency sign, that tells it from its neighbours in a row of tags."""
     judged: int = _JUDGED_RECORDS
     """How many records to judge a column on."""
+    one_per_record: bool = False
+    """Whether a path must meet the value first. A title's may meet a badge, which is learned later."""
 
 
 def learn_selectors(records: Sequence[Record], field: Field, most: int = 3) -> tuple[str, ...]:
@@ -134,7 +143,7 @@ def rankings(records: Sequence[Record], field: Field, most: int) -> Iterator[lis
             return
         yield columns
         path, suffix = columns[0].path, columns[0].suffix
-        records = [record for record in records if not _first_cell(suffix, record, select(path, record.element))]
+        records = [record for record in records if not _first_cell(suffix, record, record.select(path))]
 
 
 def rank_columns(records: Sequence[Record], field: Field) -> list[Column]:
@@ -158,10 +167,10 @@ def _distinct_columns(
     settled: set[Place] = set()
     for seed, place in _seeds(records, field):
         for cost, path in () if place in settled else _paths(seed, place, field):
-            if path + place.suffix in tried:
+            if path + place.suffix in tried or (field.one_per_record and not _leads_to(place, seed, path)):
                 continue
             tried.add(path + place.suffix)
-            matches = [select(path, record.element) for record in records]
+            matches = [record.select(path) for record in records]
             cells = list(filter(None, map(partial(_first_cell, place.suffix), records, matches)))
             places, most = tuple([cell.place for cell in cells]), max(map(len, matches))
             cost += _AMBIGUITY * (most > 1)
@@ -173,6 +182,12 @@ def _distinct_columns(
                 settled.update(places)
                 break
     return found
+
+
+def _leads_to(place: Place, record: Record, path: str) -> bool:
+    """A path that meets another value first is not worth running over the other records."""
+    cell = _first_cell(place.suffix, record, record.select(path))
+    return cell is not None and cell.place == place
 
 
 def _paths(record: Record, place: Place, field: Field) -> list[Path]:

@@ -1,7 +1,7 @@
 """Clues for a job posting's salary, location and company, for boards whose markup names none of them."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.core import Locale, get_global
 
@@ -29,8 +29,12 @@ def _currency_sign(text: str) -> str | None:
 
 def _location_clues(cell: Cell, title: str) -> Clues:
     language = cell.record.page.root.get("lang", "")[:2].lower()
-    places = _places(language if language in LANGUAGES else "en").findall(cell.value)
-    return {"place_name": 1} if _WORDS_PER_PLACE * len(places) >= len(words_in(cell.value)) else {}
+    return {"place_name": 1} if _is_a_place(cell.value, language if language in LANGUAGES else "en") else {}
+
+
+@lru_cache(maxsize=2**10)
+def _is_a_place(text: str, language: str) -> bool:
+    return _WORDS_PER_PLACE * len(_places(language).findall(text)) >= len(words_in(text))
 
 
 def _company_clues(cell: Cell, title: str) -> Clues:

@@ -16,7 +16,7 @@ _WORST_FIRST: dict[str, Availability] = {
     "stock.running_low": "in_stock",
 }
 _NOTICES = phrases(*_WORST_FIRST, "shipping.free", "shipping.charge", "prices.members")
-_COUNT_OF_NONE = re.compile(r"(?<![\d.,:])0(?![\d.,%]) ?|: ?0(?![\d.,%])")
+_COUNT_OF_NONE = re.compile(r"0(?<![\d.,]0)(?![\d.,%])")  # a literal start makes the search quick
 _CLAUSE_END = re.compile(r"[\n,;!|(–—]| - ")
 _TELLS_WHEN = re.compile(r"\d|:$")
 _REACH = 24
@@ -60,8 +60,9 @@ def _notices_in(wording: bytes) -> frozenset[str]:
 def _counts_none(text: str) -> bool:
     """As in "0 in stock" and "In stock: 0". A lone 0 before a capital is something else, such as a count of reviews."""
     for zero in _COUNT_OF_NONE.finditer(text):
-        before, after = text[max(0, zero.start() - _REACH) : zero.start()], text[zero.end() : zero.end() + _REACH]
+        before = text[max(0, zero.start() - _REACH) : zero.start()].rstrip()
+        after = text[zero.end() : zero.end() + _REACH].lstrip()
         in_stock = phrases("stock.in_stock")
-        if in_stock.match_end(before) if zero[0][0] == ":" else after[:1].islower() and in_stock.match(after):
+        if in_stock.match_end(before) if before.endswith(":") else after[:1].islower() and in_stock.match(after):
             return True
     return False

@@ -13,7 +13,7 @@ from shopbot_scrapy.reading.page import Element, elements_at, squeeze, text_of
 
 Node: TypeAlias = dict[str, Any]
 
-_SCOPES_AND_PROPERTIES = etree.XPath("//@itemscope/.. | //@itemprop/..")
+_SCOPES_AND_PROPERTIES = etree.XPath("/descendant::*[@itemscope or @itemprop]")
 _ADDRESS_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "source": "src", "data": "value"}
 _VALUE_START = re.compile(r"\{|\[(?!CDATA)")
 _STRING_OR_LITTER = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=(?:\s|//.*+)*+[}\]])|//.*')
