@@ -40,7 +40,7 @@ _LEADS_TO_AMOUNT = re.compile(r"[\w+×/\u0900-\u0e7f](?:[\s:：.(*+]*|[)%] ?:\s*
 _FOLLOWS_AMOUNT = re.compile(r"[\s(（'’*-]*[\w/+×~〜～]")
 _CLAUSE_END = re.compile(r"(?<=\w)\s*[(,;|]")
 _SENTENCE_END = re.compile(r"[!|•·–—]| - ")
-_WORDS = re.compile(r"[^\W\d]{3,}|\d\+")
+_WORDS = re.compile(r"[^\W\d]{3,}|\d\+|[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")  # stars and emoji too
 _RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _JUST_ONE = re.compile(r"\D*1\D*")
 _COLUMN_HEADINGS = etree.XPath("ancestor::table[1]/descendant::tr[1][count(th) > 1]/*")
@@ -183,7 +183,14 @@ def icon_before(element: Element, record: Element) -> Element | None:
     before = element.getprevious()
     is_apart = before is None or (before.tail or "").strip() or (before.tag == "img" and element.getparent() is record)
     places = element if before is None or is_apart else (*element, before)
-    return next((place for place in places if place.tag in ICON_TAGS and not (place.text or "").strip()), None)
+    return next((place for place in places if _is_icon(place)), None)
+
+
+def _is_icon(element: Element) -> bool:
+    """A style sheet may draw one in a span that has no text."""
+    if element.tag == "span":
+        return bool(len(element) or element.get("class")) and not text_of(element)
+    return element.tag in ICON_TAGS and not (element.text or "").strip()
 
 
 def column_cues(cell: Element) -> frozenset[str | None]:

@@ -113,10 +113,11 @@ def _without_editions(candidates: list[ShownAmount]) -> list[ShownAmount]:
 
 
 def _is_plainer(amount: ShownAmount, other: ShownAmount) -> bool:
-    """Of two equal neighbours. A condition has to be shown, if only by unknown words or an icon; a price needs none."""
-    if amount.weight != other.weight or amount.value == other.value or _gap(amount, other) > _LONGEST_CONDITION:
+    """Of two equals. A condition has to be shown, if only by unknown words or an icon; a price needs none."""
+    if amount.weight != other.weight or amount.value == other.value:
         return False
-    if amount.value * _DEEPEST_DISCOUNT < other.value:
+    is_neighbour = _gap(amount, other) <= _LONGEST_CONDITION and amount.value * _DEEPEST_DISCOUNT >= other.value
+    if not is_neighbour and (amount.value < other.value or not says_something(other.remark)):
         return False
     plain, marked = _words_of(amount, other), _words_of(other, amount)
     return plain < marked or (plain == marked and other.is_set_apart > amount.is_set_apart)

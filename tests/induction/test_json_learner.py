@@ -240,3 +240,10 @@ def test_json_in_a_page(embed):
 
     wrapper = induce_json([(query, source(query), page(CATALOGUE[query])) for query in ("mug", "lamp")], GENERAL)
     assert [offer.price for offer in wrapper.extract(source("rug"))] == [89, 20.5]
+
+
+@pytest.mark.parametrize("key", ["clubPrice", "loyalty_price", "subscriptionPrice", "monthlyPrice"])
+def test_a_price_on_conditions_is_passed_over_by_its_name(key):
+    items = [{"name": f"Mug {n}", "url": f"/p/{n}", key: f"{n}.50", "listPrice": f"2{n}.50"} for n in range(1, 5)]
+    found = TextResponse("http://shop.test/api?q=mug", body=json.dumps(items), encoding="utf-8")
+    assert induce_json([("mug", found, None)], GENERAL).price == "listPrice"
