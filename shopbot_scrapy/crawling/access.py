@@ -18,12 +18,19 @@ from scrapy.http import Request, Response
 from w3lib.http import basic_auth_header
 
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
+from shopbot_scrapy.reading.page import plain_words
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.access import Access, StoredAccess, load_access
 from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.vocabulary import markup_pattern
 
 _KEY_LIKE = re.compile(r"(?!.*://)(?=.*\d)(?=.*[A-Za-z])\S{8,}|[\w+=-]{16,}")
 """Any other value, such as a currency, a region or an address, may stand in a page by chance."""
+_NOT_A_CODE = re.compile(r"(?!.*://)(?=.*[A-Za-z])(?:.*\d.*|.{4,})")
+_AS_A_VALUE = (rb"([?&;][\w.-]+=|\bvalue=[\"']?)%s(?=[&#\"'\s>]|$)", rb'("\s*:\s*")%s(?=")')
+"""In an address, a form's field or JSON. Elsewhere a short secret may be a word of a title."""
+_AS_A_WORD = (rb"()(?<![\w/<.-])%s(?![\w/=-])",)
+"""But no step of a path, and no name of a tag or an attribute, which a replay needs."""
 _NO_SECRET = re.compile(r"accept.*|content-type|cache-control|x-forwarded-.*|x-requested-with", re.IGNORECASE)
 _PROXY_FAILURES = (exceptions.DownloadConnectionRefusedError, exceptions.CannotResolveHostError, TunnelError)
 
@@ -93,6 +100,11 @@ async def download_with(access: Access, request: Request, send: Callable[[Reques
     return masks.masked(response)
 
 
+def without_secrets(access: Access, url: str, page: bytes) -> bytes:
+    """For a page that may be sent to others: a short secret goes wherever it stands as a word."""
+    return _Masks(access.resolved(), urlsplit(url).netloc).mask(page, _AS_A_WORD)
+
+
 def _authorise(request: Request, access: Access) -> None:
     request.headers.update(access.headers)
     if access.cookies:
@@ -129,7 +141,7 @@ class _Masks:
         self._secrets = {
             f"secret{hashlib.sha256(name.encode()).hexdigest()[:12]}".encode(): value
             for name, value in values.items()
-            if _KEY_LIKE.fullmatch(value) and value not in host
+            if (_KEY_LIKE.fullmatch(value) or _is_short_secret(name, value)) and value not in host
         }
 
     def unmasked(self, request: Request) -> Request:
@@ -145,9 +157,9 @@ class _Masks:
 
     def masked(self, response: Response) -> Response:
         return response.replace(
-            url=self._mask(response.url.encode()).decode(),
-            body=self._mask(response.body),
-            headers={name: list(map(self._mask, values)) for name, values in response.headers.items() if values},
+            url=self.mask(response.url.encode()).decode(),
+            body=self.mask(response.body),
+            headers={name: list(map(self.mask, values)) for name, values in response.headers.items() if values},
         )
 
     def _unmask(self, text: bytes, quoted: bool = False) -> bytes:
@@ -155,8 +167,19 @@ class _Masks:
             text = text.replace(placeholder, (quote(secret, safe="") if quoted else secret).encode())
         return text
 
-    def _mask(self, text: bytes) -> bytes:
+    def mask(self, text: bytes, places: Iterable[bytes] = _AS_A_VALUE) -> bytes:
+        """`places` are where a short secret is masked."""
         for placeholder, secret in self._secrets.items():
             for spelling in (secret, quote(secret, safe=""), escape(secret)):
-                text = text.replace(spelling.encode(), placeholder)
+                if _KEY_LIKE.fullmatch(secret):
+                    text = text.replace(spelling.encode(), placeholder)
+                elif spelling.encode() in text:
+                    for place in places:
+                        text = re.sub(place % re.escape(spelling.encode()), rb"\g<1>" + placeholder, text)
         return text
+
+
+def _is_short_secret(name: str, value: str) -> bool:
+    """Only its name tells. A bare number could be a price, and a few letters a currency."""
+    is_named = name == "password" or markup_pattern("requests.credential").search(plain_words(name))
+    return bool(is_named and _NOT_A_CODE.fullmatch(value))

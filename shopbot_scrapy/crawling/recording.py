@@ -13,6 +13,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Request, Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from shopbot_scrapy.crawling.access import without_secrets
 from shopbot_scrapy.crawling.replay import exchange_for, is_traffic
 from shopbot_scrapy.crawling.spider import BaseSpider, shop_progressed
 from shopbot_scrapy.crawling.visit import VISIT
@@ -65,8 +66,10 @@ class RecordingMiddleware:
                 name.decode("latin-1"): [_without_secret(name, value).decode("latin-1") for value in values]
                 for name, values in response.headers.items()
             }
+            access = request.meta[VISIT].access_for(request.url)
+            body = without_secrets(access, request.url, response.body) if access else response.body
             with self._saving():
-                exchange.page = self._run.save_page(response.body, exchange.headers.get("Content-Type", [""])[0])
+                exchange.page = self._run.save_page(body, exchange.headers.get("Content-Type", [""])[0])
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

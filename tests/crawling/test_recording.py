@@ -1,6 +1,7 @@
 """A run is recorded with its shops up, and replayed by someone else with them gone."""
 
 import json
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.crawling.test_access import OPTIONS, TradeShop, secrets_in
 from tests.every_way import PATIENTLY, WAYS, by_shop, shops_for
 from tests.learning.test_plain_shops import MultipartShop, TokenShop
 from tests.plumbing import describe, refusing
-from tests.support import Bot, expected, serving
+from tests.support import Answer, Bot, Shop, expected, serving
 
 
 @pytest.fixture
@@ -34,6 +35,25 @@ def test_a_search_is_replayed_in_every_way_with_its_failures(bot, stranger):
 
     other = stranger.shop("blender", "-s", f"SHOPBOT_REPLAY={recording}", shops="form")
     assert other.reports["form"]["reason"].endswith("q=blender is not in the recording")
+
+
+class EchoingShop(Shop):
+    def box(self):
+        field = '<input type="hidden" name="trade" value="k7"><button>'
+        return "<p>Your key is k7.</p>" + super().box().replace("<button>", field)
+
+    def answer(self, request):
+        is_refused = request.path == self.search_path and request.values.get("trade") != "k7"
+        return Answer("No key", 403) if is_refused else super().answer(request)
+
+
+def test_a_short_secret_that_the_shop_repeats_is_in_no_file(bot, stranger, serve):
+    shop, recording = serve(EchoingShop()), bot.folder / "recording"
+    bot.shopbot("learn", shop.home, "--header", "X-Key: k7", *PATIENTLY, "--record", recording)
+    assert bot.shop("kettle", "-s", f"SHOPBOT_RECORD={recording}").found(shop) == expected("kettle")
+    files = [path for path in bot.folder.rglob("*") if path.suffix in (".json", ".html")]
+    assert not [path for path in files if re.search(r"\bk7\b", path.read_text())]
+    assert stranger.shop("kettle", "-s", f"SHOPBOT_REPLAY={recording}").found(shop) == expected("kettle")
 
 
 def test_learning_is_replayed_and_replaces_no_file(bot, stranger):
