@@ -11,10 +11,9 @@ from shopbot_scrapy.comparison.search import Search
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.errors import MisfitError, WrongCallError
 from shopbot_scrapy.items import Outcome
-from shopbot_scrapy.reading.wrapper import Wrapper
 from shopbot_scrapy.searching.way import ResultPage
 from shopbot_scrapy.shopping.outlined_page import outlined_page
-from shopbot_scrapy.shopping.search_trace import SearchTrace, traced_page, unread_records, weighed_lists
+from shopbot_scrapy.shopping.search_trace import SearchTrace, trace_reading, traced_page
 from shopbot_scrapy.shopping.shopper import Shopper
 from shopbot_scrapy.storage.files import is_writable
 
@@ -50,9 +49,8 @@ class ExplainSpider(BaseSpider):
         trace.pages, trace.offers = list(map(traced_page, pages)), self.search.results.ranked()
         trace.report.set_aside = sum(bool(offer.set_aside) for offer in trace.offers)
         trace.report.offers = len(trace.offers) - trace.report.set_aside
-        if pages and isinstance(read, Wrapper):
-            trace.lists = weighed_lists(read, trace.query, pages[0].response, self.search.criteria.domain)
-            trace.unread = unread_records(read, pages[0].response)
+        if pages:
+            trace_reading(read, trace, pages[0].response, self.search.criteria.domain)
         if pages and read and self.html_path:
             self.write_output(self.html_path, outlined_page(trace, read, pages[0].response).encode(errors="replace"))
         elif self.html_path:

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from functools import singledispatch
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.exporting.requests import RequestCode, first_request, later_request
+from shopbot_scrapy.reading.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.selectors import compiled, literal
 from shopbot_scrapy.reading.signs import THREE_DECIMALS, signs
 from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS, Wrapper
-from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question
+from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader
 from shopbot_scrapy.shopping.learned_shop import LearnedShop
 from shopbot_scrapy.vocabulary import LANGUAGES, markup, words
 
@@ -30,19 +32,25 @@ class ExportedSpider(NamedTuple):
     losses: list[str]
 
 
+class _ReadingCode(NamedTuple):
+    template: str
+    currency: str | None
+    follows_links: bool
+    rules: dict[str, object]
+
+
 def export_spider(shop: LearnedShop, has_access: bool) -> ExportedSpider:
     """Raises WrongCallError for a shop that plain selectors cannot serve."""
     way, read = shop.way, shop.reader
+    languages = [language for language in dict.fromkeys([shop.description.language, "en"]) if language in LANGUAGES]
     try:
-        _refuse_what_needs_shopbot(shop)
+        reading = _reading_code(read, languages)
+        _refuse_learned_tokens(shop)
         first, later = first_request(way), None if way.session_page and way.endpoint.query_field else later_request(way)
     except ValueError as error:
         raise WrongCallError(f"{shop.name} cannot be exported: {error}. Use shopbot_scrapy.LearnedShop") from None
-    losses = list(_losses(shop, later, has_access))
-    is_html = isinstance(read, Wrapper)
-    languages = [language for language in dict.fromkeys([shop.description.language, "en"]) if language in LANGUAGES]
-    currency = read.currency if isinstance(read, Wrapper) else read.default_currency
-    code = _TEMPLATES.get_template("html.py.jinja" if is_html else "json.py.jinja").render(
+    losses = list(_losses(shop, reading, later, has_access))
+    code = _TEMPLATES.get_template(reading.template).render(
         name=shop.name,
         losses=losses,
         way=way,
@@ -51,29 +59,45 @@ def export_spider(shop: LearnedShop, has_access: bool) -> ExportedSpider:
         later=later,
         tokens=_tokens_selector(shop),
         empty_statuses=list(EMPTY_STATUSES),
-        currency=currency,
-        decimal_mark=read.decimal_mark or ("." if currency in THREE_DECIMALS else None),
-        **(_html_rules(read, languages) if isinstance(read, Wrapper) else {}),
+        currency=reading.currency,
+        decimal_mark=read.decimal_mark or ("." if reading.currency in THREE_DECIMALS else None),
+        **reading.rules,
     )
     return ExportedSpider(_with_imports(code), losses)
 
 
-def _refuse_what_needs_shopbot(shop: LearnedShop) -> None:
-    read, way = shop.reader, shop.way
-    if isinstance(read, Wrapper) and read.run_on:
+@singledispatch
+def _reading_code(read: Reader, languages: list[str]) -> _ReadingCode:
+    """Raises ValueError if only ShopBot can read the shop."""
+    raise ValueError("there is no template for its way to read")
+
+
+@_reading_code.register
+def _html_code(read: Wrapper, languages: list[str]) -> _ReadingCode:
+    if read.run_on:
         raise ValueError("no one element holds each of its results")
-    if not isinstance(read, Wrapper) and read.embedded and (read.embedded.after or not read.embedded.xpath):
+    return _ReadingCode("html.py.jinja", read.currency, follows_links=True, rules=_html_rules(read, languages))
+
+
+@_reading_code.register
+def _json_code(read: JsonWrapper, languages: list[str]) -> _ReadingCode:
+    if read.embedded and (read.embedded.after or not read.embedded.xpath):
         raise ValueError("its results are inside a script's code")
+    return _ReadingCode("json.py.jinja", read.default_currency, follows_links=False, rules={})
+
+
+def _refuse_learned_tokens(shop: LearnedShop) -> None:
+    way = shop.way
     if way.session_page and (getattr(way, "multipart", False) or "" in way.slot_values(Question("any"), None).values()):
         raise ValueError("its request needs a fresh token from a place that ShopBot has learned")
 
 
-def _losses(shop: LearnedShop, later: RequestCode | None, has_access: bool) -> Iterator[str]:
+def _losses(shop: LearnedShop, reading: _ReadingCode, later: RequestCode | None, has_access: bool) -> Iterator[str]:
     yield "repair: when the shop changes, learn it and export it again"
     yield "judging, ranking and checking: it yields all that the shop lists, in the shop's order"
     yield "ShopBot's price reader: no stock, delivery, former price or second currency, and an unclear price is None"
     yield "telling a block or a missing page from no results; ShopBot's Crawl-delay, Retry-After and address guard"
-    if not later and (shop.way.paging or not isinstance(shop.reader, Wrapper)):
+    if not later and (shop.way.paging or not reading.follows_links):
         yield "further pages: it reads the first alone"
     elif not later:
         yield "further pages behind a 'load more' button, or behind an unusual link"

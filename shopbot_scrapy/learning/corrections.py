@@ -1,5 +1,7 @@
 """Applies a person's corrections to a wrapper, whenever it is learned."""
 
+from functools import singledispatch
+
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
 from shopbot_scrapy.learning.context import LearningContext
@@ -7,11 +9,19 @@ from shopbot_scrapy.reading.wrapper import Wrapper
 from shopbot_scrapy.searching.way import Question, Reader, Way
 from shopbot_scrapy.storage.descriptions import Correction
 
+_ONLY_HTML = "only a shop with HTML search results can be corrected by example; edit its file instead"
 
-async def corrected(context: LearningContext, way: Way, read: Reader | None, correction: Correction) -> Wrapper:
+
+@singledispatch
+async def corrected(read: Reader | None, context: LearningContext, way: Way, correction: Correction) -> Reader:
     """Raises InductionError if the page bears it out neither by its value nor by the rule that it once gave."""
-    if not way.is_live or not isinstance(read, Wrapper):
-        raise InductionError("only a shop with HTML search results can be corrected by example; edit its file instead")
+    raise InductionError(_ONLY_HTML)
+
+
+@corrected.register
+async def _(read: Wrapper, context: LearningContext, way: Way, correction: Correction) -> Reader:
+    if not way.is_live:
+        raise InductionError(_ONLY_HTML)
     page = await way.ask(context.visit, Question(correction.query))
     old = context.options.previous.read if context.options.previous else None
     try:

@@ -138,7 +138,7 @@ async def _with_corrections(context: LearningContext, trial: Trial) -> tuple[Tri
     by_field = {one.field: one for one in (*(previous.corrections if previous else ()), *filter(None, [new]))}
     for correction in by_field.values():
         try:
-            read = await corrected(context, trial.way, trial.read, correction)
+            read = await corrected(trial.read, context, trial.way, correction)
         except InductionError as error:
             if correction is new:
                 raise

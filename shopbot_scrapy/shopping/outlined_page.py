@@ -7,6 +7,7 @@ script, style, link or picture, and loads nothing.
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import singledispatch
 from html import escape
 
 from lxml import etree
@@ -41,7 +42,7 @@ Labels = Mapping[Element, list[str]]
 
 def outlined_page(trace: SearchTrace, read: Reader, page: TextResponse) -> str:
     title = escape(f"{trace.report.shop}: {trace.query}")
-    body = _html_page(trace, read, page) if isinstance(read, Wrapper) else _json_page(read, page)
+    body = _outlined(read, trace, page)
     fields = _table(list(trace.fields.items()))
     offers = _table([(offer.title, money(offer.price, offer.currency), verdict_on(offer)) for offer in trace.offers])
     return (
@@ -56,7 +57,13 @@ def _table(rows: list[tuple[str, ...]]) -> str:
     return f"<table cellpadding=4>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
 
 
-def _json_page(read: JsonWrapper, page: TextResponse) -> str:
+@singledispatch
+def _outlined(read: Reader, trace: SearchTrace, page: TextResponse) -> str:
+    return f"<pre>{escape(page.text)}</pre>"
+
+
+@_outlined.register
+def _json_page(read: JsonWrapper, trace: SearchTrace, page: TextResponse) -> str:
     def shown(value: object) -> str:
         return escape(json.dumps(value, indent=2, ensure_ascii=False, default=str))
 
@@ -67,7 +74,8 @@ def _json_page(read: JsonWrapper, page: TextResponse) -> str:
     return f"<pre>{escape(page.text) if read.embedded else shown(json_of(page))}</pre>"
 
 
-def _html_page(trace: SearchTrace, wrapper: Wrapper, page: TextResponse) -> str:
+@_outlined.register
+def _html_page(wrapper: Wrapper, trace: SearchTrace, page: TextResponse) -> str:
     root = tree_of(page)
     labels = defaultdict[Element, list[str]](list)
     rules = {name: getattr(wrapper, name) for name in SELECTOR_FIELDS} | wrapper.attributes

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import singledispatch
 
 from scrapy.http import TextResponse
 
@@ -12,7 +13,7 @@ from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.reading.page import base_url_of, text_of, tree_of
 from shopbot_scrapy.reading.selectors import select
 from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.way import ResultPage
+from shopbot_scrapy.searching.way import Reader, ResultPage
 
 _QUOTED_CHARACTERS = 80
 
@@ -68,7 +69,17 @@ def traced_page(page: ResultPage) -> TracedPage:
     )
 
 
-def weighed_lists(wrapper: Wrapper, words: str, page: TextResponse, domain: Domain) -> list[TracedList]:
+@singledispatch
+def trace_reading(read: Reader | None, trace: SearchTrace, page: TextResponse, domain: Domain) -> None:
+    """Adds what this way to read can tell of the first page."""
+
+
+@trace_reading.register
+def _(read: Wrapper, trace: SearchTrace, page: TextResponse, domain: Domain) -> None:
+    trace.lists, trace.unread = _weighed_lists(read, trace.query, page, domain), _unread_records(read, page)
+
+
+def _weighed_lists(wrapper: Wrapper, words: str, page: TextResponse, domain: Domain) -> list[TracedList]:
     with suppress(InductionError, UnreadablePageError):
         root = tree_of(page)
         read = set(select(wrapper.records, root))
@@ -79,7 +90,7 @@ def weighed_lists(wrapper: Wrapper, words: str, page: TextResponse, domain: Doma
     return []
 
 
-def unread_records(wrapper: Wrapper, page: TextResponse) -> list[str]:
+def _unread_records(wrapper: Wrapper, page: TextResponse) -> list[str]:
     with suppress(UnreadablePageError):
         unread = (record for record in wrapper.records_in(page) if not wrapper.read(record, base_url_of(page)))
         return [text_of(record)[:_QUOTED_CHARACTERS] for record in unread]
