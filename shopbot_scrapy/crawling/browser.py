@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
@@ -21,10 +22,17 @@ from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.searching.buttons import more_buttons, search_openers, search_submitter
 from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.detection import find_search_forms
+from shopbot_scrapy.searching.sorting import price_control
 
 MAX_TABS = 3
-_ACTION_MILLISECONDS = 3000
+_ACTION_MILLISECONDS = 15_000
+_LOOKS = 3
 _CLOSING_SECONDS = 5
+_CHOOSE = """control => {
+    if (control.localName != "option") return control.click();
+    control.selected = true;
+    for (const name of ["input", "change"]) control.closest("select").dispatchEvent(new Event(name, {bubbles: true}));
+}"""
 _free_tabs: WeakKeyDictionary[Crawler, asyncio.Semaphore] = WeakKeyDictionary()
 
 P = ParamSpec("P")
@@ -61,12 +69,11 @@ class Tab:
     @on_browser_loop
     async def look(self) -> HtmlResponse:
         """The page as it is shown once it has settled."""
-        await self.relay.settle()
+        content = await self._settled_content()  # before the address, which may change meanwhile
         if isinstance(self.relay.page_outcome, ShopError):
             raise self.relay.page_outcome
         if isinstance(self.relay.page_outcome, Response) and self.relay.page_outcome.status not in NOT_FOUND:
             refuse_failure(self.relay.page_outcome)
-        content = await self.page.content()  # before the address, which may change meanwhile
         return HtmlResponse(self.page.url, body=content.encode(errors="replace"), encoding="utf-8")
 
     @on_browser_loop
@@ -104,6 +111,24 @@ class Tab:
         else:
             await self.page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
         return await self.look()
+
+    @on_browser_loop
+    async def sort_by_price(self, shown: TextResponse) -> HtmlResponse:
+        """By events, since the control is often in a menu that is closed."""
+        if (control := price_control(shown)) is not None:
+            await self._locate(control).evaluate(_CHOOSE)
+        return await self.look()
+
+    async def _settled_content(self) -> str:
+        """On a busy machine a page may only seem quiet, and go on to navigate or to fetch while it is read."""
+        for _ in range(_LOOKS - 1):
+            was_quiet = await self.relay.settle()
+            with suppress(PlaywrightError):
+                content = await self.page.content()
+                if self.relay.is_quiet or not was_quiet:
+                    return content
+        await self.relay.settle()
+        return await self.page.content()
 
     async def _search_box(self) -> Element:
         """The box, opened first if it only shows after a click."""
@@ -166,7 +191,8 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
                 raise relay.page_outcome from None
             if isinstance(error, ShopError):
                 raise
-            raise ShopError("broken", f"the browser failed on its page: {error.message.splitlines()[0]}") from error
+            reason = f"the browser failed on its page: {error.message.splitlines()[0]}"
+            raise ShopError("timeout" if isinstance(error, PlaywrightTimeoutError) else "broken", reason) from error
         finally:
             for tab in tabs:
                 with suppress(PlaywrightError, TimeoutError):

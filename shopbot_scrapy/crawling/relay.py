@@ -72,13 +72,16 @@ class Relay:
             if route.request.resource_type in self._wanted:
                 self._last_busy = time.monotonic()
 
-    async def settle(self) -> None:
-        """Wait until the page has stopped asking for things, or has had long enough to."""
+    @property
+    def is_quiet(self) -> bool:
+        return not self._in_flight and time.monotonic() - self._last_busy >= QUIET_SECONDS
+
+    async def settle(self) -> bool:
+        """Wait until the page has stopped asking for things. False if it has had long enough to, and has not."""
         self._last_busy = started = time.monotonic()
-        while self._in_flight or time.monotonic() - self._last_busy < QUIET_SECONDS:
-            if time.monotonic() - started > MAX_SETTLING_SECONDS:
-                return
+        while not self.is_quiet and time.monotonic() - started < MAX_SETTLING_SECONDS:
             await asyncio.sleep(0.05)
+        return self.is_quiet
 
     def _allows(self, request: BrowserRequest) -> bool:
         kind = request.resource_type

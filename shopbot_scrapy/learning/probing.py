@@ -2,18 +2,23 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.learning.trial import Sample
+from shopbot_scrapy.reading.fragments import is_fragment
+from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.request_way import RequestWay
 from shopbot_scrapy.searching.slots import RequestTemplate
 from shopbot_scrapy.searching.way import Question, Reader, ResultPage
 from shopbot_scrapy.shopping.asking import first_page, read_offers, read_page
+
+if TYPE_CHECKING:
+    from shopbot_scrapy.crawling.browser import Tab
 
 T = TypeVar("T")
 
@@ -43,6 +48,21 @@ class Probing:
             return read_page(way, self.read, question, response, first) if response and is_new else None
 
         return await self._outcome_of(ask)
+
+    async def watch(
+        self, sample: Sample, box_page: str, act: Callable[["Tab", TextResponse], Awaitable[TextResponse]]
+    ) -> tuple[SearchCapture, SearchCapture] | None:
+        """The search in a browser, before and after something is done on its page."""
+        address, response = self.page(sample).address, sample.response
+        can_be_opened = address != response.url or (self.sent(sample).method == "GET" and not is_fragment(response))
+
+        async def look() -> tuple[SearchCapture, SearchCapture]:
+            async with self.visit.open_tab(address if can_be_opened else box_page) as tab:
+                before = await (tab.capture(sample.words) if can_be_opened else tab.search(sample.words))
+                shown = await act(tab, before.page)
+                return before, replace(before, page=shown, exchanges=tuple(tab.relay.exchanges))
+
+        return await self._outcome_of(look)
 
     def page(self, sample: Sample) -> ResultPage:
         return first_page(self.way, Question(sample.words), sample.response, sample.offers)

@@ -1,22 +1,25 @@
 """Turns a way that works into the one to store: its fewest requests, its total, further pages and order by price."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace as replace_fields
 from itertools import islice
 from typing import cast
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
-from scrapy.http import TextResponse
 
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.further_pages import find_paging
 from shopbot_scrapy.learning.probing import Probing
 from shopbot_scrapy.learning.trial import Sample, Trial
+from shopbot_scrapy.reading.json_data import is_json
+from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.counts import find_total
 from shopbot_scrapy.searching.probes import NONSENSE, telling_words
 from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.sorting import is_cheapest_first, price_orders
+from shopbot_scrapy.searching.sorting import Parameters, is_cheapest_first, order_between, price_control, price_orders
+from shopbot_scrapy.searching.way import Question
 from shopbot_scrapy.shopping.asking import count_mentioning
 
 _ORDERS_TO_TRY = 3
@@ -33,7 +36,7 @@ async def refined(context: LearningContext, trial: Trial) -> Trial:
     await _find_total(probing)
     if route := await find_paging(context, probing):
         return await refined(context, route)
-    await _find_price_order(probing, context.drawn_pages)
+    await _find_price_order(context, probing)
     return replace_fields(trial, way=probing.way)
 
 
@@ -90,7 +93,7 @@ async def _counts_something_else(probing: Probing) -> bool:
     return failure is not None and probing.way.total_in(failure.response, short[0].size) == short[0].total
 
 
-async def _find_price_order(probing: Probing, drawn_pages: Sequence[TextResponse]) -> None:
+async def _find_price_order(context: LearningContext, probing: Probing) -> None:
     """The test query must be one whose prices can be seen to rise, and do not already."""
     telling = (
         sample
@@ -100,14 +103,33 @@ async def _find_price_order(probing: Probing, drawn_pages: Sequence[TextResponse
     )
     if not (sample := max(telling, key=lambda sample: len(sample.offers), default=None)):
         return
-    orders = price_orders([sample.response, *drawn_pages], probing.sent(sample).text)
+    pages = [sample.response, *context.drawn_pages]
+    orders = price_orders(pages, probing.sent(sample).text)
     known, probing.way = probing.way.price_order, replace(probing.way, price_order={})
-    for order in islice(filter(None, [known, *orders]), _ORDERS_TO_TRY):
+    if await _take_first_that_sorts(probing, [known, *orders], sample):
+        return
+    has_long_lists = probing.way.paging or probing.way.cap or any(map(probing.says_there_is_more, probing.samples))
+    if has_long_lists and any(price_control(page) is not None for page in pages if not is_json(page)):
+        context.options.progress("watching how it sorts by price")
+        seen = await probing.watch(sample, context.discovery.box_page, lambda tab, shown: tab.sort_by_price(shown))
+        await _take_first_that_sorts(probing, _orders_seen(probing, *seen) if seen else (), sample)
+
+
+def _orders_seen(probing: Probing, before: SearchCapture, after: SearchCapture) -> Iterator[Parameters]:
+    own = probing.way.request(Question(before.words))
+    for answer in after.exchanges[len(before.exchanges) :]:
+        if answer.request and urlsplit(answer.request.url).path == urlsplit(own.url).path:
+            yield order_between(own, answer.request, before.words)
+
+
+async def _take_first_that_sorts(probing: Probing, orders: Iterable[Parameters], sample: Sample) -> bool:
+    for order in islice(filter(None, orders), _ORDERS_TO_TRY):
         way = replace(probing.way, price_order=order)
         found = await probing.sample(way.cheapest_first() or way, sample.words)
         if found and is_cheapest_first(found.offers) and _is_the_same_search(found, sample):
             probing.way = way
-            return
+            return True
+    return False
 
 
 def _is_the_same_search(found: Sample, sample: Sample) -> bool:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapy.http import TextResponse
+from scrapy.http import Request, TextResponse
 
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.json_data import DEEPEST, is_json, json_of
 from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, plain_words, text_of, tree_of
-from shopbot_scrapy.searching.parameters import parameters_in
+from shopbot_scrapy.searching.parameters import parameters_in, values_in
 from shopbot_scrapy.searching.tokens import is_token
 from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
@@ -26,6 +26,7 @@ _SHARE_IN_ORDER = 0.85
 _USUAL_VALUES = ("price_asc", "price-asc", "price")
 _VALUE_ATTRIBUTES = ("value", "data-value", "data-sort", "data-url", "data-href", "href")
 _VALUE_MEMBERS = ("code", "value", "id", "key")
+_DIRECTION = re.compile(r"a|d|up|down|asc\w*|desc\w*", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|[/?]|[\w./-]+\?")
 _VALUE = re.compile(r"(?!javascript:)[^\s\"{}]{1,500}|[\w .:,-]{1,40}")
 
@@ -46,6 +47,31 @@ def price_orders(pages: Sequence[TextResponse], sent: str) -> list[Parameters]:
     orders = [order for order, _ in sorted(rising, key=lambda pair: not _says("ascending", pair[1]))]
     orders = orders or [{name: value} for name in own_names[:1] for value in _USUAL_VALUES]
     return [order for place, order in enumerate(orders) if order not in orders[:place]]
+
+
+def price_control(page: TextResponse) -> Element | None:
+    """What a person would choose or press to have the cheapest first."""
+    labelled = (
+        (control, f"{control.get('value', '')} {label}")
+        for control in tree_of(page).iter("option", "a", "button", "li", "label")
+        if len(label := text_of(control)) <= _LONGEST_LABEL
+        and _is_about_price("", label)
+        and (control.tag == "option" or (_is_for_sorting(control) and control.find(".//a") is None))
+    )
+    rising = [(control, text) for control, text in labelled if not _says("descending", text)]
+    return max(rising, key=lambda pair: _says("ascending", pair[1]))[0] if rising else None
+
+
+def order_between(before: Request, after: Request, words: str) -> Parameters:
+    """What the second request changed to set an order. Of nested values, the outermost that is all about it."""
+    old, order = values_in(before), Parameters()
+    for name, value in values_in(after).items():
+        is_plain = not value.startswith(("{", "["))
+        is_order = _is_part_of_an_order(name.rpartition("/")[2], value if is_plain else "")
+        is_new = old.get(name) != value and not any(name.startswith(f"{outer}/") for outer in order)
+        if is_order and is_new and words.casefold() not in value.casefold():
+            order[name] = value
+    return order
 
 
 def is_cheapest_first(offers: Sequence[Offer]) -> bool:
@@ -86,10 +112,19 @@ def _added_by(link: str, address: str) -> Parameters:
     with suppress(ValueError):
         current = parse_qsl(urlsplit(address).query)
         added = {name: value for name, value in parse_qsl(urlsplit(link).query) if (name, value) not in current}
-        named = {name: value for name, value in added.items() if _says("sort", name) or _says("by_price", value)}
+        named = {name: value for name, value in added.items() if _is_part_of_an_order(name, value)}
         is_plain = len(added) == 1 and urlsplit(link).path == urlsplit(address).path
         return named or {name: value for name, value in added.items() if is_plain and not is_token(name, value)}
     return {}
+
+
+def _is_part_of_an_order(name: str, value: str) -> bool:
+    return _says("sort", name) or _says("by_price", value) or bool(_DIRECTION.fullmatch(value.strip('"')))
+
+
+def _is_for_sorting(control: Element) -> bool:
+    around = (node.get(name) for node in (control, *islice(control.iterancestors(), 2)) for name in ("id", "class"))
+    return _says("sort", *around, *map(str, control.attrib))
 
 
 def _name_of(control: Element, own: Parameters) -> str | None:
@@ -99,12 +134,7 @@ def _name_of(control: Element, own: Parameters) -> str | None:
     names = [name for name, value in own.items() if value in values]
     if control.tag == "option" or control.get("type") == "radio":
         names.append(holder.get("name", ""))
-    around = [
-        node.get(name)
-        for _, node in zip(range(3), (holder, *holder.iterancestors()), strict=False)
-        for name in ("id", "class")
-    ]
-    if _says("sort", *around, *map(str, holder.attrib)):
+    if _is_for_sorting(holder):
         names += [*(name for name in own if _says("sort", name)), "sort"]
     return next(filter(None, names), None)
 

@@ -78,6 +78,30 @@ class JsonShop(ScriptedShop):
         return Answer(json.dumps({"found": hits(found)}), headers={"Content-Type": "application/json"})
 
 
+class SortingRouteShop(ScriptedShop):
+    """Only its script knows how an order is asked for."""
+
+    script = """
+        const load = async () => {
+            const ranking = window.by?.value == "2" ? {ranking: {sort: [{cents: "asc"}]}} : {ranking: {}};
+            const body = JSON.stringify({match: {text: k.value}, offset: 0, ...ranking});
+            const {found} = await (await fetch("/api", {method: "POST", body})).json();
+            document.querySelector("main").innerHTML = `<select id=by onchange="load()"><option value=0>Best
+                <option value=1>Price, highest first<option value=2>Price, lowest first</select><ul>${draw(found)}</ul>`;
+        };
+        onEnter(load);
+    """  # noqa: E501
+
+    def answer(self, request):
+        if request.path != "/api":
+            return super().answer(request)
+        asked = json.loads(request.body)
+        found = matching(asked["match"]["text"])
+        if asked["ranking"] == {"sort": [{"cents": "asc"}]}:
+            found.sort(key=lambda product: product.price)
+        return Answer(json.dumps({"found": hits(found[asked["offset"] :][:4]), "total": len(found)}))
+
+
 class InPageShop(ScriptedShop):
     """Searches a list inside its script, so there is no request to copy."""
 
@@ -251,6 +275,15 @@ def test_further_pages_need_no_browser_either(market):
     search = bot.shop("kettle", *NO_BROWSER, pages=4, check=0)
     outcomes = {kind: (search.found(shops[kind]), search.reports[shops[kind].name]["notes"]) for kind in PAGED}
     assert outcomes == dict.fromkeys(PAGED, (expected("kettle"), []))
+
+
+def test_an_order_that_a_script_sets_is_learned_by_watching(bot, serve):
+    shop = serve(SortingRouteShop())
+    bot.learn(shop, options=("-s", "SHOPBOT_BROWSER_SECONDS=90"))
+    search = bot.shop("e", *NO_BROWSER, pages=2, check=0, match="all")
+    cheapest = sorted(matching("e"), key=lambda product: product.price)[:8]
+    assert {product.title for product in cheapest} <= {title for title, _ in search.found(shop)}
+    assert search.reports[shop.name]["notes"][0].endswith("its 8 cheapest are among them")
 
 
 def test_a_total_in_json_is_reported(market):
