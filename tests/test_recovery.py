@@ -1,21 +1,28 @@
 """A fault never leaves things worse."""
 
+import asyncio
 import json
+import re
 import sqlite3
+import threading
 import time
 from contextlib import closing
 
 import pytest
+from scrapy.http import Response
 
+from shopbot_scrapy.crawling.large_pages import LARGE_BYTES, read_unblocking
 from shopbot_scrapy.crawling.visit import MAX_NODES
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.catalogue import MAX_HITS, CataloguePage, CatalogueSnapshot, save_snapshot
 from shopbot_scrapy.storage.database import FILE_NAME, transaction
-from tests.plumbing import describe
-from tests.support import PRODUCTS, Answer, Shop, expected, matching
+from tests.plumbing import describe, paths
+from tests.support import PRODUCTS, Answer, Product, Shop, expected, matching
 
 NO_BROWSER = ("-s", "SHOPBOT_CHROMIUM=no-such-browser")
 REFRESH = ("-s", "SHOPBOT_CATALOGUE_HOURS=0")
+WRITE_VERSION_AT = 18
+"""In an SQLite file's header. With a version above 2, the file can only be read."""
 
 
 class Faulty(Shop):
@@ -54,6 +61,19 @@ FAULTS = {
     "refusal": Answer("No", 403),
     "bad request": Answer("No", 400),
     "crash": Answer("Fatal error: memory exhausted"),
+    "sent home": Answer("", 302, {"Location": "/"}),
+}
+
+
+def breaking_off(shop, request):
+    page = shop.frame(shop.cards(PRODUCTS[int(request.values.get("page", 0)) * 6 - 6 :][:6]))
+    return Answer(page[: page.index("$", page.index("</li>")) + 2])
+
+
+FAULTS_WITH_PRODUCTS = {
+    "breaks off": breaking_off,
+    "first page again": lambda shop, _: shop.cards(PRODUCTS[:6]),
+    "other goods": lambda shop, request: shop.cards([Product(90, f"Gift card {request.values['page']}", 5)]),
 }
 
 
@@ -74,6 +94,34 @@ def test_a_refresh_that_is_cut_short_keeps_the_old_products(bot, catalogued, fau
     assert not bot.shop("kettle", *REFRESH, check=0).reports[catalogued.name]["partial"]
 
 
+@pytest.mark.parametrize("fault", FAULTS_WITH_PRODUCTS)
+def test_a_refresh_keeps_what_a_page_lost_though_it_still_shows_products(bot, catalogued, fault):
+    answer = FAULTS_WITH_PRODUCTS[fault]
+    catalogued.fault = lambda request: int(request.values.get("page", 1)) > 1 and answer(catalogued, request)
+    for _ in range(2):
+        search = bot.shop("kettle", *REFRESH, check=0)
+        assert search.found(catalogued) == expected("kettle")
+        assert search.reports[catalogued.name]["partial"]
+    catalogued.fault = lambda _: None
+    assert not bot.shop("kettle", *REFRESH, check=0).reports[catalogued.name]["partial"]
+
+
+def test_a_catalogues_very_large_page_is_read_only_in_part(bot, catalogued):
+    padding = "<br>" * MAX_NODES + catalogued.cards([Product(90, "Yew kettle", 5)])
+    catalogued.fault = lambda request: request.values.get("page") == "5" and catalogued.cards(PRODUCTS[24:]) + padding
+    search = bot.shop("kettle", *REFRESH, check=0)
+    assert search.found(catalogued) == expected("kettle")
+    assert search.reports[catalogued.name]["partial"]
+
+
+def test_a_catalogue_of_the_home_page_alone_is_partial(bot, serve):
+    shop = serve(Shop())
+    shop.robots = Unsearchable.robots
+    bot.learn(shop, options=NO_BROWSER)
+    report = bot.shop("kettle", check=0).reports[shop.name]
+    assert report["partial"] and "only the products on its home page" in report["notes"][0]
+
+
 def test_learning_again_during_a_fault_keeps_the_old_products(bot, catalogued):
     catalogued.fault = lambda request: int(request.values.get("page", 1)) > 1 and FAULTS["gone"]
     bot.learn(catalogued, options=NO_BROWSER)
@@ -86,7 +134,7 @@ def test_products_that_have_gone_leave_the_catalogue(bot, catalogued):
     assert [title for title, _ in found] == sorted(one.title for one in matching("kettle") if one in catalogued.stock)
 
 
-@pytest.mark.parametrize("options", [(), REFRESH])
+@pytest.mark.parametrize("options", [(), ("-a", "check=0"), REFRESH])
 def test_a_catalogues_shop_that_is_down_is_not_ok_and_its_offers_say_their_age(bot, catalogued, options):
     catalogued.fault = lambda _: Answer("Down", 503)
     search = bot.shop("kettle", *options)
@@ -110,6 +158,57 @@ def test_a_passing_fault_leaves_the_file_as_it_was(bot, serve):
     shop.card = lambda product: Shop.card(shop, product).replace(f"${product.price}", "")
     assert bot.shop("toaster").found(shop) == expected("toaster")
     assert bot.description(shop) == before
+
+
+def test_a_list_that_stays_without_prices_is_not_repaired_in_every_search(bot, serve):
+    shop = serve(Shop())
+    bot.learn(shop)
+    shop.card = lambda product: Shop.card(shop, product).replace(f"${product.price}", "")
+    bot.shop("toaster")
+    shop.asked.clear()
+    assert bot.shop("kettle").found(shop) == expected("kettle")
+    assert [path for path in paths(shop) if not path.startswith("/item/")] == ["/search"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (lambda _: FAULTS["sent home"], "page 3 led to the home page"),
+        (lambda shop: shop.results("nothing", 1), "page 3 had no results"),
+        (lambda shop: shop.results("e", 1), "page 3 repeated an earlier one"),
+    ],
+    ids=["home", "nothing", "again"],
+)
+def test_a_linked_page_that_brings_no_results_makes_the_answer_partial(bot, serve, fault, reason):
+    shop = serve(Faulty())
+    shop.page_size = 10
+    bot.learn(shop, options=NO_BROWSER)
+    shop.fault = lambda request: request.values.get("page") == "3" and fault(shop)
+    report = bot.shop("e", check=0, match="all").reports[shop.name]
+    assert report["partial"] and f"read only the first 20 results: {reason}" in report["notes"]
+
+
+def test_a_later_page_without_prices_gets_them_from_the_product_pages(bot, serve):
+    describe(bot, shop := serve(Faulty()))
+    shop.fault = lambda request: "page" in request.values and re.sub(r"\$[\d.]+", "", shop.results("kettle", 2))
+    assert bot.shop("kettle", check=0).found(shop) == expected("kettle")
+
+
+def test_a_product_page_that_breaks_off_corrects_no_price(bot, serve):
+    describe(bot, shop := serve(Shop()))
+    whole = shop.frame(shop.product_page(PRODUCTS[0]))
+    shop.product_page = lambda _: Answer(whole[: whole.index("$") + 2])
+    search = bot.shop("alder kettle")
+    assert [(offer["price"], offer["checked"]) for offer in search.offers] == [("10.00", False)]
+
+
+def test_a_search_that_is_sent_to_the_home_page_has_no_results_from_there(bot, serve):
+    shop = serve(Faulty())
+    shop.front = lambda: shop.cards(matching("kettle")[:2])
+    bot.learn(shop, options=NO_BROWSER)
+    shop.fault = lambda request: request.path == "/search" and FAULTS["sent home"]
+    search = bot.shop("kettle", *NO_BROWSER)
+    assert (search.offers, search.reports[shop.name]["outcome"]) == ([], "broken")
 
 
 def test_later_searches_finish_a_repair_that_outlasts_the_deadline(bot, serve):
@@ -138,6 +237,25 @@ def test_a_very_large_page_is_read_only_in_part(bot, serve):
     search = bot.shop("kettle")
     assert search.found(shop) == search.found(huge) == expected("kettle")
     assert search.reports[huge.name]["partial"]
+
+
+def test_a_large_page_is_left_to_itself_when_the_deadline_passes():
+    async def search(page, is_over):
+        await asyncio.wait_for(read_unblocking(page, is_over.wait), 0.01)
+
+    with pytest.raises(TimeoutError):
+        asyncio.run(search(Response("http://shop.example/", body=bytes(LARGE_BYTES)), is_over := threading.Event()))
+    is_over.set()
+
+
+def test_a_read_only_database_costs_one_line_and_no_offer(bot, catalogued):
+    with (bot.learned / FILE_NAME).open("r+b") as database:  # a file's mode would not stop the superuser
+        database.seek(WRITE_VERSION_AT)
+        database.write(b"\3")
+    search = bot.shop("kettle", *REFRESH)
+    (line,) = [line for line in search.stderr.splitlines() if "readonly" in line]
+    assert (search.status, search.found(catalogued)) == (0, expected("kettle"))
+    assert "not saved" in line and "catalogue" in line
 
 
 def test_a_locked_database_costs_one_line_and_no_offer(bot, serve):

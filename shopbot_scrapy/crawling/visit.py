@@ -89,7 +89,7 @@ class Visit:
             refuse_failure(response)
         if not isinstance(response, TextResponse):
             raise ShopError("broken", "it answered with a file, not a page")
-        return _within_limit(response)
+        return within_limit(response)
 
     async def download(self, request: Request | str) -> Response:
         """Whatever is answered, after redirects."""
@@ -131,7 +131,8 @@ class Visit:
         return "broken", f"its answer could not be fetched: {error}"
 
 
-def _within_limit(response: TextResponse) -> TextResponse:
+def within_limit(response: TextResponse) -> TextResponse:
+    """The start of a long page, flagged as such. Raises ShopError for JSON, which cannot be read in part."""
     body = response.body
     if len(body) <= MAX_NODES:
         return response

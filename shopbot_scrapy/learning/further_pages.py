@@ -21,8 +21,7 @@ from shopbot_scrapy.searching.probes import mentions
 from shopbot_scrapy.searching.request_way import RequestWay
 from shopbot_scrapy.searching.way import Question, ResultPage
 from shopbot_scrapy.shopping.asking import read_page
-
-_LEAST_FULL_PAGE = 8
+from shopbot_scrapy.shopping.completeness import LEAST_FULL_PAGE
 
 
 async def find_paging(context: LearningContext, probing: Probing) -> Trial | None:
@@ -31,7 +30,7 @@ async def find_paging(context: LearningContext, probing: Probing) -> Trial | Non
     way, page = probing.way, probing.page(sample)
     is_sure = probing.says_there_is_more(sample)
     is_cut_short = page.total is None and _is_cut_short(probing, sample)
-    may_be_full = page.total is None and page.size >= (way.paging.page_size if way.paging else _LEAST_FULL_PAGE)
+    may_be_full = page.total is None and page.size >= (way.paging.page_size if way.paging else LEAST_FULL_PAGE)
     if not (is_sure or is_cut_short or may_be_full):
         if page.total is not None and way.paging is None:
             # No query filled a page. With a total to go by, a search can tell if the page's number does nothing.
@@ -83,16 +82,8 @@ def _goes_on(first: ResultPage, second: ResultPage) -> bool:
 async def _watch(
     context: LearningContext, probing: Probing, sample: Sample
 ) -> tuple[SearchCapture, SearchCapture] | None:
-    """The search in a browser, before and after it is asked for more."""
     context.options.progress("watching how it loads more results")
-    address, response = probing.page(sample).address, sample.response
-    can_be_opened = address != response.url or (probing.sent(sample).method == "GET" and not is_fragment(response))
-    with suppress(ShopError, UnreadablePageError):
-        async with context.visit.open_tab(address if can_be_opened else context.discovery.box_page) as tab:
-            before = await (tab.capture(sample.words) if can_be_opened else tab.search(sample.words))
-            shown = await tab.show_more(before.page)
-            return before, replace_fields(before, page=shown, exchanges=tuple(tab.relay.exchanges))
-    return None
+    return await probing.watch(sample, context.discovery.box_page, lambda tab, shown: tab.show_more(shown))
 
 
 def _explanations(probing: Probing, before: SearchCapture, after: SearchCapture) -> Iterator[Paging]:

@@ -12,7 +12,7 @@ from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.journal import JournalledVisit, load_journal, save_journal
 from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
-from shopbot_scrapy.storage.statistics import load_statistics, record_failed_repair
+from shopbot_scrapy.storage.statistics import load_statistics, record_dispute, record_failed_repair
 
 REST_SECONDS = 600
 """After a failed repair, searches do not put the shop through another for this long."""
@@ -29,13 +29,17 @@ async def repair(
     options = LearningOptions(domain=shops.domain(old.domain), previous=old, may_crawl_catalogue=not old.ask.is_live)
     try:
         with _journalled(visit, shops.folder, name) as journalled:
-            return await learn(journalled, options, tried=[])
+            result = await learn(journalled, options, tried=[])
     except ShopError as error:
         if error.outcome != "broken":
             raise
         with suppress(StorageError):
             record_failed_repair(shops.folder, name)
         raise ShopError("broken", advice) from error
+    if result.standing != "better" and result.description.prices_on_product_pages > old.prices_on_product_pages:
+        with suppress(StorageError):  # its file stays, so nothing else tells the next search that this was tried
+            await asyncio.to_thread(record_dispute, shops.folder, name)
+    return result
 
 
 @contextmanager

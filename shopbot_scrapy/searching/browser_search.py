@@ -32,9 +32,9 @@ class BrowserSearch(Way, frozen=True, tag="browser"):
         failure = None
         try:
             async with client.open_tab(self._start(question)) as tab:
-                pages.append(read(await self._first_page(tab, question), None))
+                pages.append(await read(await self._first_page(tab, question), None))
                 while pages[-1].offers and len(pages) < limit:
-                    pages.append(read(await tab.show_more(pages[-1].response), pages[-1]))
+                    pages.append(await read(await tab.show_more(pages[-1].response), pages[-1]))
         except ShopError as error:
             failure = error
         for page in pages:

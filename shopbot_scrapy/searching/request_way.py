@@ -61,7 +61,7 @@ class RequestWay(Way, frozen=True, kw_only=True):
     price_order: dict[str, str] = {}
     """The parameters that put the cheapest results first."""
     parameters: dict[str, str] = {}
-    """Set in the request for each page, unless that is the shop's own link."""
+    """Set in the request for each page. A shop's own link may have left them out."""
 
     def build_request(self, question: Question, page: int, session: TextResponse | None) -> Request:
         raise NotImplementedError
@@ -101,7 +101,8 @@ class RequestWay(Way, frozen=True, kw_only=True):
         if not page.offers or (len(page.offers) == 1 and page.offers[0].url == page.response.url):
             return None
         if self.paging is None and (link := _safe_link(page.response)):
-            return link.replace(headers=_script_headers(page.response) | dict(link.headers))
+            link = link.replace(headers=_script_headers(page.response) | dict(link.headers))
+            return with_parameters(link, self.parameters, question.words)
         paging = self.paging or _paging_of_fragments(question, page)
         if paging is None or not paging.goes_on_from(page):
             return None
@@ -166,12 +167,12 @@ class RequestWay(Way, frozen=True, kw_only=True):
         self, client: Client, question: Question, read: ReadPage, limit: int
     ) -> AsyncGenerator[ResultPage, None]:
         way, response = await self._first_page(client, question)
-        page = replace_fields(read(response, None), renewed=None if way == self else way)
+        page = replace_fields(await read(response, None), renewed=None if way == self else way)
         yield page
         while page.number < limit and (following := await way.ask_next(client, question, page)):
             if following.status in EMPTY_STATUSES:  # the end of the list and a passing fault look alike
                 following = await way.ask_next(client, question, page) or following
-            yield (page := read(following, page))
+            yield (page := await read(following, page))
 
     async def _start_session(self, client: Client, keep_cookies: bool = False) -> TextResponse | None:
         """As a new visitor, like every shopper: some shops give each cookie a single token."""

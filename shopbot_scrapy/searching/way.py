@@ -1,6 +1,6 @@
 """What every way to ask a shop offers. A way does no I/O of its own: it is handed a Client."""
 
-from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal, Protocol
@@ -44,7 +44,7 @@ class ResultPage:
     size: int
     """How many results it lists, repeats included."""
     seen: int
-    """How many this page and the earlier ones list."""
+    """How many this page and the earlier ones list. One that a later page repeats counts once."""
     total: int | None = None
     """How many the shop says that there are."""
     known: frozenset[object] = frozenset()
@@ -64,7 +64,7 @@ class ResultPage:
         return self.start or self
 
 
-ReadPage = Callable[[TextResponse, ResultPage | None], ResultPage]
+ReadPage = Callable[[TextResponse, ResultPage | None], Awaitable[ResultPage]]
 """Reads an answer, given the page before it."""
 
 

@@ -3,15 +3,18 @@
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from urllib.parse import urlsplit
 
 from scrapy.http import HtmlResponse, TextResponse
 
+from shopbot_scrapy.crawling.large_pages import read_unblocking
 from shopbot_scrapy.crawling.visit import CUT_OFF
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.fragments import breaks_off, in_place_of_list, is_fragment, markup_of
 from shopbot_scrapy.reading.json_data import NotJsonError, is_json
+from shopbot_scrapy.searching.paging import linked_request
+from shopbot_scrapy.searching.platforms import locale_prefix
 from shopbot_scrapy.searching.probes import mentions
 from shopbot_scrapy.searching.way import EMPTY_STATUSES, Client, Question, Reader, ResultPage, Way, was_redirected
 
@@ -22,7 +25,15 @@ MAX_OFFERS_A_PAGE = 1000
 def result_pages(
     client: Client, way: Way, read: Reader, question: Question, limit: int
 ) -> AsyncGenerator[ResultPage, None]:
-    return way.result_pages(client, question, partial(read_page, way, read, question), limit)
+    def read_with_links(response: TextResponse, previous: ResultPage | None) -> ResultPage:
+        page = read_page(way, read, question, response, previous)
+        if page.offers:
+            linked_request(response)  # it is kept, and on a large page it takes as long to find as the offers
+        return page
+
+    return way.result_pages(
+        client, question, lambda page, previous: read_unblocking(page, lambda: read_with_links(page, previous)), limit
+    )
 
 
 def read_page(
@@ -31,11 +42,11 @@ def read_page(
     """One answer, given the page before it. It keeps no state, so a spider's callback can call it too."""
     if previous is None:
         return first_page(way, question, response, read_offers(read, response, question.words))
-    listed, is_cut = _whole_offers(response, _later_offers(read, response, previous.first, question.words))
+    listed, is_cut = _usable_offers(response, _later_offers(read, response, previous.first, question.words))
     new = [offer for offer in listed if identity(offer) not in previous.known]
     identities = frozenset(map(identity, listed))
     # A list that grows in place shows its earlier results again.
-    seen = len(listed) if previous.known <= identities else previous.seen + len(listed) * bool(new)
+    seen = len(listed) if previous.known <= identities else previous.seen + len(new)
     return ResultPage(
         response=response,
         offers=new,
@@ -52,7 +63,7 @@ def read_page(
 
 
 def first_page(way: Way, question: Question, response: TextResponse, offers: list[Offer]) -> ResultPage:
-    listed, is_cut = _whole_offers(response, offers)
+    listed, is_cut = _usable_offers(response, offers)
     total = way.total_in(response, len(listed)) if listed else None
     return ResultPage(
         response=response,
@@ -68,7 +79,7 @@ def first_page(way: Way, question: Question, response: TextResponse, offers: lis
 
 def read_offers(read: Reader, response: TextResponse, words: str) -> list[Offer]:
     """A result page's offers, or the one product to which the shop went straight."""
-    if response.status in EMPTY_STATUSES:
+    if response.status in EMPTY_STATUSES or was_sent_home(response):
         return []
     if is_json(response):
         # A reader of HTML takes the markup that the JSON holds; a reader of JSON refuses that, and takes the rest.
@@ -93,12 +104,26 @@ def identity(offer: Offer) -> tuple[object, ...]:
     return offer.url, offer.title, offer.price
 
 
-def _whole_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
-    """Those that can be used, and whether the page had more. Where it breaks off, the last may lack its price."""
+def was_sent_home(response: TextResponse) -> bool:
+    """Whether a search was redirected to the home page, whose products are no results."""
+    if not (response.request and was_redirected(response)):
+        return False
+    asked, reached = urlsplit(response.request.meta["redirect_urls"][0]), urlsplit(response.url)
+    is_home = not reached.query and reached.path.rstrip("/") in ("", locale_prefix(response.url))
+    return is_home and asked.path != reached.path
+
+
+def whole_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
+    """Where a page breaks off, the last offer may lack part of its price. The others, and whether it does."""
     if CUT_OFF in response.flags or breaks_off(response, offers[-1].title if offers else ""):
-        kept = offers if _is_followed_by_another(response, offers) else offers[:-1]
-        return kept[:MAX_OFFERS_A_PAGE], True
-    return offers[:MAX_OFFERS_A_PAGE], len(offers) > MAX_OFFERS_A_PAGE
+        return offers if _is_followed_by_another(response, offers) else offers[:-1], True
+    return offers, False
+
+
+def _usable_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
+    """And whether the page had more."""
+    whole, is_cut = whole_offers(response, offers)
+    return whole[:MAX_OFFERS_A_PAGE], is_cut or len(whole) > MAX_OFFERS_A_PAGE
 
 
 def _is_followed_by_another(response: TextResponse, offers: list[Offer]) -> bool:

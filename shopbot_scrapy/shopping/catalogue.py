@@ -6,24 +6,32 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.crawler import Crawler
 
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import MisfitError, ShopError
+from shopbot_scrapy.errors import MisfitError, ShopbotError, ShopError
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.catalogue import Catalogue
 from shopbot_scrapy.searching.way import Reader
-from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl
+from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl, is_outage
 from shopbot_scrapy.shopping.results import STORED_NOTE
 from shopbot_scrapy.storage.catalogue import (
     MAX_HITS,
     CatalogueSnapshot,
     count_hits,
     load_snapshot,
-    save_snapshot,
+    save_refreshed,
     search_catalogue,
 )
 from shopbot_scrapy.text import duration
+
+_UP_FOR_SECONDS = 300
+_HEARD_AT: WeakKeyDictionary[Crawler, dict[str, float]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -35,20 +43,21 @@ class StoredCatalogue:
     report: ShopReport
     priced: bool
     failure: ShopError | None = None
-    """Why it could not be refreshed. Its offers are still worth showing, with their age."""
+    """Why it could not be refreshed, or that the shop is down. Its offers are still worth showing, with their age."""
 
     async def refresh(self, seconds: float) -> None:
         """If it is stale, and for at most that long; the next search carries on with whatever is left."""
         stale_before = time.time() - self.visit.crawler.settings.getfloat("SHOPBOT_CATALOGUE_HOURS") * 3600
         snapshot = await asyncio.to_thread(load_snapshot, self.folder, self.report.shop)
-        if snapshot.oldest is None or snapshot.oldest < stale_before:
-            try:
-                await self._crawl(snapshot, seconds, stale_before)
-            except ShopError as error:
-                self.failure = error
+        is_stale = snapshot.oldest is None or snapshot.oldest < stale_before
+        try:
+            await (self._crawl(snapshot, seconds, stale_before) if is_stale else self._check_it_is_up(seconds))
+        except ShopError as error:
+            self.failure = error
+        if is_stale:
             snapshot = await asyncio.to_thread(load_snapshot, self.folder, self.report.shop)
-        self.report.notes.append(describe_snapshot(snapshot))
-        self.report.partial = snapshot.is_partial
+        self.report.notes.append(describe_snapshot(snapshot, self.visit.site.home))
+        self.report.partial = snapshot.is_partial or _has_only(snapshot, self.visit.site.home)
 
     async def search(self, words: str) -> list[Offer]:
         offers = await asyncio.to_thread(search_catalogue, self.folder, self.report.shop, words)
@@ -61,6 +70,21 @@ class StoredCatalogue:
                 offer.notes.append(f"{STORED_NOTE} {duration(max(0, age.total_seconds()))} old")
         return offers
 
+    async def _check_it_is_up(self, seconds: float) -> None:
+        """Nothing else in a search would show that it is down. The searches of a price list share one request."""
+        heard_at, home = _HEARD_AT.setdefault(self.visit.crawler, {}), self.visit.site.home
+        if time.time() - heard_at.get(home, 0) < _UP_FOR_SECONDS:
+            return
+        try:
+            async with asyncio.timeout(seconds):
+                refuse_wall(await self.visit.fetch(Request(home, meta={"dont_cache": True})))
+        except TimeoutError:
+            raise ShopError("timeout", "its home page did not come in time") from None
+        except ShopbotError as error:
+            if is_outage(error):
+                raise
+        heard_at[home] = time.time()
+
     async def _crawl(self, snapshot: CatalogueSnapshot, seconds: float, stale_before: float) -> None:
         sound = {page.url for page in snapshot.pages.values() if not page.missed}
         crawl = CatalogueCrawl(self.visit, self.way, self.read, snapshot, self.priced)
@@ -71,9 +95,16 @@ class StoredCatalogue:
         if not snapshot.size or (sound & crawl.emptied.keys() and not any(snapshot.fresh.values())):
             raise MisfitError("its pages no longer show products where they did")
         with cast(BaseSpider, self.visit.crawler.spider).bookkeeping(f"the catalogue of {self.report.shop}"):
-            await asyncio.to_thread(save_snapshot, self.folder, self.report.shop, snapshot)
+            await asyncio.to_thread(save_refreshed, self.folder, self.report.shop, snapshot)
 
 
-def describe_snapshot(snapshot: CatalogueSnapshot) -> str:
+def _has_only(snapshot: CatalogueSnapshot, home: str) -> bool:
+    """A home page shows a few products, and the way to the rest may be drawn by a script."""
+    return [page.url for page in snapshot.pages.values() if page.offers] == [home]
+
+
+def describe_snapshot(snapshot: CatalogueSnapshot, home: str) -> str:
     age = duration(max(0, time.time() - (snapshot.oldest or time.time())))
+    if _has_only(snapshot, home):
+        return f"from a catalogue that is {age} old, and has only the products on its home page"
     return f"from a {'partial' if snapshot.is_partial else 'complete'} catalogue that is {age} old"

@@ -6,30 +6,32 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
+from shopbot_scrapy.crawling.large_pages import read_unblocking
 from shopbot_scrapy.crawling.rejections import reject
-from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
+from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure, within_limit
 from shopbot_scrapy.errors import ShopbotError, ShopError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.json_data import is_json
 from shopbot_scrapy.reading.pagination import find_next_page
 from shopbot_scrapy.reading.product import is_product_page, read_product
 from shopbot_scrapy.reading.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.walls import refuse_wall
 from shopbot_scrapy.searching.catalogue import Catalogue
-from shopbot_scrapy.searching.links import rearranges
+from shopbot_scrapy.searching.links import Link, rearranges
 from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.searching.tokens import without_tokens
 from shopbot_scrapy.searching.way import Reader
-from shopbot_scrapy.storage.catalogue import LEAST_SHARE_LEFT, CataloguePage, CatalogueSnapshot
+from shopbot_scrapy.shopping.asking import whole_offers
+from shopbot_scrapy.storage.catalogue import GRACE_SECONDS, LEAST_SHARE_LEFT, CataloguePage, CatalogueSnapshot
 
 MAX_KNOWN_PAGES = 20_000
 AT_ONCE = 4
-GRACE_SECONDS = 7 * 24 * 3600
-"""Products on a page that keeps failing are dropped once they have not been seen for this long."""
 MAX_FAILURES_IN_A_ROW = 8
 
 
@@ -42,6 +44,19 @@ class Rank(IntEnum):
     OTHER = 3
     IN_SITEMAP = 4
     UNLIKELY = 5
+
+
+class _Contents(NamedTuple):
+    offers: list[Offer]
+    is_product: bool
+    is_cut: bool
+    next_page: str | None
+    links: list[Link]
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether it is the shop that failed, and not just one page."""
+    return isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable")
 
 
 class CatalogueCrawl:
@@ -59,10 +74,11 @@ class CatalogueCrawl:
         self._asked: set[str] = set()
         self._linked: set[str] = set()
         self._next_pages: set[str] = set()
+        self._cut: set[str] = set()
         self.emptied: dict[str, bool] = {}
         """The pages that had products and now show none, each with whether it said so plainly."""
         self._missed_before = {page.url for page in snapshot.pages.values() if page.missed}
-        self._failures: list[ShopError] = []
+        self._failures: list[Exception] = []
         for url in catalogue.starts:
             snapshot.pages.setdefault(url, CataloguePage(url, Rank.START))
 
@@ -103,10 +119,10 @@ class CatalogueCrawl:
             response = await self._visit.download(page.url)
             if response.status not in NOT_FOUND:
                 refuse_failure(response)
-            offers = [] if response.status in NOT_FOUND else self._offers_on(response, page)
+            offers = [] if response.status in NOT_FOUND else await self._offers_on(response, page)
         except (ShopbotError, ValueError) as error:
             page.missed = page.rank == Rank.MORE_OF_A_LIST or page.offers > 0
-            if isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable"):
+            if is_outage(error):
                 self._failures.append(error)
             elif page.offers:
                 self.emptied[page.url] = False
@@ -120,7 +136,7 @@ class CatalogueCrawl:
             self.emptied[page.url] = is_plainly_empty
         else:
             self._record(page, offers)
-            page.missed = not offers and page.url in self._next_pages
+            page.missed = page.url in self._cut or (not offers and page.url in self._next_pages)
 
     def _record(self, page: CataloguePage, offers: list[Offer]) -> None:
         page.fetched_at, page.offers, page.missed = time.time(), len(offers), False
@@ -142,7 +158,7 @@ class CatalogueCrawl:
             else:
                 page.missed = True
 
-    def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
+    async def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
         if (sitemap := sitemap_in(response)) is not None:
             for entry in sitemap:
                 is_index = sitemap.type == "sitemapindex"
@@ -150,30 +166,42 @@ class CatalogueCrawl:
             return []
         if not isinstance(response, TextResponse) or not self._extent.is_related_to(response.url):
             return []
-        if isinstance(self._read, JsonWrapper):
-            offers = self._read.extract(response)
+        if is_json(response):
+            read, answer = self._read, within_limit(response)
+            offers = await read_unblocking(answer, lambda: read.extract(answer)) if read else []
             if offers:
                 following = int(url_query_parameter(page.url, "page") or 1) + 1
                 self._add(add_or_replace_parameter(page.url, "page", str(following)), Rank.MORE_OF_A_LIST)
         elif is_feed(response):
-            offers = feed_offers(response)
+            offers = await read_unblocking(response, lambda: feed_offers(response))  # a whole shop, so it is not cut
+        elif isinstance(response, HtmlResponse):
+            return await self._offers_on_html(within_limit(response), page)
         else:
-            return self._offers_on_html(response, page) if isinstance(response, HtmlResponse) else []
+            return []
         self._note_listed(offers)
         return offers
 
-    def _offers_on_html(self, response: TextResponse, page: CataloguePage) -> list[Offer]:
+    def _contents_of(self, response: TextResponse) -> _Contents:
         product = read_product(response) if is_product_page(response) else None
         offers = [product] if product else self._read.extract(response, None) if self._read else []
+        offers, is_cut = whole_offers(response, offers)
         offers = [offer for offer in offers if offer.price is not None or product or not self._priced]
+        next_page = find_next_page(response) if offers and not product else None
+        links = list(islice(self._visit.links_on(response), MAX_KNOWN_PAGES))
+        return _Contents(offers, bool(product), is_cut, next_page, links)
+
+    async def _offers_on_html(self, response: TextResponse, page: CataloguePage) -> list[Offer]:
+        offers, product, is_cut, next_page, links = await read_unblocking(response, lambda: self._contents_of(response))
+        if is_cut and (offers or page.offers):
+            self._cut.add(page.url)
         self._note_listed(offers)
         if not offers and page.rank != Rank.UNLIKELY and (page.offers or page.rank == Rank.START):
             refuse_wall(response)
-        if offers and not product and (next_page := find_next_page(response)):
+        if next_page:
             self._next_pages.add(without_tokens(next_page))
             self._add(next_page, Rank.MORE_OF_A_LIST)
         if offers or page.rank != Rank.UNLIKELY:
-            for link in self._visit.links_on(response):
+            for link in links:
                 if rearranges(link.url):
                     reject(self._visit.crawler, "link", "rearranges", link.url)
                 elif link.text not in self._listed and not link.is_frame:

@@ -7,8 +7,11 @@ from shopbot_scrapy.reading.fragments import is_fragment, markup_of
 from shopbot_scrapy.reading.json_data import json_of, outer_values
 from shopbot_scrapy.reading.page import text_of, tree_of
 from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader, ResultPage, Way
+from shopbot_scrapy.shopping.asking import was_sent_home
 from shopbot_scrapy.shopping.fit import repeats_the_words, shows_an_error
 from shopbot_scrapy.text import counted
+
+LEAST_FULL_PAGE = 8
 
 
 def why_incomplete(way: Way, read: Reader, question: Question, last: ResultPage, limit: int) -> str | None:
@@ -44,14 +47,19 @@ def missing_note(reason: str, seen: int, total: int | None) -> str:
 
 def _fault(read: Reader, question: Question, page: ResultPage, was_promised: bool) -> str | None:
     """What is wrong with a later page that brought nothing new. None if it is just the end of the list."""
+    # Many shops answer for a page past the last with the last again, or with "nothing found", and some link to it.
+    follows_a_full_page = page.previous and page.previous.size >= max(page.first.size, LEAST_FULL_PAGE)
+    if page.size and was_promised and (page.number == 2 or follows_a_full_page):
+        return "repeated the first" if page.number == 2 else "repeated an earlier one"
     if page.size:
-        # Many shops answer for a page past the last with the last again, and some link to it.
-        return "repeated the first" if was_promised and page.number == 2 else None
+        return None
+    if was_sent_home(page.response):
+        return "led to the home page" if was_promised else None
     if page.response.status in EMPTY_STATUSES:
         return f"answered HTTP {page.response.status}" if was_promised else None
     with suppress(UnreadablePageError):
         if read.is_failure_page(page.response):
-            return None
+            return "had no results" if was_promised and follows_a_full_page else None
     with suppress(UnreadablePageError):
         if _is_an_empty_list(page, question.words, was_promised):
             return None

@@ -1,8 +1,10 @@
 """A vendor description and a shop's record, in words for people."""
 
 import shlex
+from functools import singledispatch
 
 from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.searching.way import Reader
 from shopbot_scrapy.shopping.catalogue import describe_snapshot
 from shopbot_scrapy.storage.catalogue import load_snapshot
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
@@ -21,7 +23,7 @@ def explain_shop(learned: LearnedShops, name: str, description: VendorDescriptio
         **way.explain(),
     }
     if not way.is_live:
-        facts["offers come"] = describe_snapshot(load_snapshot(learned.folder, name))
+        facts["offers come"] = describe_snapshot(load_snapshot(learned.folder, name), description.home)
     if not description.obey_robots:
         facts["robots.txt"] = "ignored, on its owner's word"
     if description.prices_on_product_pages:
@@ -53,11 +55,20 @@ def trust_in(description: VendorDescription) -> str:
 
 def how_to_correct(name: str, description: VendorDescription) -> str | None:
     """The command, for a shop that can be corrected by example."""
-    if not (description.ask.is_live and description.known_queries and isinstance(description.read, Wrapper)):
+    if not (description.ask.is_live and description.known_queries and (field := _field_to_correct(description.read))):
         return None
     words = shlex.quote(description.known_queries[0])
-    field = "price" if description.read.price else "title"
     return f"if a sample is wrong: shopbot teach {name} --words {words} --field {field} --value RIGHT_{field.upper()}"
+
+
+@singledispatch
+def _field_to_correct(read: Reader | None) -> str | None:
+    return None
+
+
+@_field_to_correct.register
+def _(read: Wrapper) -> str:
+    return "price" if read.price else "title"
 
 
 def health_of(statistics: ShopStatistics) -> str:

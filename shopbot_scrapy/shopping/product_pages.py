@@ -6,10 +6,13 @@ from dataclasses import fields
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.crawling.large_pages import read_unblocking
+from shopbot_scrapy.crawling.visit import CUT_OFF, Visit
+from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.relevance import judge_offers
 from shopbot_scrapy.matching.text import fold, words_of
+from shopbot_scrapy.reading.fragments import breaks_off
 from shopbot_scrapy.reading.product import read_product
 from shopbot_scrapy.reading.record import ELLIPSES
 
@@ -36,7 +39,10 @@ async def open_product_page(visit: Visit, url: str) -> ProductPage:
     response = await visit.fetch(url)
     link = urlsplit(url)
     name = f"{link.path.rstrip('/').rpartition('/')[2]} {link.query}"
-    return ProductPage(read_product(response), not _address_words(name) <= _address_words(response.url))
+    product = await read_unblocking(response, lambda: read_product(response))
+    if product and CUT_OFF not in response.flags and breaks_off(response, product.title):
+        raise ShopError("broken", "it broke off, perhaps within the price")
+    return ProductPage(product, not _address_words(name) <= _address_words(response.url))
 
 
 def complete(offer: Offer, product: Offer, apart_from: Container[str] = ()) -> None:

@@ -1,6 +1,7 @@
 """One shop's part in one search (Figure 7 of the ShopBot paper)."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
@@ -25,9 +26,11 @@ from shopbot_scrapy.shopping.completeness import missing_note, why_incomplete
 from shopbot_scrapy.shopping.fit import check_empty, check_fit, is_surely_empty
 from shopbot_scrapy.shopping.results import ShopResults
 from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+from shopbot_scrapy.storage.statistics import load_statistics
 from shopbot_scrapy.text import counted
 
 _SHARE_OF_TIME_FOR_A_REFRESH = 0.6
+_REST_SECONDS = 24 * 3600
 _PRICES_MISSING = "some prices are missing"
 
 
@@ -50,6 +53,8 @@ class Shopper:
     has_answered: bool = False
     _positions: Iterator[int] = field(default_factory=lambda: count(1))
     _unpriced: list[Offer] = field(default_factory=list)
+    _listed: list[Offer] = field(default_factory=list)
+    """The offers of the list that was read last, in its order."""
 
     async def shop(self) -> None:
         """Raises MisfitError, before any offer is added to `results`, if the description no longer fits."""
@@ -99,8 +104,8 @@ class Shopper:
             with suppress(ShopError, UnreadablePageError):
                 cheapest, _ = await self._read_list(by_price, question, is_own_order=False)
                 seen += len(cheapest.known - last.known)
-                if is_cheapest_first(cheapest.first.offers):
-                    reason += f"; its {cheapest.seen} cheapest are among them"
+                if rising := next(filter(is_cheapest_first, (self._listed, cheapest.first.offers)), None):
+                    reason += f"; its {len(rising)} cheapest are among them"
         if last.total is None or seen < last.total or seen == last.seen:
             self._falls_short(missing_note(reason, seen, last.total))
 
@@ -109,7 +114,7 @@ class Shopper:
 
     async def _read_list(self, way: Way, question: Question, is_own_order: bool) -> tuple[ResultPage, str | None]:
         """The last page that came, and the reason that results are missing, if any are."""
-        read, last = cast(Reader, self.description.read), None
+        read, last, self._listed = cast(Reader, self.description.read), None, []
         try:
             async with aclosing(result_pages(self.visit, way, read, question, self.pages)) as pages:
                 async for page in pages:
@@ -131,6 +136,9 @@ class Shopper:
 
     async def _check_first_answer(self, way: Way, read: Reader, page: ResultPage, question: Question) -> None:
         shows_prices = self.priced and not self.description.prices_on_product_pages
+        if shows_prices and _lacks_prices(page) and await asyncio.to_thread(self._was_repaired_in_vain):
+            self.report.notes.append("its list has no prices, so they are from its product pages")
+            shows_prices = False
         await check_fit(self.visit, way, read, self.description.known_queries, page, question.words, shows_prices)
         self.has_answered, self.report.search_url = True, page.address
         if page.renewed:
@@ -138,11 +146,20 @@ class Shopper:
             with suppress(StorageError):  # the next search then looks the key up again
                 await asyncio.to_thread(LearnedShops(self.folder).save, self.report.shop, self.description)
 
+    def _was_repaired_in_vain(self) -> bool:
+        """Whether its prices have had it learned again within the last day."""
+        with suppress(StorageError, KeyError):
+            disputed_at = load_statistics(self.folder)[self.report.shop].disputed_at
+            return time.time() - (disputed_at or 0) < _REST_SECONDS
+        return False
+
     def _take(self, page: ResultPage, is_own_order: bool) -> None:
+        self._listed += page.offers
+        opens_pages = self.description.prices_on_product_pages or (self.priced and _lacks_prices(page))
         for offer in page.offers:
             offer.search_url, offer.url = page.address, offer.url or page.address
             offer.position = next(self._positions) if is_own_order else None
-            if offer.price is None and self.description.prices_on_product_pages:
+            if offer.price is None and opens_pages:
                 self._unpriced.append(offer)
             else:
                 self._add(offer)
@@ -172,13 +189,13 @@ class Shopper:
             if not any(note.startswith(_PRICES_MISSING) for note in self.report.notes):
                 self._falls_short(f"{_PRICES_MISSING}: {error}")
             page = None
-        if page and not page.product:
+        if page and not page.product and self.description.prices_on_product_pages:
             reject(self.visit.crawler, "offer", "no_product", offer.title)
             return
         if page and (product := page.offer_for(offer)):
             complete(offer, product)
             offer.checked = offer.price is not None
-        elif page:
+        elif page and page.product:
             offer.notes.append(ANOTHER_PRODUCT)
         self._add(offer)
 
@@ -202,3 +219,9 @@ class Shopper:
         self.report.partial = True
         if note not in self.report.notes:
             self.report.notes.append(note)
+
+
+def _lacks_prices(page: ResultPage) -> bool:
+    """Sold-out goods, which shops put last, often have none."""
+    is_on_sale = any(offer.availability != "out_of_stock" for offer in page.offers)
+    return is_on_sale and all(offer.price is None for offer in page.offers)

@@ -1,9 +1,12 @@
 """The products of shops that cannot be searched, kept in a full-text index."""
 
 import re
+import time
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -14,6 +17,8 @@ from shopbot_scrapy.storage.database import transaction
 MAX_HITS = 500
 LEAST_SHARE_LEFT = 0.5
 """A catalogue that shrinks below this share at once has more likely met a fault than lost its products."""
+GRACE_SECONDS = 7 * 24 * 3600
+"""Products that may have been lost to a fault are dropped once they have not been seen for this long."""
 _TRIGRAM = 3
 
 
@@ -72,6 +77,42 @@ def save_snapshot(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
         database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, snapshot.fresh))
 
 
+def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
+    """Save it, but keep the products that a list may have lost to a fault, each with its own age.
+
+    That is so if the list broke off; or if it has lost most of them, and either only repeats other pages or has done so
+    along with most of the catalogue.
+    """
+    stored = _stored_offers(folder, shop)
+    now = {url: offers for url, offers in stored.items() if url in snapshot.pages} | snapshot.fresh
+    shown_on = Counter(title for offers in now.values() for title in {offer.title for offer in offers})
+    lists = {url: offers for url, offers in stored.items() if len(offers) > 1 and snapshot.fresh.get(url)}
+    lost = {url: [offer for offer in offers if offer.title not in shown_on] for url, offers in lists.items()}
+    is_sudden = sum(map(len, lost.values())) > sum(map(len, stored.values())) * (1 - LEAST_SHARE_LEFT)
+    for url, offers in lost.items():
+        page, fresh = snapshot.pages[url], snapshot.fresh[url]
+        has_lost_most = len(offers) > len(lists[url]) * (1 - LEAST_SHARE_LEFT)
+        only_repeats = all(shown_on[offer.title] > 1 for offer in fresh)
+        kept = [offer for offer in offers if time.time() - _seen_at(offer) < GRACE_SECONDS]
+        were_kept = kept and min(map(_seen_at, kept)) < max(map(_seen_at, lists[url]))
+        if kept and (page.missed or ((has_lost_most or were_kept) and (only_repeats or is_sudden))):
+            fresh += kept
+            page.offers, page.missed, page.fetched_at = len(fresh), True, min(map(_seen_at, kept))
+    save_snapshot(folder, shop, snapshot)
+
+
+def _stored_offers(folder: Path, shop: str) -> dict[str, list[Offer]]:
+    by_page = defaultdict(list)
+    with transaction(folder) as database:
+        for page, offer in database.execute("SELECT page, offer FROM catalogue_offers WHERE shop = ?", [shop]):
+            by_page[page].append(msgspec.json.decode(offer, type=Offer))
+    return by_page
+
+
+def _seen_at(offer: Offer) -> float:
+    return datetime.fromisoformat(offer.seen_at).timestamp() if offer.seen_at else 0
+
+
 def save_relearned(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
     """Save a catalogue that was read from scratch. If it fell short, the old one's other pages stay beside it."""
     old = load_snapshot(folder, shop)
@@ -80,7 +121,7 @@ def save_relearned(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
             if page.offers and not snapshot.fresh.get(url):
                 snapshot.pages[url] = replace(page, missed=True)
                 snapshot.fresh.pop(url, None)
-    save_snapshot(folder, shop, snapshot)
+    save_refreshed(folder, shop, snapshot)
 
 
 def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:

@@ -1,6 +1,7 @@
 """Shops whose results do not all come with one request. Each gives them all, or its report says what is missing."""
 
 import json
+import re
 from contextlib import ExitStack
 from decimal import Decimal
 from urllib.parse import quote
@@ -162,9 +163,31 @@ class SortingShop(PagedShop):
         return f"<p>{len(found)} Treffer</p>{control}{self.cards(found[page * 4 - 4 : page * 4])}{pager}"
 
 
+class ForgetfulShop(SortingShop):
+    """Its order has a field and a direction, and its next link has neither."""
+
+    def answer(self, request):
+        self.order = {("price", "d"): "1", ("price", "a"): "2"}.get(tuple(map(request.values.get, "fw")), "0")
+        return Shop.answer(self, request)
+
+    def results(self, words, page):
+        links = "".join(f'<a href="/search?q={words}&f=price&w={way}">Preis</a>' for way in "da")
+        return re.sub(r"&o=\d", "", re.sub("<select.*</select>", links, super().results(words, page)))
+
+
+class ShufflingShop(Shop):
+    """Its second page repeats the last result of the first, in the place of one that is never shown."""
+
+    def results(self, words, page):
+        if not (found := matching(words)):
+            return super().results(words, page)
+        shown = self.cards(found[:4]) + self.pager(words, 2) if page == 1 else self.cards(found[3:4] + found[5:])
+        return f"<p>{len(found)} results</p>{shown}"
+
+
 WHOLE = (
     *(PagedShop, LoadMoreShop, MarkupInJsonShop, OneButtonShop, TableShop, UnlinkedShop),
-    *(CurrencyShop, BannerShop, TokenShop, MarketShop, SortingShop),
+    *(CurrencyShop, BannerShop, TokenShop, MarketShop, SortingShop, ForgetfulShop),
 )
 
 
@@ -189,7 +212,9 @@ class Market:
 @pytest.fixture(scope="module")
 def market(tmp_path_factory):
     with ExitStack() as servers:
-        shops = {kind: servers.enter_context(serving(kind())) for kind in (*WHOLE, TotalOnlyShop, CappedShop)}
+        shops = {
+            kind: servers.enter_context(serving(kind())) for kind in (*WHOLE, TotalOnlyShop, CappedShop, ShufflingShop)
+        }
         yield Market(Bot(tmp_path_factory.mktemp("whole")), shops)
 
 
@@ -202,6 +227,7 @@ def test_every_page_is_read_and_the_answer_is_whole(market, kind):
     ("kind", "note"),
     [
         (TotalOnlyShop, "read 4 of about 6 results: the shop states more than its pages gave"),
+        (ShufflingShop, "read 5 of about 6 results: the shop states more than its pages gave"),
         (CappedShop, "read only the first 4 results: its search gives at most 4"),
     ],
 )
@@ -218,8 +244,9 @@ def test_the_page_limit_is_reported(market, kind, count):
     assert market.outcome(market.everything, kind)[1:] == (True, [note])
 
 
-def test_a_long_list_is_read_by_price_as_well(market):
-    offers, partial, (note,) = market.outcome(market.everything, SortingShop)
+@pytest.mark.parametrize("kind", [SortingShop, ForgetfulShop], ids=lambda kind: kind.__name__)
+def test_a_long_list_is_read_by_price_as_well(market, kind):
+    offers, partial, (note,) = market.outcome(market.everything, kind)
     wanted = {*PRODUCTS[:8], *sorted(PRODUCTS, key=lambda product: product.price)[:8]}
     assert offers == sorted((product.title, str(product.price)) for product in wanted)
     assert partial
