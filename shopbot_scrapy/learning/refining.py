@@ -13,7 +13,6 @@ from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.further_pages import find_paging
 from shopbot_scrapy.learning.probing import Probing
 from shopbot_scrapy.learning.trial import Sample, Trial
-from shopbot_scrapy.reading.json_data import is_json
 from shopbot_scrapy.searching.capture import SearchCapture
 from shopbot_scrapy.searching.counts import find_total
 from shopbot_scrapy.searching.probes import NONSENSE, telling_words
@@ -103,13 +102,12 @@ async def _find_price_order(context: LearningContext, probing: Probing) -> None:
     )
     if not (sample := max(telling, key=lambda sample: len(sample.offers), default=None)):
         return
-    pages = [sample.response, *context.drawn_pages]
-    orders = price_orders(pages, probing.sent(sample).text)
+    orders = price_orders([sample.response, *context.drawn_pages], probing.sent(sample).text)
     known, probing.way = probing.way.price_order, replace(probing.way, price_order={})
     if await _take_first_that_sorts(probing, [known, *orders], sample):
         return
     has_long_lists = probing.way.paging or probing.way.cap or any(map(probing.says_there_is_more, probing.samples))
-    if has_long_lists and any(price_control(page) is not None for page in pages if not is_json(page)):
+    if has_long_lists and any(price_control(page) is not None for page in context.drawn_pages):
         context.options.progress("watching how it sorts by price")
         seen = await probing.watch(sample, context.discovery.box_page, lambda tab, shown: tab.sort_by_price(shown))
         await _take_first_that_sorts(probing, _orders_seen(probing, *seen) if seen else (), sample)
