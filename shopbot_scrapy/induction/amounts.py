@@ -6,7 +6,8 @@ stand in, and a slot that the evidence speaks against is passed over wherever a 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from statistics import median
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _SOMETIMES = 0.15
 _MOSTLY = 0.8
 _LARGEST_FRACTION = 0.45
 _FRACTION_SPREAD = 0.05
+_SHORTEST_CONDITION = 5
+_LONGEST_CONDITION = 80
 _SERIAL_NUMBER = re.compile(r"(?<=[-_])[A-Za-z]{0,4}\d{3,}\w*|\d{4,}")
 
 _Style = tuple[tuple[str | None, ...], ...]
@@ -88,7 +91,8 @@ def _slot_clues(cards: list[_Card]) -> Iterator[tuple[_Slot, Clues]]:
     contested = [card for card in cards if len({amount.value for amount in card.slots.values()}) > 1]
     against_witnesses = _outvoted(map(_witness_verdicts, contested))
     against_data = _outvoted(map(_data_verdicts, contested))
-    sole_styles = Counter(_style(card, slot) for card in cards if card not in contested for slot in card.slots)
+    sole = [(card, slot) for card in cards if card not in contested for slot in card.slots]
+    sole_slots, sole_styles = {slot for _, slot in sole}, Counter(_style(card, slot) for card, slot in sole)
     for slot, holding in holders.items():
         amounts = [card.slots[slot] for card in holding]
         is_constant = len(amounts) >= _LEAST_REPEATS and len({amount.value for amount in amounts}) == 1
@@ -96,7 +100,8 @@ def _slot_clues(cards: list[_Card]) -> Iterator[tuple[_Slot, Clues]]:
             "same_everywhere": is_constant and "price" not in amounts[0].cues,
             "lists_several": listing[slot.markup] >= _SOMETIMES * len(cards),
             "fixed_fraction": _is_fixed_fraction(slot, holding),
-            "beside_usual_price": _undercuts_the_usual(slot, holding, sole_styles),
+            "qualified": slot not in sole_slots and _mostly_undercuts(slot, holding, partial(_has_fewer_words, slot)),
+            "beside_usual_price": _mostly_undercuts(slot, holding, partial(_is_usual, sole_styles, slot)),
             "declared": slot in against_data,
             "witnesses": slot in against_witnesses,
         }
@@ -112,16 +117,31 @@ def _is_fixed_fraction(slot: _Slot, cards: list[_Card]) -> bool:
     return sum(abs(ratio / usual - 1) <= _FRACTION_SPREAD for ratio in ratios) >= _MOSTLY * len(cards)
 
 
-def _undercuts_the_usual(slot: _Slot, cards: list[_Card], sole_styles: Counter[_Style]) -> bool:
-    """Whether, in most of its cards, the slot is lower than a usual price. The reader takes that for a sale."""
+def _mostly_undercuts(slot: _Slot, cards: list[_Card], counts: Callable[[_Card, _Slot], bool]) -> bool:
+    """Whether, in most of its cards, the slot is lower than a rival that `counts`. The reader takes that for a sale."""
     undercut = sum(
-        any(
-            rival.value > card.slots[slot].value and _is_usual(sole_styles, slot, card, other)
-            for other, rival in card.rivals(slot).items()
-        )
+        any(rival.value > card.slots[slot].value and counts(card, other) for other, rival in card.rivals(slot).items())
         for card in cards
     )
     return undercut >= max(_MOSTLY * len(cards), LEAST_WITNESSES)
+
+
+def _has_fewer_words(slot: _Slot, card: _Card, other: _Slot) -> bool:
+    """A condition has to be put in words, though the reader may not know them; a price needs none."""
+    return _letters_beside(card, slot) >= _SHORTEST_CONDITION and not _letters_beside(card, other)
+
+
+def _letters_beside(card: _Card, slot: _Slot) -> int:
+    """In the amount's element, or in its parent if that holds no other amount."""
+    own, letters = card.slots[slot], 0
+    others = {
+        holder for other in card.amounts if other.value != own.value for holder in lineage(other.element, card.record)
+    }
+    for holder in lineage(own.element, card.record, 2):
+        if holder in others or len(text := card.record.text(holder)) > _LONGEST_CONDITION:
+            break
+        letters = sum(map(str.isalpha, text.replace(own.amount.sign or "", "")))
+    return letters
 
 
 def _is_usual(sole_styles: Counter[_Style], slot: _Slot, card: _Card, other: _Slot) -> bool:

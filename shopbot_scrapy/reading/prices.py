@@ -3,10 +3,8 @@
 Lists, product pages, JSON, feeds and markup all choose by `choose_price`.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
@@ -14,14 +12,12 @@ from shopbot_scrapy.reading.amounts import ShownAmount, amounts_in
 from shopbot_scrapy.reading.cues import says_something
 from shopbot_scrapy.reading.layout import Layout
 from shopbot_scrapy.reading.money import DecimalMark
-from shopbot_scrapy.reading.page import INLINE_TAGS, Element, fragment_of, names_of, text_of
-from shopbot_scrapy.vocabulary import markup_pattern
+from shopbot_scrapy.reading.page import INLINE_TAGS, Element, fragment_of
 
 __all__ = ["Prices", "ShownAmount", "choose_price", "price_in_text", "shown_amounts"]
 
 _FORMER = frozenset({"struck", "former", "recommended"})
 _KNOWN_WORDS = frozenset({"announced", "lowest", "free_shipping"})
-_NUMBER = re.compile(r"[\d.,]+")
 _NEIGHBOUR_GAP = 20
 _DEEPEST_DISCOUNT = 10
 _LONGEST_CONDITION = 60
@@ -124,15 +120,11 @@ def _is_plainer(amount: ShownAmount, other: ShownAmount) -> bool:
 
 
 def _words_of(amount: ShownAmount, other: ShownAmount) -> frozenset[str]:
-    """Those in its run of text, or else those on show in a small element that holds it and not the other."""
-    if (words := says_something(amount.remark)) or not amount.cues.isdisjoint(_KNOWN_WORDS):
-        return words
-    shared = {other.element, *other.element.iterancestors()}
-    own = takewhile(lambda holder: holder not in shared, (amount.element, *amount.element.iterancestors()))
-    small = [holder for holder in own if len(text_of(holder)) <= _LONGEST_CONDITION]
-    if not small or any(markup_pattern("elements.unseen").search(names_of(part)) for part in small[-1].iter("*")):
-        return words
-    return says_something(_NUMBER.sub(" ", text_of(small[-1])).replace(amount.amount.sign or " ", " "))
+    """Those in its run of text, or that lead up to it. A badge of its own may as well announce a sale."""
+    parent = amount.element.getparent()
+    if parent is None or parent in (other.element, *other.element.iterancestors()) or amount.cues & _KNOWN_WORDS:
+        return says_something(amount.remark)
+    return says_something(amount.remark) or says_something(parent.text or "")
 
 
 def _gap(one: ShownAmount, other: ShownAmount) -> int:

@@ -278,6 +278,9 @@ AMOUNTS = {
     "same_everywhere": amounts("<p class=aaaa>$300.00</p><p class=bbbb>{price}</p>"),
     "lists_several": amounts("<p><i>{half}</i> <i>{lower}</i> <i>{higher}</i></p><p class=bbbb>{price}</p>"),
     "fixed_fraction": amounts("<p class=aaaa>{price}</p><p class=bbbb>{third}</p>"),
+    "qualified": amounts(
+        "<p><em>qwixly zorm</em> <b>{lower}</b></p><p>Made to last, and checked by hand</p><b>{price}</b>"
+    ),
     "beside_usual_price": Case(
         listing(BODY.replace("<p>", "<p class=bbbb>") + "%s")
         % (*(f"<p class=aaaa>${item.lower}</p>" for item in ITEMS[:2]), "", "")
