@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ MAX_UNPACKED_MEGABYTES = 200
 _SEPARATORS = "\t;,|"
 _BLANKS = " \xa0\n"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_MARKUP = re.compile(r"\ufeff?\s*<(?:!doctype|\?xml|html|head|meta|table)\b", re.IGNORECASE)
 _PLAIN_CHARACTERS = str.maketrans("０１２３４５６７８９．", "0123456789.", "\u200b\u200e\u200f\u2060\ufeff")
 
 Value = str | Decimal
@@ -94,6 +96,8 @@ def decoded(content: bytes, encoding: str | None = None) -> str:
         text = "\0"
     if "\0" in text:
         raise WrongCallError(f"it is not {encoding.upper()} text; save it as CSV UTF-8 or as XLSX")
+    if _MARKUP.match(text):  # which many shop systems export under the name .xls
+        raise WrongCallError("it is HTML or XML; open it in a spreadsheet, and save it as CSV UTF-8 or as XLSX")
     return text.translate(_PLAIN_CHARACTERS)
 
 

@@ -66,6 +66,7 @@ def test_what_is_ignored_is_named():
         ("Name,Price,Our price\nMug,3,4", "'Price' and 'Our price'"),
         ("Mug;4,50\nJug;5,00", "no header"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
+        ("<table>\n<tr><td>Mug</td></tr>\n</table>", "it is HTML or XML"),
         (workbook(CELLS, CELLS), "'Sheet1' and 'Sheet2'"),
         (workbook(CELLS)[:900], "cannot be read as a workbook"),
         ("Name\n" + "Mug\n" * (MAX_PRODUCTS + 1), "more than 10,000 rows"),
