@@ -270,6 +270,14 @@ def test_a_full_disk_is_reported_and_loses_nothing(bot, serve):
     assert not list(bot.learned.glob("*.tmp"))
 
 
+def test_what_is_stored_is_still_read_on_a_full_disk(bot, serve):
+    describe(bot, shop := serve(Shop()))
+    bot.shopbot("shops", "set", shop.name, "--shipping", "6")
+    done = on_a_full_disk(bot, "shopbot_scrapy", "shop", "kettle", "--json")
+    assert {offer["shipping"] for offer in json.loads(done.stdout)} == {"6"}
+    assert done.stderr.count("not saved") == 1
+
+
 def test_concurrent_runs_share_one_folder(bot, serve):
     shop = serve(Shop())
     describe(bot, shop)

@@ -22,10 +22,11 @@ _found_locked_at: dict[Path, float] = {}
 @contextmanager
 def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
     """A connection whose writes are all on disk when the block ends, or none of them."""
-    path = folder / FILE_NAME
+    path, obstacle = folder / FILE_NAME, None
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE")) as connection:
+        connection, obstacle = _connect(path)
+        with closing(connection):
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
             if _version(connection) != len(migrations()):
@@ -35,7 +36,21 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
     except (sqlite3.Error, OSError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             _found_locked_at[path] = time.monotonic()
-        raise StorageError(f"cannot use {path}: {error}") from None
+        raise StorageError(f"cannot use {path}: {obstacle or error}") from None
+
+
+def _connect(path: Path) -> tuple[sqlite3.Connection, sqlite3.Error | None]:
+    """And what keeps it from writing. Even to read, SQLite makes files beside it, unless told that it cannot change."""
+    connection = sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE")
+    try:
+        _version(connection)
+    except sqlite3.Error as error:
+        connection.close()
+        log = path.with_name(f"{FILE_NAME}-wal")
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
+            raise
+        return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True), error
+    return connection, None
 
 
 def _patience(path: Path) -> float:
