@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import combinations
 from typing import NamedTuple
 
 from shopbot_scrapy.errors import InductionError
@@ -62,7 +63,10 @@ def _by_name(table: Table) -> Pricing:
 
 
 def _amount_columns(table: Table) -> Iterator[Column]:
-    """Besides the table's own, each reduced price that only some records have, backed by the usual price."""
+    """Besides the table's own, each reduced price that only some records have, backed by the usual price.
+
+    Likewise two that stand in for each other, such as a single price and the start of a range.
+    """
     columns = [column for column in table.columns if _holds_amounts(column)]
     yield from columns
     named = [column for column in columns if column.suggests("price") and column.is_single]
@@ -70,6 +74,10 @@ def _amount_columns(table: Table) -> Iterator[Column]:
         for usual in (column for column in named if not column.suggests("reduced")):
             pairs = [list(pair) for pair in zip(reduced.values, usual.values, strict=True)]
             yield Column(f"[{reduced.path}, {usual.path}]", pairs)
+    for one, other in combinations((column for column in named if any(column.values)), 2):
+        both = list(zip(one.values, other.values, strict=True))
+        if all((first is None) != (second is None) for first, second in both):
+            yield Column(f"{one.path} || {other.path}", [second if first is None else first for first, second in both])
 
 
 def _texts(column: Column) -> list[str]:

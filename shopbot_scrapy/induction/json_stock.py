@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from shopbot_scrapy.induction.json_table import Column, Table
 from shopbot_scrapy.reading.json_wrapper import stock_in
 
+_YES = (1, "1", "true", "yes", "Y")
+
 
 def find_availability(table: Table) -> str | None:
     """Of the columns named for stock, the one that the page bears out best; a flag or a word before a count.
@@ -42,6 +44,8 @@ def _stock_columns(table: Table) -> Iterator[Column]:
             yield column
         elif column.is_single and any(isinstance(value, bool) for value in column.values):
             yield Column(f"!({column.path})", [not value for value in column.values])
+        elif column.is_single and (yes := next((value for value in column.values if value in _YES), None)):
+            yield Column(f"to_string({column.path}) != '{yes}'", [value != yes for value in column.values])
 
 
 def _is_count(column: Column) -> bool:

@@ -113,6 +113,14 @@ def home_made(products):
     return {"rows": rows}
 
 
+def single_or_range(products):
+    return [
+        {"name": p.name, "url": p.path, "out_of_stock": "0" if p.stock else "1", "old_price": p.was and p.usual}
+        | {"price": {"value": p.price} if p.id % 2 else {"min": p.price}}
+        for p in products
+    ]
+
+
 def euros(cents):
     return f"{cents / 100:,.2f} €".translate(str.maketrans(",.", ".,"))
 
@@ -139,7 +147,9 @@ def rugs(wrapper, shape):
     return wrapper.extract(answer(shape(CATALOGUE["rug"])), "rug")
 
 
-@pytest.mark.parametrize("shape", [algolia, elasticsearch, solr, graphql, minor_units, exponent, home_made])
+@pytest.mark.parametrize(
+    "shape", [algolia, elasticsearch, solr, graphql, minor_units, exponent, home_made, single_or_range]
+)
 def test_a_learned_wrapper_reads_other_products(shape):
     offers = rugs(learn(shape), shape)
     assert [(o.title, o.url, o.price, o.regular_price, o.currency, o.availability) for o in offers] == [
