@@ -149,4 +149,7 @@ def _later_offers(read: Reader, response: TextResponse, first: ResultPage, words
 def _sole_product(response: TextResponse) -> list[Offer]:
     from shopbot_scrapy.reading.product import is_product_page, read_product
 
-    return [offer] if is_product_page(response) and (offer := read_product(response)) else []
+    if not (is_product_page(response) and (offer := read_product(response))):
+        return []
+    offer.checked = offer.price is not None  # this is the page that a check would open
+    return [offer]

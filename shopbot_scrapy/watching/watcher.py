@@ -11,12 +11,12 @@ from typing import cast
 
 from scrapy.crawler import AsyncCrawlerRunner
 
+from shopbot_scrapy.crawling.shared_pace import share_pace
 from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.watching.notifying import Sender, check_address, send
-from shopbot_scrapy.watching.pace import share_pace
 from shopbot_scrapy.watching.plans import Plan, plan_from
 from shopbot_scrapy.watching.spider import LANES, WatchSpider, due_in_lane, watches_checked
 from shopbot_scrapy.watching.store import add_watch, change_watch, load_address, load_watch
