@@ -126,6 +126,18 @@ def test_a_slow_shop_does_not_cost_the_others_their_checks(tmp_path):
     assert search.reports[slow.name]["outcome"] == "timeout"
 
 
+def test_a_search_that_leads_to_the_products_page_is_checked_by_that(tmp_path):
+    class Jumping(Shop):
+        def results(self, words, page):
+            return Answer(status=302, headers={"Location": f"/item/{KETTLES[0].id}"})
+
+    bot = Bot(tmp_path)
+    with serving(Jumping()) as shop:
+        describe(bot, shop)
+        (offer,) = bot.shop(KETTLES[0].title).offers
+    assert (offer["checked"], len(opened(shop))) == (True, 1)
+
+
 class Cheaper(Shop):
     def card(self, product):
         return super().card(repriced(product, product.price - 5))
