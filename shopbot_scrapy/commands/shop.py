@@ -63,7 +63,7 @@ def shop(
 ) -> None:
     """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
     if not (words or attribute or profile):
-        raise WrongCallError("say what to look for, as in `shopbot shop blue kettle`")
+        raise WrongCallError("the query is empty: say what to look for, as in `shopbot shop blue kettle`")
     arguments = {
         "q": " ".join(words or ()),
         "domain": domain,

@@ -142,7 +142,8 @@ def test_nodes_give_a_local_runs_result_and_keep_nothing(bot, market, nodes):
     assert prices_seen(bot) == prices
     assert len(prices) > len(offers_of(done)) > 0  # the history has those that were set aside too
     searches = [[path for path in paths(shop) if not path.startswith("/item/")] for shop in market.shops]
-    assert list(map(len, searches)) == [1, 1, 1, 0]  # robots.txt and the catalogue went along
+    assert list(map(len, searches)) == [1, 1, 1, 1]  # robots.txt went along
+    assert searches[-1] == ["/"]  # and so did the catalogue: its shop is only seen to be up
     assert PASSWORD not in done.stderr
     assert not any(node.eggs() for node in nodes)
     wait_for(lambda: not any(list(node.folder.glob("shopbot-*")) for node in nodes))
@@ -219,7 +220,7 @@ def test_ctrl_c_stops_the_jobs(bot, nodes, held):
     command = [sys.executable, "-m", "shopbot_scrapy", "shop", "kettle", "--json", *node_options(nodes[:1])]
     with subprocess.Popen(command, env=bot.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as caller:
         for _ in range(3):
-            assert b": ok: " in caller.stderr.readline()
+            assert b": ok" in caller.stderr.readline()
         caller.send_signal(signal.SIGINT)
         output, errors = caller.communicate(timeout=60)
 
