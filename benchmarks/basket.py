@@ -12,7 +12,7 @@ import random
 import time
 from decimal import Decimal
 
-from shopbot_scrapy.comparison.purchase import Choice, Terms, by_shop, cheapest_purchase, total_of
+from shopbot_scrapy.lists.purchase import Choice, Terms, by_shop, cheapest_purchase, total_of
 
 PRODUCTS, SHOPS = 100, 120
 CASES = ((0.1, None), (0.3, None), (1.0, None), (0.3, 10), (1.0, 3))

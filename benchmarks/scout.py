@@ -26,7 +26,7 @@ from scrapy.utils.reactor import install_reactor
 from twisted.internet.task import react
 
 from benchmarks.scout_web import TIMEOUT, Manuals, host_of, hosted, served
-from shopbot_scrapy.crawling.spider import for_each
+from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.scouting.findings import Finding
 from shopbot_scrapy.scouting.page import Page, read_page
 from shopbot_scrapy.scouting.population import MAX_POPULATION

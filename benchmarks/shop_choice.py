@@ -11,7 +11,8 @@ import json
 import random
 from dataclasses import dataclass
 
-from shopbot_scrapy.matching.shop_choice import Vocabulary, choose_shops, vocabulary_of
+from shopbot_scrapy.shops.choice import choose_shops, vocabulary_of
+from shopbot_scrapy.storage.vocabularies import Vocabulary
 
 SHOPS, TRADES = 200, 16
 PRODUCTS_PER_TRADE, BRANDS_PER_TRADE, KINDS_PER_TRADE = 1500, 30, 50

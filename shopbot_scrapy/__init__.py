@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from shopbot_scrapy.items import Offer
     from shopbot_scrapy.matching.identity import same_product
     from shopbot_scrapy.matching.relevance import judge_offers
-    from shopbot_scrapy.reading.pagination import find_next_page
-    from shopbot_scrapy.reading.product import read_product
-    from shopbot_scrapy.reading.wrapper import Wrapper
-    from shopbot_scrapy.searching.detection import find_search_forms
-    from shopbot_scrapy.shopping.learned_shop import LearnedShop
+    from shopbot_scrapy.reading.products.product import read_product
+    from shopbot_scrapy.reading.results.pagination import find_next_page
+    from shopbot_scrapy.reading.results.wrapper import Wrapper
+    from shopbot_scrapy.shops.learned_shop import LearnedShop
+    from shopbot_scrapy.ways.detection import find_search_forms
 
 __all__ = [
     "LearnedShop",
@@ -30,14 +30,14 @@ __version__ = "0.1.0"
 
 # Loaded on first use: Scrapy imports this package for its settings, and a search should not pay for the learner.
 _HOMES = {
-    "LearnedShop": "shopping.learned_shop",
+    "LearnedShop": "shops.learned_shop",
     "Offer": "items",
-    "Wrapper": "reading.wrapper",
-    "find_next_page": "reading.pagination",
-    "find_search_forms": "searching.detection",
+    "Wrapper": "reading.results.wrapper",
+    "find_next_page": "reading.results.pagination",
+    "find_search_forms": "ways.detection",
     "induce": "induction.learner",
     "judge_offers": "matching.relevance",
-    "read_product": "reading.product",
+    "read_product": "reading.products.product",
     "same_product": "matching.identity",
 }
 

@@ -1,5 +1,7 @@
 """Errors whose text is one line that a person can act on."""
 
+import logging
+
 from shopbot_scrapy.items import Outcome
 
 
@@ -33,3 +35,11 @@ class ShopError(ShopbotError):
     def __init__(self, outcome: Outcome, reason: str) -> None:
         super().__init__(reason)
         self.outcome: Outcome = outcome
+
+
+def diagnose(error: Exception) -> tuple[Outcome, str]:
+    """One shop's failure as its outcome. Even a fault of ours must not stop the other shops."""
+    if not isinstance(error, ShopbotError):
+        logging.getLogger(__name__).debug("Unexpected error", exc_info=error)
+        return "broken", f"ShopBot failed on its pages ({error!r}); `-L DEBUG` shows where"
+    return error.outcome if isinstance(error, ShopError) else "broken", str(error)

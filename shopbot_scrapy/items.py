@@ -1,8 +1,10 @@
-"""What the spiders yield."""
+"""The records that all packages share: what the spiders yield, and a product on a person's list."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Self
+
+from msgspec import Struct
 
 Availability = Literal["in_stock", "out_of_stock", "preorder", "unknown"]
 Condition = Literal["new", "used", "refurbished"]
@@ -58,6 +60,45 @@ class Offer:
     total_currency: str | None = None
     suspect: str | None = None
     product: int | None = None
+
+    @property
+    def duplicate_key(self) -> tuple[object, ...]:
+        """Equal for one offer that is seen twice. Shops put the search, or its place, into a link's query string."""
+        return self.shop, (self.url or "").partition("?")[0], self.title, self.price, *self.attributes.values()
+
+    def confirms_price(self, low: Decimal, high: Decimal | None = None) -> bool:
+        """Whether this product page has a list's price. Either may give a range, and the other a variant within it.
+
+        >>> Offer(title="Lantern", price=Decimal(25)).confirms_price(Decimal(18), Decimal(31))
+        True
+        """
+        return self.price is not None and low <= (self.max_price or self.price) and self.price <= (high or low)
+
+
+class Product(Struct, frozen=True, kw_only=True):
+    """It has at least one of a name, a GTIN and a part number."""
+
+    row: int = 0
+    """Its line in the person's file."""
+    name: str = ""
+    brand: str | None = None
+    gtin: str | None = None
+    mpn: str | None = None
+    sku: str | None = None
+    """The person's own reference, which no other shop knows."""
+    price: Decimal | None = None
+    currency: str | None = None
+    quantity: int = 1
+
+    @classmethod
+    def of(cls, offer: Offer) -> Self:
+        return cls(
+            **{name: getattr(offer, name) for name in ("brand", "gtin", "mpn", "price", "currency")}, name=offer.title
+        )
+
+    @property
+    def label(self) -> str:
+        return self.name or " ".join(filter(None, [self.brand, self.mpn or self.gtin]))
 
 
 @dataclass(slots=True, kw_only=True)

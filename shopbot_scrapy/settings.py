@@ -1,27 +1,15 @@
 """Scrapy's settings for this project, and ShopBot's own. docs/reference.md explains the ones meant to be changed."""
 
-import atexit
-import gc
-import os
-
-from scrapy.settings import default_settings
-
 from shopbot_scrapy import __version__
 
-# Or the first cookie makes tldextract download the public suffix list, blocking and with no timeout.
-os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
-# Modules and offers live to the end, so searching them for garbage every 700 objects, and again on exit, is wasted.
-gc.set_threshold(50_000)
-atexit.register(gc.freeze)
-
-SHOPBOT_LEARNED_DIR = os.environ.get("SHOPBOT_LEARNED_DIR")
+SHOPBOT_LEARNED_DIR = None
 SHOPBOT_DISCOVERY_PAGES = 12
 SHOPBOT_LEARNING_SECONDS = 900
 SHOPBOT_PRODUCT_PAGES = 60
 SHOPBOT_CATALOGUE_PAGES = 500
 SHOPBOT_CATALOGUE_HOURS = 24
 SHOPBOT_ASK_ALL_UP_TO = 500
-SHOPBOT_CHROMIUM = os.environ.get("SHOPBOT_CHROMIUM")
+SHOPBOT_CHROMIUM = None
 SHOPBOT_BROWSER_SECONDS = 30
 SHOPBOT_SCOUT_STRATEGY = None
 SHOPBOT_SCOUT_AT_ONCE = None
@@ -30,6 +18,7 @@ SHOPBOT_RECORD = None
 SHOPBOT_REPLAY = None
 
 BOT_NAME = "shopbot"
+ADDONS = {"shopbot_scrapy.addon.Addon": 0}
 SPIDER_MODULES = ["shopbot_scrapy.spiders"]
 SPIDER_LOADER_CLASS = "shopbot_scrapy.crawling.loader.LazySpiderLoader"
 COMMANDS_MODULE = "shopbot_scrapy.commands.for_scrapy"
@@ -62,32 +51,5 @@ DOWNLOAD_TIMEOUT = 20
 DNS_TIMEOUT = 10
 REDIRECT_MAX_TIMES = 8
 METAREFRESH_MAXDELAY = 10
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "shopbot_scrapy.crawling.handler.DownloadHandler"),
-    **dict.fromkeys(("file", "data", "ftp", "s3")),
-}
-
-DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "shopbot_scrapy.crawling.start.StartMiddleware": 0,
-    "shopbot_scrapy.crawling.politeness.PolitenessMiddleware": 100,
-    "shopbot_scrapy.crawling.recording.RecordingMiddleware": 755,
-    "shopbot_scrapy.crawling.replay.ReplayMiddleware": 755,
-    "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
-}
-# Scrapy imports an extension even to switch it off in EXTENSIONS, and these two bring servers of their own.
-EXTENSIONS_BASE = {
-    path: order
-    for path, order in default_settings.EXTENSIONS_BASE.items()
-    if not path.endswith((".TelnetConsole", ".RemoteControl"))
-}
 
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_STORAGES = dict.fromkeys(("", "file"), "shopbot_scrapy.crawling.feeds.ReportingFileStorage")
-FEED_EXPORTERS = {
-    "json": "shopbot_scrapy.crawling.feeds.JsonExporter",
-    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "shopbot_scrapy.crawling.feeds.JsonLinesExporter"),
-    "csv": "shopbot_scrapy.crawling.feeds.CsvExporter",
-    "xml": "shopbot_scrapy.crawling.feeds.XmlExporter",
-}

@@ -11,23 +11,25 @@ from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
-from shopbot_scrapy.crawling.spider import BaseSpider, for_each, shop_finished
+from shopbot_scrapy.crawling.concurrency import for_each
+from shopbot_scrapy.crawling.signals import shop_finished
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError
+from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError, diagnose
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.executor import process_pool_for
 from shopbot_scrapy.learning.learner import LearningResult, learn
-from shopbot_scrapy.reading.product import is_product_page
-from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.shopping.directory import ShopDirectory, home_of
-from shopbot_scrapy.shopping.explanation import how_to_correct, trust_in
+from shopbot_scrapy.lists.files.homes import read_homes
+from shopbot_scrapy.reading.products.product import is_product_page
+from shopbot_scrapy.shops.directory import ShopDirectory, home_of
+from shopbot_scrapy.shops.explanation import how_to_correct, trust_in
 from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS, Access, save_access
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
-from shopbot_scrapy.storage.homes import read_homes
 from shopbot_scrapy.text import duration
+from shopbot_scrapy.ways.site import Site
 
 SHOPS_AT_ONCE = 128
 
@@ -38,21 +40,21 @@ class LearnSpider(BaseSpider):
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.mistakes: list[str] = []
-        self.directory = ShopDirectory(self.learned)
+        self.directory = ShopDirectory(self.store.shops)
         self.sites = list(map(self.directory.named, self.sites_named(arguments)))
         self.domain_name = arguments.get("domain")
-        self.learned.domain(self.domain_name or "general")
+        self.store.shops.domain(self.domain_name or "general")
         self.probes = tuple(filter(None, map(str.strip, arguments.get("probes", "").split(";"))))
         self.robots = arguments.get("robots") or None
         if self.robots not in (None, "obey", "ignore"):
             raise WrongCallError(f"robots must be obey or ignore, not {self.robots!r}")
         if self.robots == "ignore" and len(self.sites) > 1:
             raise WrongCallError("robots.txt can be ignored only for one named shop, which must be your own")
-        if not is_writable(self.learned.path(self.sites[0].name)):
-            raise WrongCallError(f"cannot write in {self.learned.folder}; set SHOPBOT_LEARNED_DIR to another folder")
+        if not is_writable(self.store.shops.path(self.sites[0].name)):
+            raise WrongCallError(f"cannot write in {self.store.folder}; set SHOPBOT_LEARNED_DIR to another folder")
         self.given_access = self._grant_access(arguments)
         self.reports = _blank_reports(self.sites)
-        self.batch = Batch(self.learned.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
+        self.batch = Batch(self.store.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
 
     def sites_named(self, arguments: Mapping[str, str]) -> list[Site]:
         """`home` may name several, apart by white space, as the command line passes them."""
@@ -71,25 +73,25 @@ class LearnSpider(BaseSpider):
             return None
         if len(self.sites) > 1:
             raise WrongCallError("a header, cookie, user or proxy is for one shop alone; learn the others apart")
-        access = self.access.of(self.sites[0].home).changed(arguments)
+        access = self.fetcher.access.of(self.sites[0].home).changed(arguments)
         access.resolved()
-        self.access.grant(self.sites[0].home, access)
+        self.fetcher.access.grant(self.sites[0].home, access)
         return access
 
     async def run(self) -> None:
         for mistake in self.mistakes:
-            self.warn(mistake)
+            self.listener.warn(mistake)
         await self._replace_product_pages()
         done: set[str] = set()
-        with self.bookkeeping("the batch's progress"):
-            done = self.batch.learned() & set(self.learned.names()) if self.batch else done
+        with self.store.bookkeeping("the batch's progress"):
+            done = self.batch.learned() & set(self.store.shops.names()) if self.batch else done
         for name in sorted(done):
             self.succeeded = True
             self.reports[name].outcome, self.reports[name].reason = "skipped", "learned before the run was interrupted"
             self.finish(self.reports[name])
         await self.learn_all([site for site in self.sites if site.name not in done])
         if self.batch:
-            with self.bookkeeping("the batch's progress"):
+            with self.store.bookkeeping("the batch's progress"):
                 self.batch.finish()
 
     async def learn_all(self, sites: list[Site]) -> None:
@@ -97,9 +99,12 @@ class LearnSpider(BaseSpider):
             await for_each(sites, self._learn_shop, SHOPS_AT_ONCE)
 
     async def options(self, visit: Visit, previous: VendorDescription | None) -> LearningOptions:
-        domain = self.learned.domain(self.domain_name or (previous.domain if previous else "general"))
+        domain = self.store.shops.domain(self.domain_name or (previous.domain if previous else "general"))
         return LearningOptions(
-            domain=domain, probes=self.probes, previous=previous, progress=partial(self.progress, visit.site.name)
+            domain=domain,
+            probes=self.probes,
+            previous=previous,
+            progress=partial(self.listener.progress, visit.site.name),
         )
 
     async def _replace_product_pages(self) -> None:
@@ -109,7 +114,7 @@ class LearnSpider(BaseSpider):
         async def replace_site(site: Site) -> None:
             sites[site.name] = shop = await self._shop_behind(site)
             if self.given_access is not None and site.hosts(shop.home):
-                self.access.grant(shop.home, self.given_access)
+                self.fetcher.access.grant(shop.home, self.given_access)
 
         unsettled = [
             site for site in self.sites if site.home != urljoin(site.home, "/") and not self.directory.has(site)
@@ -120,7 +125,7 @@ class LearnSpider(BaseSpider):
 
     async def _shop_behind(self, site: Site) -> Site:
         # Learning reports a page that cannot be had.
-        with Visit(self.crawler, site, obey_robots=self.robots != "ignore") as visit, suppress(ShopbotError):
+        with Visit(self.fetcher, site, obey_robots=self.robots != "ignore") as visit, suppress(ShopbotError):
             if is_product_page(page := await visit.fetch(site.home)):
                 return self.directory.shop_of(page.url) or self.directory.named(home_of(page))
         return site
@@ -128,21 +133,21 @@ class LearnSpider(BaseSpider):
     async def _learn_shop(self, site: Site) -> None:
         report, previous = self.reports[site.name], None
         with suppress(StorageError):  # there is none, or it is damaged and this run mends it
-            previous = self.learned.load(site.name)
+            previous = self.store.shops.load(site.name)
         if previous and not previous.obey_robots and self.robots == "obey":
             # At once, since robots.txt may well forbid the learning that would save it.
-            with self.bookkeeping("the choice to obey robots.txt"):
-                self.learned.save(site.name, replace(previous, obey_robots=True))
+            with self.store.bookkeeping("the choice to obey robots.txt"):
+                self.store.shops.save(site.name, replace(previous, obey_robots=True))
         obey_robots = self.robots == "obey" or (self.robots is None and (previous is None or previous.obey_robots))
         network = previous.network if previous else None
-        with Visit(self.crawler, site, network=network, obey_robots=obey_robots) as visit:
+        with Visit(self.fetcher, site, network=network, obey_robots=obey_robots) as visit:
             try:
                 result = await self._learn_in_time(visit, await self.options(visit, previous), report)
-                if previous and not self.learned.path(site.name).exists():
+                if previous and not self.store.shops.path(site.name).exists():
                     raise ShopError("skipped", "it was removed while it was being learned")
                 await asyncio.to_thread(self._keep, site, result)
             except Exception as error:
-                report.outcome, report.reason = self.diagnose(error)
+                report.outcome, report.reason = diagnose(error)
             else:
                 self.succeeded = True
                 _report_success(report, result)
@@ -160,15 +165,15 @@ class LearnSpider(BaseSpider):
     def _keep(self, site: Site, result: LearningResult) -> None:
         name = site.name
         if self.given_access is not None:
-            save_access(self.learned.folder, name, site.home, self.access.of(site.home))
-        result.save(self.learned, name)
+            save_access(self.store.folder, name, site.home, self.fetcher.access.of(site.home))
+        result.save(self.store.shops, name)
         with suppress(StorageError):  # the next search reports a database that cannot be used
-            result.save_vocabulary(self.learned, name)
+            result.save_vocabulary(self.store.shops, name)
             if self.batch:
                 self.batch.add(name)
 
     def finish(self, report: LearningReport) -> None:
-        self.crawler.signals.send_catch_log(shop_finished, report=report)
+        self.listener.send(shop_finished, report=report)
         self.emit(report)
 
 

@@ -8,12 +8,12 @@ from scrapy import signals
 from shopbot_scrapy.cluster.dispatch import QUEUE_SECONDS, Dispatcher
 from shopbot_scrapy.cluster.messages import Answer
 from shopbot_scrapy.cluster.node import nodes_named
-from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.errors import StorageError, diagnose
 from shopbot_scrapy.items import LearningReport
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.spiders.learn import LearnSpider
 from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS
 from shopbot_scrapy.storage.shop_state import save_shop_state
+from shopbot_scrapy.ways.site import Site
 
 
 class LearnOnNodesSpider(LearnSpider):
@@ -24,7 +24,9 @@ class LearnOnNodesSpider(LearnSpider):
         kept_here = ("nodes", "homes", *ACCESS_ARGUMENTS)
         passed_on = {name: value for name, value in arguments.items() if name not in kept_here}
         self.dispatcher = Dispatcher(
-            caller=self,
+            settings=self.settings,
+            store=self.store,
+            listener=self.listener,
             nodes=nodes_named(arguments.get("nodes", "")),
             spider="learn_shard",
             report_type=LearningReport,
@@ -37,7 +39,7 @@ class LearnOnNodesSpider(LearnSpider):
 
     async def learn_all(self, sites: list[Site]) -> None:
         """Secrets never travel, so a shop with access settings is learned on this machine."""
-        here = [site for site in sites if self.given_access is not None or self.access.of(site.home)]
+        here = [site for site in sites if self.given_access is not None or self.fetcher.access.of(site.home)]
         homes = {site.name: site.home for site in sites if site not in here}
         await asyncio.gather(super().learn_all(here), self.dispatcher.dispatch(homes))
         for report in self.reports.values():
@@ -48,12 +50,12 @@ class LearnOnNodesSpider(LearnSpider):
     def _accept(self, answer: Answer[LearningReport]) -> None:
         report = self.reports[answer.report.shop] = answer.report
         try:
-            save_shop_state(self.learned, report.shop, answer.changes)
+            save_shop_state(self.store.shops, report.shop, answer.changes)
         except StorageError as error:
-            report.outcome, report.reason = self.diagnose(error)
+            report.outcome, report.reason = diagnose(error)
         if report.outcome == "ok":
             self.succeeded = True
             if self.batch:
-                with self.bookkeeping("the batch's progress"):
+                with self.store.bookkeeping("the batch's progress"):
                     self.batch.add(report.shop)
         self.finish(report)

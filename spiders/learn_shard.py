@@ -10,5 +10,5 @@ class LearnShardSpider(LearnSpider):
     name = "learn_shard"
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.worker = ShardWorker(self)
+        self.worker = ShardWorker(self.crawler, self.store.shops, self.listener)
         super().prepare(self.worker.shard.arguments)

@@ -10,25 +10,25 @@ from typing import Any, cast, get_args
 
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.rejections import reject
-from shopbot_scrapy.crawling.spider import BaseSpider, for_each, number_argument
-from shopbot_scrapy.crawling.visit import Visit, refuse_failure
-from shopbot_scrapy.errors import ShopError, WrongCallError
-from shopbot_scrapy.items import Offer, Outcome, ShopReport
-from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.arguments import number_argument
+from shopbot_scrapy.crawling.responses import refuse_failure
+from shopbot_scrapy.crawling.spider import BaseSpider
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.errors import ShopError, WrongCallError, diagnose
+from shopbot_scrapy.items import Outcome
+from shopbot_scrapy.reading.pages.page import absolute_url
 from shopbot_scrapy.scouting import searxng
 from shopbot_scrapy.scouting.crawl import FocusedCrawl, Plan, StrategyName
 from shopbot_scrapy.scouting.findings import Finding, ranked, shops_among
 from shopbot_scrapy.scouting.page import Page, read_page, words_in
 from shopbot_scrapy.scouting.population import MAX_POPULATION, CostModel
 from shopbot_scrapy.scouting.strategy import Move
-from shopbot_scrapy.searching.links import is_safe_link
-from shopbot_scrapy.searching.site import Site, web_address
-from shopbot_scrapy.shopping.results import ShopResults
-from shopbot_scrapy.shopping.selection import ShopSelection
-from shopbot_scrapy.shopping.shopper import Shopper
+from shopbot_scrapy.search.inquiry import Inquiry
+from shopbot_scrapy.search.search import search
+from shopbot_scrapy.search.selection import ShopSelection
 from shopbot_scrapy.text import counted
+from shopbot_scrapy.ways.links import is_safe_link
+from shopbot_scrapy.ways.site import Site, web_address
 
 DEFAULT_PAGES, MAX_PAGES = 100, 100_000
 DEFAULT_AGENTS = 10
@@ -72,7 +72,7 @@ class ScoutSpider(BaseSpider):
         self._given_seeds = _addresses(arguments.get("seeds", ""))
         instance = arguments.get("searxng") or self.settings.get("SHOPBOT_SEARXNG") or os.getenv("SHOPBOT_SEARXNG")
         self._searxng = instance and web_address(instance)
-        self._selection = ShopSelection(self.learned, "")
+        self._selection = ShopSelection(self.store.shops, "")
         if not (self._given_seeds or self._searxng or self._selection.names):
             raise WrongCallError(f"the scout has nowhere to start; {_HOW_TO_SEED}, or learn a shop first")
 
@@ -81,7 +81,7 @@ class ScoutSpider(BaseSpider):
 
     def new_shops(self) -> list[str]:
         """The home pages of the shops found that have not been learned, best first."""
-        return shops_among(self._findings, [Site(shop.home) for shop in self._selection.descriptions.values()])
+        return shops_among(self._findings, [Site(one.description.home) for one in self._selection.shops.values()])
 
     def why_no_shops(self) -> str:
         """For when it has ended with none that is new."""
@@ -104,7 +104,7 @@ class ScoutSpider(BaseSpider):
         seeds = await self._seeds()
         self._has_seeds = bool(seeds)
         if not seeds:
-            self.warn(f"the search gave the scout nowhere to start; {_HOW_TO_SEED}")
+            self.listener.warn(f"the search gave the scout nowhere to start; {_HOW_TO_SEED}")
         self._crawl = FocusedCrawl(self.plan, seeds)
         at_once = max(1, self.settings.getint("SHOPBOT_SCOUT_AT_ONCE", DEFAULT_AT_ONCE))
         under_way: set[asyncio.Task[None]] = set()
@@ -118,7 +118,7 @@ class ScoutSpider(BaseSpider):
         self._is_over = True
 
     def read(self, response: TextResponse) -> Page:
-        return read_page(response, partial(reject, self.crawler, "link", "unsafe"))
+        return read_page(response, partial(self.fetcher.reject, "link", "unsafe"))
 
     def describe(self, page: Page, response: TextResponse, score: float, agent: int) -> Finding:
         return Finding.of(page, response, score, agent)
@@ -129,11 +129,11 @@ class ScoutSpider(BaseSpider):
             response = await self._fetch(move)
             page = self.read(response)
         except Exception as error:
-            outcome, reason = self.diagnose(error)
+            outcome, reason = diagnose(error)
             self.logger.debug("No page at %s: %s", move.url, reason)
             self.crawler.stats.inc_value(f"scout/failed/{outcome}")
             if move.url in self._given_seeds:
-                self.warn(f"{move.url}: {outcome}: {reason}")
+                self.listener.warn(f"{move.url}: {outcome}: {reason}")
             self._crawl.arrive(move, None, time.monotonic() - started, host_failed=outcome in _HOST_FAILURES)
             return
         self.succeeded = True
@@ -160,7 +160,7 @@ class ScoutSpider(BaseSpider):
 
     async def _download(self, url: str, source: str) -> Response:
         request = Request(url, meta={**_ONE_REQUEST, "download_maxsize": MAX_PAGE_BYTES})
-        with Visit(self.crawler, Site(source)) as visit:
+        with Visit(self.fetcher, Site(source)) as visit:
             try:
                 return await asyncio.wait_for(visit.download(request), MAX_WAIT_SECONDS)
             except TimeoutError:
@@ -175,54 +175,27 @@ class ScoutSpider(BaseSpider):
 
     async def _seeds_from_searxng(self, instance: str) -> list[Move]:
         # Its robots.txt keeps crawlers off result pages, but here the person has asked for this very search.
-        with Visit(self.crawler, Site(instance), obey_robots=False) as visit:
+        with Visit(self.fetcher, Site(instance), obey_robots=False) as visit:
             try:
                 answer = await visit.fetch(searxng.search_address(instance, self.query))
                 return [Move(url, source=instance) for url in searxng.result_addresses(answer.body)]
             except ShopError as error:
                 hint = "; `json` must be among its `search.formats`" if error.outcome == "blocked" else ""
-                self.warn(f"{instance}: {error.outcome}: {error}{hint}")
+                self.listener.warn(f"{instance}: {error.outcome}: {error}{hint}")
                 return []
 
     async def _seeds_from_shops(self) -> list[Move]:
-        criteria = SearchCriteria.from_arguments(self.learned.domain(self._selection.usual_domain()), {"q": self.query})
-        left_out = self._selection.left_out(criteria, self.settings.getint("SHOPBOT_ASK_ALL_UP_TO"))
-        seeds: list[Move] = []
-
-        async def ask(name: str) -> None:
-            try:
-                offers = await asyncio.wait_for(self._offers_at(name, criteria), MAX_WAIT_SECONDS)
-            except TimeoutError:
-                self.warn(f"{name}: timeout: it did not answer within {MAX_WAIT_SECONDS} s")
-            except Exception as error:
-                self.warn(": ".join([name, *self.diagnose(error)]))
-            else:
-                home = self._selection.descriptions[name].home
-                urls = [offer.url for offer in offers if offer.url and not offer.set_aside and is_safe_link(offer.url)]
-                seeds.extend(Move(url, source=home) for url in urls[:SEEDS_PER_SHOP])
-
-        for reason in self._selection.damaged.values():
-            self.warn(reason)
-        asked = [name for name in self._selection.descriptions if name not in left_out]
-        await for_each(asked, ask, self.settings.getint("CONCURRENT_REQUESTS"))
+        asked = {"q": self.query, "pages": "1", "check": "0", "deadline": str(MAX_WAIT_SECONDS)}
+        answer = await search(Inquiry.from_arguments(self.store, asked, self._selection), self.fetcher, self.store)
+        seeds = []
+        for name, report in answer.reports.items():
+            if not report.answered and report.outcome != "skipped":
+                self.listener.warn(f"{name}: {report.outcome}: {report.reason}")
+            urls = [
+                offer.url for offer in answer.offers if offer.shop == name and offer.url and is_safe_link(offer.url)
+            ]
+            seeds += [Move(url, source=str(report.home)) for url in urls[:SEEDS_PER_SHOP]]
         return seeds
-
-    async def _offers_at(self, name: str, criteria: SearchCriteria) -> list[Offer]:
-        shop = self._selection.descriptions[name]
-        results = ShopResults(name, criteria)
-        with Visit(self.crawler, Site(shop.home), shop.network, shop.obey_robots) as visit:
-            await Shopper(
-                visit=visit,
-                description=shop,
-                results=results,
-                report=ShopReport(shop=name),
-                folder=self.learned.folder,
-                pages=1,
-                deadline=asyncio.get_running_loop().time() + MAX_WAIT_SECONDS,
-                priced=self._selection.is_priced(shop),
-            ).shop()
-        results.judge()
-        return results.offers
 
 
 def _keywords(query: str) -> list[str]:

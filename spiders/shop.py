@@ -3,24 +3,25 @@
 TEXT may be the address of a product's page.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
-from scrapy import signals
 
-from shopbot_scrapy.comparison.search import Search
+from shopbot_scrapy.crawling.signals import search_started
 from shopbot_scrapy.crawling.spider import BaseSpider
-from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.items import Offer, ShopReport
-from shopbot_scrapy.pipelines import OFFER_PIPELINES
-from shopbot_scrapy.shopping.addresses import is_address
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.pipelines.history import HistoryPipeline
+from shopbot_scrapy.pipelines.relevance import RelevancePipeline
+from shopbot_scrapy.search.answer import Answer
+from shopbot_scrapy.search.asking import ask_shops
+from shopbot_scrapy.search.inquiry import Inquiry
+from shopbot_scrapy.search.piping import in_order_of
+from shopbot_scrapy.search.search import Ask, search
 from shopbot_scrapy.storage.files import is_writable
 from shopbot_scrapy.storage.rates import own_currency
-
-if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.pasted import Saving
+from shopbot_scrapy.ways.site import is_address, web_address
 
 
 class ShopSpider(BaseSpider):
@@ -28,67 +29,46 @@ class ShopSpider(BaseSpider):
 
     name = "shop"
     parameters = None
-    pipelines = OFFER_PIPELINES
+    offer_pipelines = {HistoryPipeline: 250, RelevancePipeline: 300}
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
-        self.report_path = Path(arguments["report"]).expanduser() if arguments.get("report") else None
-        if self.report_path and not is_writable(self.report_path):
-            raise WrongCallError(f"cannot write the report to {self.report_path}")
-        self.search = self._search_for({name: value for name, value in arguments.items() if name != "report"})
-        self.keeps_all = self.search.criteria.keep_all
-        self._scraped: list[Offer] = []
-        self._is_closed = False
-        self.crawler.signals.connect(self._note_scraped, signals.item_scraped)
-
-    def _search_for(self, arguments: dict[str, str]) -> Search:
-        """A currency that the person has stored stands in for one that neither the call nor the query names."""
-        kind = Search
-        if is_address(arguments.get("q", "")):
-            from shopbot_scrapy.comparison.pasted import AddressSearch
-
-            kind = AddressSearch
-        search = kind(self, arguments)
-        currency = None if search.criteria.currency else own_currency(self.learned.folder)
-        return kind(self, arguments | {"currency": currency}, search.selection) if currency else search
+        asked = dict(arguments)
+        self._report_path = Path(report).expanduser() if (report := asked.pop("report", "")) else None
+        if self._report_path and not is_writable(self._report_path):
+            raise WrongCallError(f"cannot write the report to {self._report_path}")
+        self.page = web_address(asked["q"]) if is_address(asked.get("q", "")) else None
+        asked = {"pages": "1", **asked, "q": "that page"} if self.page else asked
+        self.inquiry = Inquiry.from_arguments(self.store, asked, usual_currency=own_currency(self.store.folder))
+        self.ask: Ask = ask_shops
+        self._so_far: Callable[[], Answer] = lambda: Answer(self.inquiry, [], {})
+        self.crawler.signals.connect(self._follow, search_started)
 
     @property
-    def saving(self) -> "Saving | None":
-        """If the query was a product's address, how that product compares with the first row."""
-        return getattr(self.search, "saving", None)
-
-    @property
-    def reports(self) -> dict[str, ShopReport]:
-        return self.search.reports
-
-    @property
-    def offers(self) -> list[Offer]:
-        """Best first: those so far while it runs, and afterwards those that came through the pipelines."""
-        return self.arrange(self._scraped) if self._is_closed else self.search.answer()
-
-    def arrange(self, items: list[Any]) -> list[Any]:
-        places = {id(offer): place for place, offer in enumerate(self.search.results.ranked())}
-        return sorted(items, key=lambda item: places.get(id(item), len(places)))
+    def answer(self) -> Answer:
+        """As it stands."""
+        return self._so_far()
 
     async def run(self) -> None:
-        try:
-            await self.run_search()
-        finally:
-            self.search.conclude()
-            for offer in self.search.results.ranked():
-                self.emit(offer)
+        if self.page:
+            from shopbot_scrapy.search.pasted import inquiry_from_page  # few searches need its readers at the start
 
-    async def run_search(self) -> None:
-        await self.search.run()
+            try:
+                self.inquiry = await inquiry_from_page(self.page, self.inquiry, self.fetcher, self.store)
+            except ShopbotError as error:
+                self.listener.warn(f"cannot read {self.page}: {error}")
+                return
+        await search(self.inquiry, self.fetcher, self.store, listener=self.listener, pipeline=self.pipe, ask=self.ask)
+
+    def arrange(self, items: list[Any]) -> list[Any]:
+        return in_order_of(self.answer.ranked, items)
 
     def closed(self, reason: str) -> None:
-        self._is_closed = True
-        if self.report_path:
-            pasted = {"pasted": self.saving} if self.saving else {}
-            summary = msgspec.json.encode(
-                {"query": self.search.criteria.words, "shops": [*self.reports.values()], **pasted}
-            )
-            self.write_output(self.report_path, msgspec.json.format(summary) + b"\n")
+        answer = self.answer
+        self.succeeded = answer.succeeded
+        if self._report_path:
+            pasted = {"pasted": answer.saving} if answer.saving else {}
+            summary = {"query": self.inquiry.criteria.words, "shops": [*answer.reports.values()], **pasted}
+            self.write_output(self._report_path, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
 
-    def _note_scraped(self, item: object) -> None:
-        if isinstance(item, Offer):
-            self._scraped.append(item)
+    def _follow(self, so_far: Callable[[], Answer]) -> None:
+        self._so_far = so_far

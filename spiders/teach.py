@@ -12,14 +12,14 @@ from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, UnreadablePageError, WrongCallError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.context import LearningOptions
-from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
-from shopbot_scrapy.searching.site import Site, web_address
-from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.shopping.asking import result_pages
+from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
+from shopbot_scrapy.shops.result_pages import result_pages
 from shopbot_scrapy.spiders.learn import LearnSpider
 from shopbot_scrapy.storage.descriptions import Correction, VendorDescription
 from shopbot_scrapy.storage.undo import keep_for_undo
+from shopbot_scrapy.ways.site import Site, web_address
+from shopbot_scrapy.ways.template import UrlTemplate
+from shopbot_scrapy.ways.way import Question
 
 
 class TeachSpider(LearnSpider):
@@ -42,17 +42,21 @@ class TeachSpider(LearnSpider):
             self.correction = Correction(arguments["field"], arguments["value"], self.words)
         if not (self.example or self.correction):
             launch_options = {"headless": False} | self.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-            self.settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", launch_options, priority="cmdline")
+            self.settings.set(
+                "PLAYWRIGHT_LAUNCH_OPTIONS",
+                launch_options,
+                self.settings.getpriority("PLAYWRIGHT_LAUNCH_OPTIONS") or "spider",
+            )
 
     def sites_named(self, arguments: Mapping[str, str]) -> list[Site]:
         if not (home := arguments.get("home")):
             raise WrongCallError("name the shop with -a home=URL")
-        return [Site.at(self.learned.load(home).home if home in self.learned.names() else home)]
+        return [Site.at(self.store.shops.load(home).home if home in self.store.shops.names() else home)]
 
     def _check_field(self, field: str) -> None:
         name = self.sites[0].name
-        learned_in = self.learned.load(name).domain if name in self.learned.names() else "general"
-        fields = [*SELECTOR_FIELDS, *self.learned.domain(self.domain_name or learned_in).attributes]
+        learned_in = self.store.shops.load(name).domain if name in self.store.shops.names() else "general"
+        fields = [*SELECTOR_FIELDS, *self.store.shops.domain(self.domain_name or learned_in).attributes]
         if field not in fields:
             raise WrongCallError(f"there is no field named {field!r}; choose from {', '.join(fields)}")
 
@@ -60,15 +64,15 @@ class TeachSpider(LearnSpider):
         await super().run()
         if self.correction and self._before and self.succeeded:
             name = self.sites[0].name
-            with self.bookkeeping("the means to undo this"):
-                keep_for_undo(self.learned, name, self._before, after := self.learned.load(name))
+            with self.store.bookkeeping("the means to undo this"):
+                keep_for_undo(self.store.shops, name, self._before, after := self.store.shops.load(name))
                 with suppress(ShopError, UnreadablePageError):  # the correction stands, only with nothing to show
                     self.readings = [await self._first_results(shop) for shop in (self._before, after)]
 
     async def _first_results(self, shop: VendorDescription) -> list[Offer]:
         if not (shop.ask.is_live and shop.read):
             return []
-        with Visit(self.crawler, Site(shop.home), shop.network, shop.obey_robots) as visit:
+        with Visit.to(shop, self.fetcher) as visit:
             pages = result_pages(visit, shop.ask, shop.read, Question(self.words), limit=1)
             return [offer async for page in pages for offer in page.offers]
 

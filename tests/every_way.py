@@ -2,13 +2,13 @@
 
 from contextlib import ExitStack, contextmanager
 
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
-from shopbot_scrapy.searching.browser_search import BrowserSearch
-from shopbot_scrapy.searching.catalogue import Catalogue
-from shopbot_scrapy.searching.form import FormSearch
-from shopbot_scrapy.searching.paging import Paging
-from shopbot_scrapy.searching.route import Route
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.browser_search import BrowserSearch
+from shopbot_scrapy.ways.catalogue import Catalogue
+from shopbot_scrapy.ways.form import FormSearch
+from shopbot_scrapy.ways.paging import Paging
+from shopbot_scrapy.ways.route import Route
 from tests.learning.test_browser_shops import InPageShop, JsonShop
 from tests.learning.test_plain_shops import LinkedPagesShop, TokenShop
 from tests.plumbing import description_of

@@ -8,9 +8,10 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 
-from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+from shopbot_scrapy.reading.results.wrapper import Wrapper
+from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.template import UrlTemplate
 from tests.support import ROOT, Shop
 
 PATIENCE_SECONDS = 60

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 from parsel import Selector
 
-from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.ways.site import Site
 from tests.cassette import CASSETTES, recorder, through
 from tests.support import Bot
 

@@ -1,4 +1,4 @@
-"""Loopback shops, and ShopBot run as a person runs it: in a process of its own, since a reactor starts only once."""
+"""Loopback shops, and ShopBot run as a person runs it, by its commands."""
 
 import json
 import os
@@ -12,6 +12,8 @@ from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.in_process import run_command
 
 ROOT = Path(__file__).resolve().parents[1]
 BRANDS = ("Alder", "Birch", "Cedar", "Damson", "Elder", "Firwood")
@@ -188,7 +190,11 @@ class Bot:
         self.learned = folder / "learned"
         self.environment = os.environ | {"SHOPBOT_LEARNED_DIR": str(self.learned), "COLUMNS": "200"}
 
-    def run(self, *command, timeout=240):
+    def run(self, *command):
+        return run_command(list(map(str, command)), self.environment)
+
+    def spawn(self, *command, timeout=240):
+        """For what only a process of its own can show."""
         return subprocess.run(
             [sys.executable, "-m", *map(str, command)],
             cwd=ROOT,

@@ -110,5 +110,5 @@ def test_only_the_web_is_fetched(bot, serve):
     describe(bot, shop)
     search = bot.shop("kettle")
     assert (search.status, search.offers, paths(shop)) == (1, [], ["/robots.txt", "/search"])
-    fetched = bot.run("scrapy", "fetch", "-s", "ROBOTSTXT_OBEY=0", secret.as_uri())
+    fetched = bot.spawn("scrapy", "fetch", "-s", "ROBOTSTXT_OBEY=0", secret.as_uri())
     assert "kettle" not in fetched.stdout and "Unsupported URL scheme" in fetched.stderr

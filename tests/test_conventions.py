@@ -62,4 +62,4 @@ def test_data_goes_to_stdout_and_progress_to_stderr(bot, serve):
 def test_letters_that_the_output_cannot_take_are_no_crash(bot):
     save_list(bot.learned, "чай", SavedList([]))
     bot.environment["PYTHONIOENCODING"] = "cp1252"
-    assert bot.shopbot("lists").stdout == "???: 0 products\n"
+    assert bot.spawn("shopbot_scrapy", "lists").stdout == "???: 0 products\n"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lxml import html
 
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import load_statistics
 from tests.every_way import PATIENTLY, WAYS, shops_for
 from tests.plumbing import describe, description_of, refusing

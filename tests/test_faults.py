@@ -21,7 +21,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import load_statistics
 from tests.plumbing import PATIENCE_SECONDS, Stalling, describe, misbehaving, refusing, running, wait_until
 from tests.support import Answer, Bot, Product, Shop, expected, matching, serving

@@ -9,24 +9,24 @@ from typing import get_args
 import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.comparison.past_prices import past_prices
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.listings import listing_of
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.searching.ways import AnyWay
-from shopbot_scrapy.shop_settings import set_shop
+from shopbot_scrapy.shops.settings import set_shop
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.catalogue import load_snapshot, search_catalogue
 from shopbot_scrapy.storage.database import FILE_NAME, migrations, transaction
-from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, decode_description, encode_description
+from shopbot_scrapy.storage.descriptions import Correction, decode_description
 from shopbot_scrapy.storage.history import load_history, record_prices
 from shopbot_scrapy.storage.hosts import Host, load_hosts
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.storage.listing_keys import listing_of
+from shopbot_scrapy.storage.outbox import claim_alert
+from shopbot_scrapy.storage.past_prices import past_prices
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.storage.vocabularies import load_vocabularies
-from shopbot_scrapy.watching.outbox import claim_alert
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Rule, Seen, Verdict
-from shopbot_scrapy.watching.store import load_memories, load_watches, settle_check
+from shopbot_scrapy.storage.watch_records import Plan, Rule, Seen, Verdict
+from shopbot_scrapy.storage.watches import load_memories, load_watches, settle_check
+from shopbot_scrapy.ways.registry import AnyWay
+from shopbot_scrapy.ways.way import Question
 from tests.support import ROOT
 
 FORMATS = ROOT / "tests" / "formats"
@@ -49,7 +49,7 @@ def essentials(offer):
 def test_every_way_to_ask_has_a_file_that_survives_saving():
     descriptions = list(map(LEARNED.load, LEARNED.names()))
     assert {type(description.ask) for description in descriptions} == set(get_args(AnyWay))
-    assert [decode_description(encode_description(one).decode()) for one in descriptions] == descriptions
+    assert [decode_description(one.encode().decode()) for one in descriptions] == descriptions
 
 
 @pytest.mark.parametrize(

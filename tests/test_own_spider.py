@@ -14,14 +14,14 @@ from scrapy.http import HtmlResponse, TextResponse
 from shopbot_scrapy.demo.server import demo_sites
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
 from shopbot_scrapy.exporting.spider import export_spider
-from shopbot_scrapy.reading.locator import Locator
-from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.paging import Paging
-from shopbot_scrapy.searching.route import Route
-from shopbot_scrapy.searching.slots import RequestTemplate
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.shopping.learned_shop import LearnedShop
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.reading.pages.locator import Locator
+from shopbot_scrapy.reading.results.wrapper import Wrapper
+from shopbot_scrapy.shops.learned_shop import LearnedShop
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.paging import Paging
+from shopbot_scrapy.ways.route import Route
+from shopbot_scrapy.ways.slots import RequestTemplate
+from shopbot_scrapy.ways.way import Question
 from tests.every_way import JSON_READER, shops_for
 from tests.plumbing import description_of
 from tests.support import ROOT, Bot

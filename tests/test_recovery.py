@@ -12,7 +12,7 @@ import pytest
 from scrapy.http import Response
 
 from shopbot_scrapy.crawling.large_pages import LARGE_BYTES, read_unblocking
-from shopbot_scrapy.crawling.visit import MAX_NODES
+from shopbot_scrapy.crawling.responses import MAX_NODES
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.catalogue import MAX_HITS, CataloguePage, CatalogueSnapshot, save_snapshot
 from shopbot_scrapy.storage.database import FILE_NAME, transaction

@@ -78,9 +78,9 @@ def test_the_terminal_shows_what_came_through_a_users_pipeline(bot):
     assert len(json.loads(done.stdout)) == len(expected("kettle")) - 1
 
 
-def test_a_component_is_switched_off_by_its_released_path(bot, shop):
+def test_one_of_our_components_can_be_switched_off(bot, shop):
     shop.robots = "User-agent: *\nDisallow: /"
-    off = setting("DOWNLOADER_MIDDLEWARES", {"shopbot_scrapy.crawling.manners.MannersMiddleware": None})
+    off = setting("DOWNLOADER_MIDDLEWARES", {"shopbot_scrapy.crawling.politeness.PolitenessMiddleware": None})
     assert bot.shop("kettle", *off).found(shop) == expected("kettle")
 
 

@@ -3,11 +3,11 @@ from decimal import Decimal
 import pytest
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.shop_settings import set_shop
-from shopbot_scrapy.shopping.directory import ShopDirectory
+from shopbot_scrapy.shops.directory import ShopDirectory
+from shopbot_scrapy.shops.settings import set_shop
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.site import Site
 from tests.support import ROOT
 
 

@@ -15,7 +15,7 @@ from babel.core import get_cldr_version
 from babel.localedata import locale_identifiers
 from babel.numbers import get_currency_precision, get_territory_currencies
 
-TABLE = Path(__file__).parents[1] / "shopbot_scrapy" / "reading" / "cldr.json"
+TABLE = Path(__file__).parents[1] / "shopbot_scrapy" / "reading" / "terms" / "cldr.json"
 INVISIBLE = "\u200b\u200e\u200f"
 ALSO_WORDS = {"ALL", "AMD", "BSD", "CUP", "CVE", "MOP", "NAD", "NIO", "SCR", "SOS", "TOP", "den"}
 """Beside a number in a shop, these are more often something else: "AMD 7600", "20 den"."""

@@ -21,8 +21,8 @@ from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.learner import Sample, induce
-from shopbot_scrapy.reading.page import base_url_of, tree_of
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.pages.page import base_url_of, tree_of
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 Page = dict[str, Any]
 """With `url`, `query`, `html` and the labelled `records`."""

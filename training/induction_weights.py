@@ -34,7 +34,7 @@ from shopbot_scrapy.induction.links import link_field
 from shopbot_scrapy.induction.lists import CandidateList
 from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.scoring import WEIGHTS_FILE, Clues, score
-from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.reading.pages.page import absolute_url
 
 Vector = NDArray[np.float64]
 

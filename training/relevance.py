@@ -31,7 +31,7 @@ from shopbot_scrapy.matching.clues import ClueReader, Clues
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.grading import grade
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.pool import Candidate, Pool
+from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import MODEL_FILE, RelevanceModel
 from shopbot_scrapy.matching.text import fold, words_of
@@ -68,8 +68,8 @@ class Example:
     case: Case
     weight: float
     pool: Pool
-    clues: dict[Candidate, Clues]
-    is_exact: dict[Candidate, bool]
+    clues: dict[Contender, Clues]
+    is_exact: dict[Contender, bool]
 
     @classmethod
     def of(cls, case: Case, weight: float, brands: frozenset[str]) -> "Example":

@@ -15,16 +15,16 @@ from scrapy.crawler import AsyncCrawlerRunner
 from shopbot_scrapy import __version__
 from shopbot_scrapy.assistant import answers
 from shopbot_scrapy.assistant.answers import MOST_ROWS, Answer
-from shopbot_scrapy.comparison.past_prices import past_prices
-from shopbot_scrapy.comparison.remarks import caveats
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.reading.product_list import Product, normal_gtin
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.items import Product
 from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.lists import SavedList
-from shopbot_scrapy.watching.outbox import load_alerts
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
-from shopbot_scrapy.watching.store import load_watches, remove_watch
+from shopbot_scrapy.storage.outbox import load_alerts
+from shopbot_scrapy.storage.past_prices import past_prices
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
+from shopbot_scrapy.storage.watches import load_watches, remove_watch
 from shopbot_scrapy.watching.watcher import Watcher
 from shopbot_scrapy.web.arguments import check_domain
 
@@ -72,9 +72,7 @@ class Tools:
             check_domain(self._learned, domain)
             options = _options(q=query, max_price=max_price, currency=currency, in_stock=in_stock, domain=domain)
             spider = await self._crawl("shop", options | _options(shops=",".join(shops or ())))
-        remarks = [*caveats(spider.search, spider.offers), *spider.warnings]
-        saving = [spider.saving.remark] if spider.saving else []
-        return answers.of_search(spider.offers, spider.reports.values(), saving + remarks, rows)
+        return answers.of_search(spider.answer, spider.listener.warnings, rows)
 
     async def compare(
         self,
@@ -161,7 +159,7 @@ def _options(**values: object) -> dict[str, str]:
 def _products(listed: list[OwnProduct] | list[WantedProduct]) -> list[Product]:
     products = []
     for row, one in enumerate(listed, 1):
-        if (gtin := normal_gtin(one.gtin or "")) is None and one.gtin:
+        if (gtin := read_gtin(one.gtin or "")) is None and one.gtin:
             raise WrongCallError(f"{one.gtin!r} is no GTIN")
         products.append(Product(row=row, gtin=gtin, **one.model_dump(exclude={"gtin"})))
     return products

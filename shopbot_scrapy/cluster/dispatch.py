@@ -9,12 +9,16 @@ from dataclasses import dataclass, field
 from typing import Generic
 from uuid import uuid4
 
+from scrapy.settings import BaseSettings
+
 from shopbot_scrapy.cluster.messages import Answer, JobSummary, LogReader, Report
 from shopbot_scrapy.cluster.node import Node, NodeError
 from shopbot_scrapy.cluster.shards import Homes, changed_settings, pack, split_by_host
-from shopbot_scrapy.crawling.spider import BaseSpider, for_each
+from shopbot_scrapy.crawling.concurrency import for_each
+from shopbot_scrapy.crawling.signals import Listener
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.hosts import save_hosts
+from shopbot_scrapy.storage.store import Store
 from shopbot_scrapy.text import counted, duration
 
 POLL_SECONDS = 0.2
@@ -27,7 +31,9 @@ WITHDRAWAL_SECONDS = 3
 class Dispatcher(Generic[Report]):
     """Each shop is with one node at a time, and `accept` gets at most one answer for it."""
 
-    caller: BaseSpider
+    settings: BaseSettings
+    store: Store
+    listener: Listener
     nodes: list[Node]
     spider: str
     """The one that the nodes run."""
@@ -42,7 +48,7 @@ class Dispatcher(Generic[Report]):
     _open_jobs: dict[str, Node] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        if self.caller.settings.get("SHOPBOT_RECORD") or self.caller.settings.get("SHOPBOT_REPLAY"):
+        if self.settings.get("SHOPBOT_RECORD") or self.settings.get("SHOPBOT_REPLAY"):
             raise WrongCallError("--record and --replay cannot be used with --node, whose traffic is elsewhere")
 
     async def dispatch(self, homes: Homes) -> None:
@@ -68,15 +74,15 @@ class Dispatcher(Generic[Report]):
         """Returns the shops that are still unanswered."""
         job, unanswered = uuid4().hex, dict(homes)
         for shop in homes:
-            self.caller.progress(shop, f"with {node.url}")
-        egg = await asyncio.to_thread(pack, self.caller.learned, job, homes, self.arguments(homes))
+            self.listener.progress(shop, f"with {node.url}")
+        egg = await asyncio.to_thread(pack, self.store.shops, job, homes, self.arguments(homes))
         self._open_jobs[job] = node
         try:
-            await node.start(job, egg, self.spider, changed_settings(self.caller.settings))
+            await node.start(job, egg, self.spider, changed_settings(self.settings))
             await self._follow(node, job, unanswered)
         except NodeError as error:
             if unanswered:
-                self.caller.warn(f"node {node.url} left {counted(len(unanswered), 'shop')} unanswered: {error}")
+                self.listener.warn(f"node {node.url} left {counted(len(unanswered), 'shop')} unanswered: {error}")
         await self._withdraw(job)
         return unanswered
 
@@ -104,9 +110,9 @@ class Dispatcher(Generic[Report]):
 
     def _take_leave(self, node: Node, summary: JobSummary) -> None:
         for warning in summary.warnings:
-            self.caller.warn(f"node {node.url}: {warning}")
-        with self.caller.bookkeeping("robots.txt files"):
-            save_hosts(self.caller.learned.folder, summary.hosts, forget_before=0)
+            self.listener.warn(f"node {node.url}: {warning}")
+        with self.store.bookkeeping("robots.txt files"):
+            save_hosts(self.store.folder, summary.hosts, forget_before=0)
 
     async def _withdraw(self, job: str) -> None:
         with suppress(NodeError, TimeoutError):

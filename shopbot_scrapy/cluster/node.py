@@ -14,7 +14,7 @@ import msgspec
 from w3lib.http import basic_auth_header
 
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.searching.site import web_address
+from shopbot_scrapy.ways.site import web_address
 
 PROJECT = "shopbot"
 CONNECT_SECONDS = 5

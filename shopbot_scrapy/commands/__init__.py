@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line. A command imports what it works with when it runs, so that the others start quickly."""

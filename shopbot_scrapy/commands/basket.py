@@ -9,6 +9,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from shopbot_scrapy.arguments import given
 from shopbot_scrapy.commands.list_files import (
     ColumnOption,
     CurrencyOption,
@@ -18,7 +19,7 @@ from shopbot_scrapy.commands.list_files import (
     read_products,
     showing_list_progress,
 )
-from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
@@ -26,8 +27,6 @@ from shopbot_scrapy.commands.terminal import (
     ReplayOption,
     SetOption,
     VerboseOption,
-    crawler_process,
-    given,
     out,
     print_json,
 )
@@ -35,7 +34,7 @@ from shopbot_scrapy.errors import ShopbotError
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.basket import Basket, Order
+    from shopbot_scrapy.lists.basket import Basket, Order
     from shopbot_scrapy.spiders.basket import BasketSpider
 
 

@@ -11,6 +11,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from shopbot_scrapy.arguments import given
 from shopbot_scrapy.commands.list_files import (
     ColumnOption,
     CurrencyOption,
@@ -20,7 +21,7 @@ from shopbot_scrapy.commands.list_files import (
     read_products,
     showing_list_progress,
 )
-from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
@@ -28,9 +29,7 @@ from shopbot_scrapy.commands.terminal import (
     ReplayOption,
     SetOption,
     VerboseOption,
-    crawler_process,
     err,
-    given,
     learned_shops,
     out,
     print_json,
@@ -40,7 +39,7 @@ from shopbot_scrapy.storage.files import is_writable, write_output
 from shopbot_scrapy.text import money, one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.price_list import PriceList, PriceRow, ShopPrice
+    from shopbot_scrapy.lists.price_list import PriceList, PriceRow, ShopPrice
     from shopbot_scrapy.spiders.compare import CompareSpider
 
 _MOST_SHOP_COLUMNS, _MOST_DOUBTS = 5, 10
@@ -65,7 +64,7 @@ def compare(
     verbose: VerboseOption = False,
 ) -> None:
     """Find each of your products at each learned shop, and compare prices. After Ctrl-C, the same call carries on."""
-    from shopbot_scrapy.comparison.price_sheet import WRITERS
+    from shopbot_scrapy.lists.price_sheet import WRITERS
     from shopbot_scrapy.storage.lists import SavedList, check_name, load_list, save_list
 
     if bool(file) == bool(saved):

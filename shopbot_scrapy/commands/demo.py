@@ -7,20 +7,20 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from scrapy.crawler import AsyncCrawlerProcess
 
 from shopbot_scrapy.commands.basket import print_basket
 from shopbot_scrapy.commands.compare import print_price_list
 from shopbot_scrapy.commands.list_files import showing_list_progress
-from shopbot_scrapy.commands.offer_table import print_offers
-from shopbot_scrapy.commands.running import crawl, run_to_end
+from shopbot_scrapy.commands.running import crawl, crawler_process, run_to_end
 from shopbot_scrapy.commands.serve import DEFAULT_HOST, DEFAULT_PORT, PortOption
-from shopbot_scrapy.commands.terminal import VerboseOption, crawler_process, err, out, showing_progress
-from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.shop_settings import set_shop
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.commands.terminal import VerboseOption, err, out, showing_progress
+from shopbot_scrapy.shops.settings import set_shop
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.site import Site
 
 if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerProcess
+
     from shopbot_scrapy.demo.server import DemoSites
 
 _ROWS = 8
@@ -47,7 +47,7 @@ def demo(
     raise typer.Exit(0 if succeeded else 1)
 
 
-async def _learn(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops) -> None:
+async def _learn(process: "AsyncCrawlerProcess", sites: "DemoSites", learned: LearnedShops) -> None:
     err.rule("Learning three shops and a job board, from their home pages alone", align="left")
     with showing_progress() as listeners:
         await crawl(process, "learn", {"home": " ".join(sites.shops)}, listeners)
@@ -56,7 +56,7 @@ async def _learn(process: AsyncCrawlerProcess, sites: "DemoSites", learned: Lear
         set_shop(learned, Site.at(home).name, name=sites.name_of(home))
 
 
-async def _serve(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops, port: int) -> None:
+async def _serve(process: "AsyncCrawlerProcess", sites: "DemoSites", learned: LearnedShops, port: int) -> None:
     from shopbot_scrapy.demo.server import DEMO_QUERY
     from shopbot_scrapy.web.server import listen, serve_pages
 
@@ -67,7 +67,7 @@ async def _serve(process: AsyncCrawlerProcess, sites: "DemoSites", learned: Lear
         await serve_pages(process, listener)
 
 
-async def _tour(process: AsyncCrawlerProcess, sites: "DemoSites", learned: LearnedShops, query: str) -> bool:
+async def _tour(process: "AsyncCrawlerProcess", sites: "DemoSites", learned: LearnedShops, query: str) -> bool:
     from shopbot_scrapy.demo.server import DEMO_JOB_QUERY
 
     await _learn(process, sites, learned)
@@ -88,19 +88,21 @@ async def _tour(process: AsyncCrawlerProcess, sites: "DemoSites", learned: Learn
     return all([*outcomes, comparing.succeeded, planning.succeeded])
 
 
-async def _search(process: AsyncCrawlerProcess, query: str, arguments: Mapping[str, str]) -> bool:
+async def _search(process: "AsyncCrawlerProcess", query: str, arguments: Mapping[str, str]) -> bool:
+    from shopbot_scrapy.commands.offer_table import print_offers
+
     err.print()
     err.rule(f"Asking for {query!r}", align="left")
     with showing_progress() as listeners:
         spider: Any = await crawl(process, "shop", {"q": query, **arguments}, listeners)
     out.print()
-    print_offers(spider.offers, spider.search, _ROWS)
-    if spider.saving:
-        out.print(spider.saving.remark, style="bold")
+    print_offers(spider.answer, _ROWS)
+    if spider.answer.saving:
+        out.print(spider.answer.saving.remark, style="bold")
     return bool(spider.succeeded)
 
 
-async def _go_through(process: AsyncCrawlerProcess, spider: str, sample: str, heading: str) -> Any:
+async def _go_through(process: "AsyncCrawlerProcess", spider: str, sample: str, heading: str) -> Any:
     err.print()
     err.rule(heading, align="left")
     with showing_list_progress() as listeners:

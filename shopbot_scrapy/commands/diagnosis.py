@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 from rich.text import Text
 
+from shopbot_scrapy.arguments import given, named_values
 from shopbot_scrapy.commands.lines import report_lines
-from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import (
     OUTCOME_STYLES,
     JsonOption,
@@ -17,9 +18,6 @@ from shopbot_scrapy.commands.terminal import (
     ReplayOption,
     SetOption,
     VerboseOption,
-    crawler_process,
-    given,
-    named_values,
     out,
     print_json,
     showing_progress,
@@ -27,7 +25,7 @@ from shopbot_scrapy.commands.terminal import (
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.shopping.search_trace import SearchTrace
+    from shopbot_scrapy.search.search_trace import SearchTrace
     from shopbot_scrapy.spiders.check_shops import CheckShopsSpider
     from shopbot_scrapy.spiders.explain import ExplainSpider
 
@@ -85,7 +83,7 @@ def check(
 
 
 def _sections(trace: "SearchTrace") -> Iterator[tuple[str, Sequence[str]]]:
-    from shopbot_scrapy.shopping.search_trace import verdict_on
+    from shopbot_scrapy.search.search_trace import verdict_on
 
     yield "Requests", list(_request_lines(trace))
     yield "Lists weighed on the first page", list(_list_lines(trace))

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from shopbot_scrapy.commands.terminal import NameArgument, SetOption, err, learned_shops
-from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import one_line
 
@@ -18,9 +17,9 @@ def export(
     changes: SetOption = None,
 ) -> None:
     """Write a shop as a short Scrapy spider that needs no ShopBot, and say what that spider loses."""
-    # Imported late: no other command needs them.
+    from shopbot_scrapy.crawling.access import AccessSettings
     from shopbot_scrapy.exporting.spider import export_spider
-    from shopbot_scrapy.shopping.learned_shop import LearnedShop
+    from shopbot_scrapy.shops.learned_shop import LearnedShop
 
     learned = learned_shops(changes)
     shop = LearnedShop(name, learned.load(learned.require(name)))

@@ -13,7 +13,7 @@ from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.past_prices import PastPrice
+    from shopbot_scrapy.storage.past_prices import PastPrice
 
 
 def history(
@@ -25,7 +25,7 @@ def history(
     changes: SetOption = None,
 ) -> None:
     """Show or export the prices that searches, watches and comparisons have seen."""
-    from shopbot_scrapy.comparison.past_prices import past_prices
+    from shopbot_scrapy.storage.past_prices import past_prices
 
     prices = past_prices(learned_shops(changes).folder, " ".join(words or ()), shop, days)
     if output:
@@ -39,7 +39,7 @@ def history(
 
 
 def _export(prices: "list[PastPrice]", output: Path) -> None:
-    from shopbot_scrapy.comparison.spreadsheets import csv_of, xlsx_of
+    from shopbot_scrapy.lists.files.spreadsheets import csv_of, xlsx_of
 
     if not (write := {".csv": csv_of, ".xlsx": xlsx_of}.get(output.suffix.lower())):
         raise WrongCallError("the output's name must end in .csv or .xlsx")

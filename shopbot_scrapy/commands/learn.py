@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 from urllib.parse import urljoin
 
 import typer
-from scrapy.crawler import AsyncCrawlerProcess
 
-from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.arguments import given
+from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import (
     CookieOption,
     DomainOption,
@@ -22,16 +22,15 @@ from shopbot_scrapy.commands.terminal import (
     UserOption,
     VerboseOption,
     access_arguments,
-    crawler_process,
-    given,
     print_json,
     showing_progress,
 )
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.site import web_address
-from shopbot_scrapy.searching.template import UrlTemplate
+from shopbot_scrapy.ways.site import web_address
 
 if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerProcess
+
     from shopbot_scrapy.spiders.learn import LearnSpider
 
 RobotsOption = Annotated[
@@ -90,6 +89,8 @@ def teach(
     verbose: VerboseOption = False,
 ) -> None:
     """Show ShopBot how to search a shop, or correct a field that it reads wrongly."""
+    from shopbot_scrapy.ways.template import UrlTemplate
+
     if words and not (example or field) and UrlTemplate.from_example(web_address(shop), words):
         shop, example = urljoin(web_address(shop), "/"), shop
     if not (example or field or value or _has_screen()):
@@ -101,7 +102,7 @@ def teach(
     _run("teach", given(arguments | {"robots": _robots(ignore_robots)}), crawler_process(changes, verbose))
 
 
-def _run(spider: str, arguments: dict[str, str], process: AsyncCrawlerProcess, as_json: bool = False) -> None:
+def _run(spider: str, arguments: dict[str, str], process: "AsyncCrawlerProcess", as_json: bool = False) -> None:
     with showing_progress() as listeners:
         finished = cast("LearnSpider", run_spider(process, spider, arguments, listeners))
     if as_json:

@@ -2,11 +2,15 @@
 
 import os
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.text import money, one_line
+
+Listeners = Mapping[object, Callable[..., object]]
+"""From a signal to its handler."""
 
 
 def say(line: str) -> None:

@@ -10,17 +10,17 @@ import typer
 from rich.console import RenderableType
 from rich.progress_bar import ProgressBar
 from rich.table import Table
-from scrapy import signals
 
-from shopbot_scrapy.commands.running import Listeners
-from shopbot_scrapy.commands.terminal import MAX_LIVE_ROWS, Progress, err, named_values, showing_live
-from shopbot_scrapy.crawling.spider import shop_finished, warned
-from shopbot_scrapy.storage.inputs import content_of
+from shopbot_scrapy.arguments import named_values
+from shopbot_scrapy.commands.lines import Listeners
+from shopbot_scrapy.commands.terminal import MAX_LIVE_ROWS, Progress, err, showing_live
+from shopbot_scrapy.crawling.signals import shop_finished, warned
+from shopbot_scrapy.lists.files.inputs import content_of
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.list_search import ListSearch
-    from shopbot_scrapy.reading.product_list import Product
+    from shopbot_scrapy.items import Product
+    from shopbot_scrapy.lists.list_search import ListSearch
 
 _SECONDS_BETWEEN_LINES = 15
 
@@ -40,7 +40,7 @@ def read_products(
     path: Path, detail: str, columns: list[str] | None, sheet: str | None, encoding: str | None
 ) -> "list[Product]":
     """Says how the file was understood, before a long run rests on it."""
-    from shopbot_scrapy.reading.product_list import MAX_MEGABYTES, read_product_list
+    from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_list
 
     named = named_values(columns)
     with content_of(path, MAX_MEGABYTES) as content:
@@ -80,6 +80,8 @@ class _ListProgress:
 
 @contextmanager
 def showing_list_progress() -> Iterator[Listeners]:
+    from scrapy import signals
+
     bars, lines = _ListProgress(), Progress()
     with showing_live(bars.render):
         yield {

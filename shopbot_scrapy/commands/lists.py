@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shopbot_scrapy.commands.terminal import JsonOption, SetOption, err, learned_shops, out, print_json
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.text import counted, one_line
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.comparison.decisions import Verdict
+    from shopbot_scrapy.search.decisions import Verdict
 
 lists = typer.Typer(help="Show, schedule and remove saved price lists.", epilog="Example: shopbot lists --json")
 matches = typer.Typer(help="Confirm or reject what `compare` has matched.", epilog="Example: shopbot matches --json")
@@ -93,7 +93,7 @@ def forget(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, 
 
 
 def _decide(verdict: "Verdict", product: str, url: str, shop: str | None, changes: list[str] | None) -> None:
-    from shopbot_scrapy.comparison.decisions import decide
+    from shopbot_scrapy.search.decisions import decide
 
     shop = decide(learned_shops(changes), verdict, product, url, shop)
     err.print(one_line(f"Noted at {shop}, for any product whose GTIN, part number or whole name is {product!r}."))

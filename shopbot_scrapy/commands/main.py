@@ -6,7 +6,6 @@ from collections.abc import Callable
 from io import TextIOWrapper
 
 import typer
-from scrapy.cmdline import execute
 
 from shopbot_scrapy.commands.basket import basket
 from shopbot_scrapy.commands.compare import compare
@@ -17,7 +16,7 @@ from shopbot_scrapy.commands.learn import learn, teach
 from shopbot_scrapy.commands.lists import lists, matches
 from shopbot_scrapy.commands.mcp import mcp
 from shopbot_scrapy.commands.rates import rates
-from shopbot_scrapy.commands.running import exit_on_error
+from shopbot_scrapy.commands.running import exit_on_error, tune_interpreter
 from shopbot_scrapy.commands.scout import scout
 from shopbot_scrapy.commands.serve import serve
 from shopbot_scrapy.commands.shop import shop
@@ -63,11 +62,14 @@ def _common_options(version: VersionOption = False) -> None:
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
 def crawl(context: typer.Context) -> None:
     """Run a spider as `scrapy crawl` does, from any folder."""
+    from scrapy.cmdline import execute
+
     os.environ["SCRAPY_SETTINGS_MODULE"] = "shopbot_scrapy.settings"
     execute(["shopbot", "crawl", *context.args])
 
 
 def main() -> None:
+    tune_interpreter()
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows, for one, cannot take every shop's letters
         sys.stdout.reconfigure(errors="replace")
     with exit_on_error():

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from shopbot_scrapy.commands.running import run_to_end
-from shopbot_scrapy.commands.terminal import SetOption, VerboseOption, crawler_process
+from shopbot_scrapy.commands.running import crawler_process, run_to_end
+from shopbot_scrapy.commands.terminal import SetOption, VerboseOption
 from shopbot_scrapy.errors import ShopbotError
 
 

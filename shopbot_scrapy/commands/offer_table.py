@@ -8,30 +8,29 @@ from rich.table import Table
 from rich.text import Text
 
 from shopbot_scrapy.commands.terminal import out
-from shopbot_scrapy.comparison.remarks import caveats, doubts_about
-from shopbot_scrapy.comparison.search import Search
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.totals import shipping_due
+from shopbot_scrapy.money.totals import shipping_due
+from shopbot_scrapy.search.answer import Answer, doubts_about
 from shopbot_scrapy.text import counted, money, one_line
 
 _STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
 
 
-def print_offers(offers: Sequence[Offer], search: Search, rows: int) -> None:
-    criteria, reports, rates = search.criteria, search.reports.values(), search.rates
+def print_offers(answer: Answer, rows: int) -> None:
+    offers, reports, criteria = answer.offers, answer.reports.values(), answer.inquiry.criteria
     if offers:
         out.print(offer_table(offers[:rows], criteria))
     else:
         out.print(f"Nothing fits {criteria.words!r}.")
-    for caveat in caveats(search, offers):
+    for caveat in answer.caveats:
         out.print(one_line(caveat), style="yellow")
     if len(offers) > rows:
         out.print(f"{len(offers) - rows} more; --rows {len(offers)} shows them.", style="dim")
     if not criteria.keep_all and (set_aside := sum(report.set_aside for report in reports)):
         out.print(f"{counted(set_aside, 'offer')} set aside; --all shows why.", style="dim")
     if any(offer.total is not None and offer.total_currency != offer.currency for offer in offers):
-        out.print(f"Converted at {rates.source}.", style="dim")
+        out.print(f"Converted at {answer.inquiry.rates.source}.", style="dim")
 
 
 def offer_table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:

@@ -1,41 +1,78 @@
-"""Runs spiders for a command, and turns ShopBot's errors into one line and an exit status."""
+"""Runs spiders for a command, and turns ShopBot's errors into one line and an exit status.
+
+Scrapy is imported only when it is about to run, since most of a short command's time would go on that.
+"""
 
 import asyncio
+import atexit
+import gc
 import logging
 import sys
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
-from twisted.internet.error import ReactorNotRunning
-from twisted.logger import globalLogBeginner
-
-from shopbot_scrapy.commands.lines import say
-from shopbot_scrapy.crawling.spider import BaseSpider
+from shopbot_scrapy.arguments import given, named_values
+from shopbot_scrapy.commands.lines import Listeners, say
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
+
+if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
+    from scrapy.settings import Settings
+
+    from shopbot_scrapy.crawling.spider import BaseSpider
 
 _WINDING_UP_SECONDS = 0.5
 
 T = TypeVar("T")
-Listeners = Mapping[object, Callable[..., object]]
-"""From a signal to its handler."""
+
+
+def tune_interpreter() -> None:
+    """For a process that is ShopBot's own."""
+    # Modules and offers live to the end, so searching them for garbage every 700 objects, and again on exit, is wasted.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # The event loop gives up the lock at every read, write and XPath, and would wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
+
+
+def project_settings(changes: Mapping[str, str]) -> "Settings":
+    from scrapy.settings import Settings
+
+    from shopbot_scrapy.crawling.setting_checks import change_settings, refuse_unworkable
+
+    settings = Settings()
+    settings.setmodule("shopbot_scrapy.settings", priority="project")
+    change_settings(settings, changes)
+    refuse_unworkable(settings)
+    return settings
+
+
+def crawler_process(
+    changes: list[str] | None, verbose: bool, record: Path | None = None, replay: Path | None = None
+) -> "AsyncCrawlerProcess":
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    options = given({"LOG_LEVEL": verbose and "DEBUG", "SHOPBOT_RECORD": record, "SHOPBOT_REPLAY": replay})
+    return AsyncCrawlerProcess(project_settings(options | named_values(changes)))
 
 
 async def crawl(
-    runner: AsyncCrawlerRunner, name: str, arguments: Mapping[str, str], listeners: Listeners
-) -> BaseSpider:
+    runner: "AsyncCrawlerRunner", name: str, arguments: Mapping[str, str], listeners: Listeners
+) -> "BaseSpider":
     """The spider, once it has finished or been stopped."""
     crawler = runner.create_crawler(name)
     for signal, listener in listeners.items():
         crawler.signals.connect(listener, signal)
     await runner.crawl(crawler, **arguments)
-    return cast(BaseSpider, crawler.spider)
+    return cast("BaseSpider", crawler.spider)
 
 
-def run_to_end(process: AsyncCrawlerProcess, work: Coroutine[Any, Any, T]) -> T:
+def run_to_end(process: "AsyncCrawlerProcess", work: Coroutine[Any, Any, T]) -> T:
     """Run Scrapy's event loop until the work is done. Ctrl-C stops the running spiders, which keep what they have."""
     from twisted.internet import reactor
+    from twisted.internet.error import ReactorNotRunning
 
     def stop(_: object) -> None:
         with suppress(ReactorNotRunning):
@@ -55,13 +92,15 @@ def run_to_end(process: AsyncCrawlerProcess, work: Coroutine[Any, Any, T]) -> T:
 
 def _quieten_twisted() -> None:
     """It prints its errors beside Scrapy's log, and a traceback for a certificate that the shop's outcome reports."""
+    from twisted.logger import globalLogBeginner
+
     globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
     logging.getLogger("twisted").addFilter(lambda record: "while verifying certificate" not in record.getMessage())
 
 
 def run_spider(
-    process: AsyncCrawlerProcess, name: str, arguments: Mapping[str, str], listeners: Listeners
-) -> BaseSpider:
+    process: "AsyncCrawlerProcess", name: str, arguments: Mapping[str, str], listeners: Listeners
+) -> "BaseSpider":
     return run_to_end(process, crawl(process, name, arguments, listeners))
 
 

@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 from rich.table import Column, Table
 from rich.text import Text
-from scrapy import signals
-from scrapy.crawler import AsyncCrawlerProcess
 
-from shopbot_scrapy.commands.running import Listeners, crawl, run_to_end
+from shopbot_scrapy.arguments import given
+from shopbot_scrapy.commands.lines import Listeners
+from shopbot_scrapy.commands.running import crawl, crawler_process, run_to_end
 from shopbot_scrapy.commands.terminal import (
     JsonOption,
     Progress,
     SetOption,
     VerboseOption,
-    crawler_process,
-    given,
     out,
     print_json,
     showing_live,
     showing_progress,
 )
-from shopbot_scrapy.crawling.spider import warned
+from shopbot_scrapy.crawling.signals import warned
 from shopbot_scrapy.text import counted, one_line
 
 if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerProcess
+
     from shopbot_scrapy.spiders.scout import ScoutSpider
 
 SHOWN_PAGES = 10
@@ -47,7 +47,11 @@ def scout(
     raise typer.Exit(run_to_end(process, _scout_and_learn(process, arguments, learn, as_json)))
 
 
-async def _scout_and_learn(process: AsyncCrawlerProcess, arguments: dict[str, str], learn: bool, as_json: bool) -> int:
+async def _scout_and_learn(
+    process: "AsyncCrawlerProcess", arguments: dict[str, str], learn: bool, as_json: bool
+) -> int:
+    from scrapy import signals
+
     running: list[ScoutSpider] = []
     listeners: Listeners = {signals.spider_opened: lambda spider: running.append(spider), warned: Progress().warned}
     with showing_live(lambda: _ranking(running[0]) if running else ""):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from shopbot_scrapy.commands.running import run_to_end
-from shopbot_scrapy.commands.terminal import SetOption, VerboseOption, crawler_process
+from shopbot_scrapy.commands.running import crawler_process, run_to_end
+from shopbot_scrapy.commands.terminal import SetOption, VerboseOption
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The web page's port; 0 takes any free one.")]
@@ -22,7 +22,6 @@ def serve(
 
     Example: shopbot serve --port 8080
     """
-    # Imported late: no other command needs FastAPI.
     from shopbot_scrapy.web.server import listen, serve_pages
 
     with listen(host, port, token) as listener:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 from rich.console import RenderableType
 
+from shopbot_scrapy.arguments import given, named_values
 from shopbot_scrapy.commands.learn import NodeOption
-from shopbot_scrapy.commands.offer_table import offer_table, print_offers
-from shopbot_scrapy.commands.running import run_spider
+from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import (
     DomainOption,
     JsonOption,
@@ -15,10 +15,7 @@ from shopbot_scrapy.commands.terminal import (
     ReplayOption,
     SetOption,
     VerboseOption,
-    crawler_process,
     err,
-    given,
-    named_values,
     out,
     print_json,
     showing_progress,
@@ -62,6 +59,11 @@ def shop(
     verbose: VerboseOption = False,
 ) -> None:
     """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
+    from shopbot_scrapy.commands.offer_table import offer_table, print_offers
+
+    def first_rows(spider: "ShopSpider") -> RenderableType:
+        return offer_table(spider.answer.offers[: max(spider.inquiry.checks, _PREVIEW_ROWS)], spider.inquiry.criteria)
+
     if not (words or attribute or profile):
         raise WrongCallError("the query is empty: say what to look for, as in `shopbot shop blue kettle`")
     arguments = {
@@ -83,16 +85,12 @@ def shop(
         "nodes": "\n".join(nodes) if nodes else None,
     }
     process, spider = crawler_process(changes, verbose, record, replay), "shop_on_nodes" if nodes else "shop"
-    with showing_progress(preview=_first_rows) as listeners:
+    with showing_progress(preview=first_rows) as listeners:
         done = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
     if as_json:
-        print_json(done.offers)
+        print_json(done.answer.offers)
     elif done.succeeded:
-        print_offers(done.offers, done.search, rows)
-    if done.saving:
-        (err if as_json else out).print(one_line(done.saving.remark), style="bold", soft_wrap=True)
+        print_offers(done.answer, rows)
+    if saving := done.answer.saving:
+        (err if as_json else out).print(one_line(saving.remark), style="bold", soft_wrap=True)
     raise typer.Exit(done.exit_status)
-
-
-def _first_rows(spider: "ShopSpider") -> RenderableType:
-    return offer_table(spider.offers[: max(spider.search.checks, _PREVIEW_ROWS)], spider.search.criteria)

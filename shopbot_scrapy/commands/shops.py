@@ -23,14 +23,11 @@ from shopbot_scrapy.commands.terminal import (
     out,
     print_json,
 )
-from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.errors import StorageError, WrongCallError
-from shopbot_scrapy.shop_settings import set_shop
-from shopbot_scrapy.shopping.explanation import confidence_word, explain_shop, health_of, how_to_correct
-from shopbot_scrapy.storage.access import save_access
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
+from shopbot_scrapy.storage.summaries import confidence_word
 from shopbot_scrapy.text import money, one_line
 
 shops = typer.Typer(help="List, show, check, change and remove learned shops.", epilog="Example: shopbot shops --json")
@@ -62,13 +59,14 @@ def list_shops(as_json: JsonOption = False, changes: SetOption = None) -> None:
         table.add_column(heading, overflow="fold")
     for name in learned.names():
         try:
-            description = learned.load(name)
+            description = learned.summary(name)
         except StorageError as error:
             table.add_row(one_line(name), "", "", "", Text(one_line(str(error)), "red"))
             continue
         record = statistics.get(name, ShopStatistics(name))
-        reading = Text(confidence_word(description), "yellow" if description.is_unsure else "")
-        health = Text(one_line(health_of(record)), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
+        trust = confidence_word(description.read.confidence if description.read else None)
+        reading = Text(trust, "yellow" if trust == "unsure" else "")
+        health = Text(one_line(record.health), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
         table.add_row(one_line(name), one_line(description.domain), description.ask.kind, reading, health)
     out.print(table)
 
@@ -76,9 +74,12 @@ def list_shops(as_json: JsonOption = False, changes: SetOption = None) -> None:
 @shops.command(epilog="Example: shopbot shops show shop.example")
 def show(name: NameArgument, as_json: JsonOption = False, changes: SetOption = None) -> None:
     """How a shop is asked, and where each field of its offers comes from."""
+    from shopbot_scrapy.crawling.access import AccessSettings
+    from shopbot_scrapy.shops.explanation import explain_shop, how_to_correct
+
     learned = learned_shops(changes)
     description = learned.load(learned.require(name))
-    health = health_of(_statistics(learned).get(name, ShopStatistics(name)))
+    health = _statistics(learned).get(name, ShopStatistics(name)).health
     facts = {"file": str(learned.path(name)), "health": health, "delivery": _delivery_terms(learned, name)}
     if access := AccessSettings(learned).of(description.home):
         facts["access"] = access.describe()
@@ -106,6 +107,10 @@ def set_(
     changes: SetOption = None,
 ) -> None:
     """Set a shop's delivery terms, in its own currency, its name, or its access. `unset` forgets a value."""
+    from shopbot_scrapy.crawling.access import AccessSettings
+    from shopbot_scrapy.shops.settings import set_shop
+    from shopbot_scrapy.storage.access import save_access
+
     typed = access_arguments(header, cookie, user, proxy)
     if (shipping, free_from, new_name) == (None, None, None) and not typed:
         raise WrongCallError("give --shipping, --free-from, --name, --header, --cookie, --user or --proxy")
@@ -136,7 +141,7 @@ def remove(
 def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, object]:
     """A row of the list, for programs."""
     try:
-        description = learned.load(record.shop)
+        description = learned.summary(record.shop)
     except StorageError as error:
         return {"shop": record.shop, "error": str(error)}
     return {
@@ -147,7 +152,7 @@ def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, object]
         "confidence": description.read.confidence if description.read else None,
         "learned_at": description.learned_at,
         "last_outcome": record.last_outcome,
-        "health": health_of(record),
+        "health": record.health,
     }
 
 

@@ -1,10 +1,9 @@
-"""What the commands share: the terminal, Scrapy's process, and a live view of each shop's progress."""
+"""What the commands share: the terminal, common options, and a live view of each shop's progress."""
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,18 +13,14 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
-from scrapy.crawler import AsyncCrawlerProcess, Crawler
-from scrapy.settings import Settings
 
 from shopbot_scrapy import __version__
-from shopbot_scrapy.commands.lines import correction_line, discard_further_output, summary_of
-from shopbot_scrapy.commands.running import Listeners
-from shopbot_scrapy.crawling.setting_checks import change_settings, refuse_unworkable
-from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed, warned
-from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.arguments import named_values, refuse_unknown
+from shopbot_scrapy.commands.lines import Listeners, correction_line, discard_further_output, summary_of
+from shopbot_scrapy.crawling.signals import checks_started, offer_checked, shop_finished, shop_progressed, warned
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
-from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.text import one_line
 
 MAX_LIVE_ROWS = 10
@@ -84,35 +79,10 @@ VersionOption = Annotated[
 ]
 
 
-def project_settings(changes: list[str] | None = None, verbose: bool = False) -> Settings:
-    settings = Settings()
-    settings.setmodule(import_module("shopbot_scrapy.settings"), priority="project")
-    settings.setdict({"LOG_LEVEL": "DEBUG"} if verbose else {}, priority="cmdline")
-    change_settings(settings, named_values(changes))
-    refuse_unworkable(settings)
-    return settings
-
-
-def crawler_process(
-    changes: list[str] | None, verbose: bool, record: Path | None = None, replay: Path | None = None
-) -> AsyncCrawlerProcess:
-    folders = given({"SHOPBOT_RECORD": record, "SHOPBOT_REPLAY": replay})
-    return AsyncCrawlerProcess(project_settings([*(changes or ()), *map("=".join, folders.items())], verbose))
-
-
 def learned_shops(changes: list[str] | None = None) -> LearnedShops:
-    return LearnedShops(learned_dir(project_settings(changes).get("SHOPBOT_LEARNED_DIR")))
-
-
-def named_values(pairs: list[str] | None) -> dict[str, str]:
-    if malformed := [pair for pair in pairs or () if "=" not in pair]:
-        raise WrongCallError(f"write {malformed[0]!r} as NAME=VALUE")
-    return dict(pair.split("=", 1) for pair in pairs or ())
-
-
-def given(arguments: Mapping[str, Any]) -> dict[str, str]:
-    """A spider's arguments, from the options that were used."""
-    return {name: str(value) for name, value in arguments.items() if value is not None and value is not False}
+    typed = named_values(changes)
+    refuse_unknown(typed)
+    return LearnedShops(learned_dir(typed.get("SHOPBOT_LEARNED_DIR")))
 
 
 def access_arguments(
@@ -136,7 +106,7 @@ class Progress:
     def __init__(self, preview: Preview | None = None) -> None:
         self._busy: dict[str, Spinner] = {}
         self._preview = preview
-        self._checking: Crawler | None = None
+        self._checking: Any = None
         self._checking_spinner = Spinner("dots", "checking the first rows on their product pages")
 
     @property
@@ -163,7 +133,7 @@ class Progress:
         for line in details:
             err.print(f"  {one_line(line)}", style="dim")
 
-    def checking(self, sender: Crawler) -> None:
+    def checking(self, sender: Any) -> None:
         self._checking = sender
 
     def checked(self, offer: Offer, corrections: list[str]) -> None:

@@ -5,29 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
-from scrapy.crawler import AsyncCrawlerProcess
 
-from shopbot_scrapy.commands.running import run_to_end
-from shopbot_scrapy.commands.terminal import (
-    DomainOption,
-    JsonOption,
-    SetOption,
-    crawler_process,
-    err,
-    given,
-    learned_shops,
-    named_values,
-    out,
-    print_json,
-)
+from shopbot_scrapy.arguments import given, named_values
+from shopbot_scrapy.commands.running import crawler_process, run_to_end
+from shopbot_scrapy.commands.terminal import DomainOption, JsonOption, SetOption, err, learned_shops, out, print_json
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.storage.outbox import Alert, load_alerts, mark_read
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
+from shopbot_scrapy.storage.watches import Watch, change_watch, load_watch, load_watches, remove_watch
 from shopbot_scrapy.text import counted, one_line
 from shopbot_scrapy.watching import wording
-from shopbot_scrapy.watching.outbox import Alert, load_alerts, mark_read
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
-from shopbot_scrapy.watching.store import Watch, load_watch, load_watches, remove_watch
 
 if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerProcess
+
     from shopbot_scrapy.watching.watcher import Watcher
 
 watch = typer.Typer(
@@ -133,14 +124,14 @@ def edit(
 @watch.command(epilog="Example: shopbot watch pause 1")
 def pause(number: Number, changes: SetOption = None) -> None:
     """Stop checking a watch, and keep all that it knows."""
-    _watcher(changes).change(number, paused=True)
+    _set_paused(_folder(changes), number, True)
     err.print(f"Paused watch {number}.")
 
 
 @watch.command(epilog="Example: shopbot watch resume 1")
 def resume(number: Number, changes: SetOption = None) -> None:
     """Check a paused watch again."""
-    _watcher(changes).change(number, paused=False)
+    _set_paused(_folder(changes), number, False)
     err.print(f"Resumed watch {number}.")
 
 
@@ -209,12 +200,15 @@ def _print_alerts(alerts: list[Alert]) -> None:
             out.print(f"   {one_line(line)}", soft_wrap=True)
 
 
+def _set_paused(folder: Path, number: int, paused: bool) -> None:
+    change_watch(folder, number, load_watch(folder, number).plan, None, paused)
+
+
 def _folder(changes: list[str] | None) -> Path:
     return learned_shops(changes).folder
 
 
-def _watcher(changes: list[str] | None, process: AsyncCrawlerProcess | None = None) -> "Watcher":
-    # Imported late: no other command needs Apprise.
+def _watcher(changes: list[str] | None, process: "AsyncCrawlerProcess | None" = None) -> "Watcher":
     from shopbot_scrapy.watching.watcher import Watcher
 
     return Watcher(process or crawler_process(changes, verbose=False), _folder(changes))

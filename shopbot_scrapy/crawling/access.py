@@ -18,11 +18,11 @@ from scrapy.http import Request, Response
 from w3lib.http import basic_auth_header
 
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
-from shopbot_scrapy.reading.page import plain_words
-from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.reading.pages.page import plain_words
 from shopbot_scrapy.storage.access import Access, StoredAccess, load_access
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.vocabulary import markup_pattern
+from shopbot_scrapy.ways.site import Site
 
 _KEY_LIKE = re.compile(r"(?!.*://)(?=.*\d)(?=.*[A-Za-z])\S{8,}|[\w+=-]{16,}")
 """Any other value, such as a currency, a region or an address, may stand in a page by chance."""

@@ -5,26 +5,24 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary
+from uuid import uuid4
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
-from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.politeness import UNPACED
+from shopbot_scrapy.crawling.fetcher import UNPACED, Fetcher
 from shopbot_scrapy.crawling.relay import Relay, run_on
-from shopbot_scrapy.crawling.visit import NOT_FOUND, Visit, refuse_failure
+from shopbot_scrapy.crawling.responses import NOT_FOUND, refuse_failure
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.pagination import find_next_page
-from shopbot_scrapy.searching.buttons import more_buttons, search_openers, search_submitter
-from shopbot_scrapy.searching.capture import SearchCapture
-from shopbot_scrapy.searching.detection import find_search_forms
-from shopbot_scrapy.searching.sorting import price_control
+from shopbot_scrapy.reading.pages.page import Element
+from shopbot_scrapy.reading.results.pagination import find_next_page
+from shopbot_scrapy.ways.buttons import more_buttons, search_openers, search_submitter
+from shopbot_scrapy.ways.capture import SearchCapture
+from shopbot_scrapy.ways.detection import find_search_forms
+from shopbot_scrapy.ways.sorting import price_control
 
-MAX_TABS = 3
 _ACTION_MILLISECONDS = 15_000
 _LOOKS = 3
 _CLOSING_SECONDS = 5
@@ -33,7 +31,6 @@ _CHOOSE = """control => {
     control.selected = true;
     for (const name of ["input", "change"]) control.closest("select").dispatchEvent(new Event(name, {bubbles: true}));
 }"""
-_free_tabs: WeakKeyDictionary[Crawler, asyncio.Semaphore] = WeakKeyDictionary()
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -165,10 +162,9 @@ class Tab:
 
 
 @asynccontextmanager
-async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncIterator[Tab]:
+async def open_tab(fetcher: Fetcher, relay: Relay, url: str) -> AsyncIterator[Tab]:
     """A tab with cookies of its own. Unless a person is at it, all that is done in it shares one time limit."""
-    seconds = None if for_a_person else visit.crawler.settings.getfloat("SHOPBOT_BROWSER_SECONDS")
-    relay = Relay(visit, for_a_person)
+    seconds = None if relay.for_a_person else fetcher.settings.getfloat("SHOPBOT_BROWSER_SECONDS")
     tabs: list[Tab] = []
 
     async def take_over(page: Page, _: Request) -> None:
@@ -178,11 +174,11 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
         await page.unroute_all()
         await page.context.route("**", relay.handle)
 
-    async with _free_tabs.setdefault(visit.crawler, asyncio.Semaphore(MAX_TABS)):
+    async with fetcher.free_tabs:
         try:
             async with asyncio.timeout(seconds):
-                meta = _page_meta(visit) | {"playwright_page_init_callback": take_over}
-                await visit.download(Request(url, meta=meta))
+                meta = _page_meta(fetcher.settings["USER_AGENT"]) | {"playwright_page_init_callback": take_over}
+                await relay.download(Request(url, meta=meta))
                 yield tabs[0]
         except TimeoutError:
             raise ShopError("timeout", f"its page did not finish in a browser within {seconds:g} s") from None
@@ -199,17 +195,17 @@ async def open_tab(visit: Visit, url: str, for_a_person: bool = False) -> AsyncI
                     await asyncio.wait_for(tab.close(), _CLOSING_SECONDS)
 
 
-def _page_meta(visit: Visit) -> dict[str, object]:
+def _page_meta(user_agent: str) -> dict[str, object]:
     """This request only opens the tab. The page itself is fetched by the relay, and has its turn there."""
     context = {
-        "user_agent": visit.crawler.settings["USER_AGENT"],
+        "user_agent": user_agent,
         "service_workers": "block",
         "accept_downloads": False,
     }
     return {
         "playwright": True,
         "playwright_include_page": True,
-        "playwright_context": f"{visit.cookie_jar} {visit.requests}",
+        "playwright_context": uuid4().hex,
         "playwright_context_kwargs": context,
         "playwright_page_goto_kwargs": {"wait_until": "commit"},
         "dont_redirect": True,

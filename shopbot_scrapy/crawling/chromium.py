@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-from copy import copy
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,10 +12,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
 from scrapy.settings import Settings
-from scrapy.signalmanager import SignalManager
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from shopbot_scrapy.crawling.scrapy_internals import detached
 from shopbot_scrapy.errors import ShopError
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -57,10 +56,10 @@ class Chromium:
     """Never started or closed. On Windows the last handler to close stops Playwright's thread, which cannot restart."""
 
     def __init__(self, crawler: Crawler) -> None:
-        own = _detached(crawler)
+        own = detached(crawler, _browser_settings(crawler.settings))
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(own)
         if self._handler.config.use_threaded_loop and Chromium._thread_keeper is None:
-            Chromium._thread_keeper = ScrapyPlaywrightDownloadHandler.from_crawler(_detached(crawler))
+            Chromium._thread_keeper = ScrapyPlaywrightDownloadHandler.from_crawler(detached(crawler, own.settings))
         self._handler.config.target_closed_max_retries = 0
         self._started = asyncio.ensure_future(own.signals.send_catch_log_async(signals.engine_started))
 
@@ -75,14 +74,8 @@ class Chromium:
         await self._handler.close()
 
 
-def _detached(crawler: Crawler) -> Crawler:
-    own = copy(crawler)
-    own.signals, own.settings = SignalManager(own), _browser_settings(crawler.settings)
-    return own
-
-
 def _browser_settings(settings: Settings) -> Settings:
-    named = settings.get("SHOPBOT_CHROMIUM")
+    named = settings.get("SHOPBOT_CHROMIUM") or os.environ.get("SHOPBOT_CHROMIUM")
     found = (shutil.which(named) or named) if named else next(filter(None, map(shutil.which, _COMMANDS)), None)
     options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     launch_options = {

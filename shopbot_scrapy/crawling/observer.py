@@ -3,10 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-from shopbot_scrapy.crawling.browser import Tab, on_browser_loop, open_tab
+from shopbot_scrapy.crawling.browser import Tab, on_browser_loop
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.searching.capture import SearchCapture
+from shopbot_scrapy.ways.capture import SearchCapture
 
 PATIENCE_SECONDS = 300
 IDLE_SECONDS = 3
@@ -24,7 +24,7 @@ for (const kind of ["input", "keydown"]) addEventListener(kind, event => {
 
 
 async def observe_search(visit: Visit) -> SearchCapture:
-    async with open_tab(visit, visit.site.home, for_a_person=True) as tab:
+    async with visit.open_tab(visit.site.home, for_a_person=True) as tab:
         return await _first_search(tab)
 
 

@@ -15,15 +15,18 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from shopbot_scrapy.crawling import robots
+from shopbot_scrapy.crawling.access import AccessSettings
+from shopbot_scrapy.crawling.fetcher import UNPACED, EngineFetcher
+from shopbot_scrapy.crawling.scrapy_internals import set_slot
+from shopbot_scrapy.crawling.signals import robots_wanted
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 from shopbot_scrapy.errors import ShopError, StorageError
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.storage.hosts import Host, load_hosts, save_hosts
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.text import duration
+from shopbot_scrapy.ways.site import Site
 
-UNPACED = "shopbot_unpaced"
-"""In a request's meta: it is part of a page that has had its turn, such as the page's script."""
 LONGEST_WAIT_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 24 * 3600
 RETRIES_AFTER_A_PAUSE = 2
@@ -35,6 +38,8 @@ class PolitenessMiddleware:
         self._crawler = crawler
         self._obey_robots = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._folder = learned_dir(crawler.settings.get("SHOPBOT_LEARNED_DIR"))
+        self._fetcher = EngineFetcher(crawler, AccessSettings(LearnedShops(self._folder)))
+        """For the robots.txt that a request of a user's own spider needs."""
         self._hosts: dict[str, Host] = {}
         self._changed: dict[str, Host] = {}
         self._fetching: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -46,6 +51,7 @@ class PolitenessMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = cls(crawler)
+        crawler.signals.connect(middleware._robots_if_any, robots_wanted)
         crawler.signals.connect(middleware._save, signals.spider_closed)
         return middleware
 
@@ -59,9 +65,9 @@ class PolitenessMiddleware:
         request.meta[_FIXED_DELAY] = is_unpaced
         if request.meta.get(robots.ROBOTS_REQUEST):
             return
-        visit = request.meta.get(VISIT) or Visit(self._crawler, Site(request.url))
+        visit = request.meta.get(VISIT) or Visit(self._fetcher, Site(request.url))
         if self._obey_robots and (visit.obey_robots or not visit.site.hosts(request.url)):
-            rules = robots.parse_robots(await self.robots_of(request, visit))
+            rules = robots.parse_robots(await self._robots_of(request, visit))
             if not rules.can_fetch(request.url, robots.PRODUCT_TOKEN):
                 raise ShopError("forbidden", f"robots.txt forbids {request.url}")
             if delay := rules.crawl_delay(robots.PRODUCT_TOKEN):
@@ -82,7 +88,12 @@ class PolitenessMiddleware:
         )
         return retry or response
 
-    async def robots_of(self, request: Request, visit: Visit) -> str:
+    async def _robots_if_any(self, request: Request) -> str:
+        with suppress(ShopError):
+            return await self._robots_of(request, request.meta[VISIT])
+        return ""
+
+    async def _robots_of(self, request: Request, visit: Visit) -> str:
         """The robots.txt of the request's host, fetched at most once in a run."""
         host = self._host(request)
         if not robots.is_fresh(host):
@@ -108,15 +119,12 @@ class PolitenessMiddleware:
         return self._hosts[origin]
 
     def _unpaced(self, slot: str) -> str:
-        self._crawler.engine.downloader.per_slot_settings.setdefault(f"{slot} unpaced", {"delay": 0})
+        set_slot(self._crawler, f"{slot} unpaced", delay=0)
         return f"{slot} unpaced"
 
     def _slow_down(self, slot: str, delay: float) -> None:
-        downloader = self._crawler.engine.downloader
         delay = max(delay, self._crawler.settings.getfloat("DOWNLOAD_DELAY"))
-        downloader.per_slot_settings[slot] = {"delay": delay, "concurrency": 1, "jitter": 0}
-        if slot in downloader.slots:
-            downloader.slots[slot].delay = delay
+        set_slot(self._crawler, slot, delay=delay, concurrency=1, jitter=0)
 
     def _save(self) -> None:
         if self._changed:

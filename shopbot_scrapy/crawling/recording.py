@@ -15,11 +15,13 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from shopbot_scrapy.crawling.access import without_secrets
 from shopbot_scrapy.crawling.replay import exchange_for, is_traffic
-from shopbot_scrapy.crawling.spider import BaseSpider, shop_progressed
+from shopbot_scrapy.crawling.signals import Listener, shop_progressed
+from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import VISIT
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.files import write_atomically
 from shopbot_scrapy.storage.hosts import Host, load_hosts, save_hosts
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.recordings import Exchange, RecordedRun, Traffic
 from shopbot_scrapy.storage.shop_state import load_shop_state, own_files, save_shop_state
 
@@ -29,21 +31,21 @@ _EXCHANGE = "shopbot_exchange"
 class RecordingMiddleware:
     """It keeps no request header and no cookie's value. Access settings are added further down, and never seen."""
 
-    def __init__(self, spider: BaseSpider, folder: Path) -> None:
-        self._spider = spider
-        self._run = RecordedRun.begin(folder, spider.name)
+    def __init__(self, run: RecordedRun, learned: LearnedShops, listener: Listener) -> None:
+        self._run, self._learned, self._listener = run, learned, listener
         self._traffic = Traffic(recorded_at=time.time())
         self._shops: set[str] = set()
         self._origins: set[str] = set()
         self._hosts: dict[str, Host] = {}
         with suppress(StorageError):  # the run then fetches each robots.txt, and so records it
-            self._hosts = load_hosts(spider.learned.folder)
+            self._hosts = load_hosts(learned.folder)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not (crawler.settings.get("SHOPBOT_RECORD") and isinstance(crawler.spider, BaseSpider)):
+        if not (crawler.settings.get("SHOPBOT_RECORD") and isinstance(spider := crawler.spider, BaseSpider)):
             raise NotConfigured
-        middleware = cls(crawler.spider, Path(crawler.settings["SHOPBOT_RECORD"]).expanduser())
+        run = RecordedRun.begin(Path(crawler.settings["SHOPBOT_RECORD"]).expanduser(), spider.name)
+        middleware = cls(run, spider.store.shops, spider.listener)
         crawler.signals.connect(middleware._save_shop, shop_progressed)
         crawler.signals.connect(middleware._save_traffic, signals.spider_closed)
         return middleware
@@ -87,16 +89,16 @@ class RecordingMiddleware:
         if shop not in self._shops:
             self._shops.add(shop)
             with self._saving():
-                save_shop_state(self._run.learned, shop, load_shop_state(self._spider.learned, shop))
+                save_shop_state(self._run.learned, shop, load_shop_state(self._learned, shop))
 
     def _save_traffic(self) -> None:
         hosts = [replace(host, paused_until=0) for origin, host in self._hosts.items() if origin in self._origins]
         with self._saving():
             save_hosts(self._run.learned.folder, hosts, forget_before=0)
-            for name, content in own_files(self._spider.learned).items():
+            for name, content in own_files(self._learned).items():
                 write_atomically(self._run.learned.folder / name, content)
             self._run.save_traffic(self._traffic)
-            self._spider.warn(f"recorded in {self._run.folder}")
+            self._listener.warn(f"recorded in {self._run.folder}")
 
     @contextmanager
     def _saving(self) -> Iterator[None]:
@@ -104,9 +106,8 @@ class RecordingMiddleware:
         try:
             yield
         except StorageError as error:
-            if not self._spider.lost_output:
-                self._spider.warn(f"the recording is incomplete: {error}")
-            self._spider.lost_output = True
+            if not self._listener.has_lost_output:
+                self._listener.lose_output(f"the recording is incomplete: {error}")
 
 
 def _without_secret(name: bytes, value: bytes) -> bytes:

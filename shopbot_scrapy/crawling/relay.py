@@ -5,7 +5,7 @@ On Windows, Playwright runs on an event loop in another thread than Scrapy's. A 
 
 import asyncio
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from html import escape
 from typing import Any, TypeVar
@@ -15,13 +15,13 @@ from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Route
 from scrapy.http import Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.politeness import UNPACED
-from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.crawling.fetcher import UNPACED
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.reading.json_data import is_json
-from shopbot_scrapy.reading.page import absolute_url
-from shopbot_scrapy.searching.links import changes_state
-from shopbot_scrapy.searching.parameters import without_context
+from shopbot_scrapy.reading.pages.json_data import is_json
+from shopbot_scrapy.reading.pages.page import absolute_url
+from shopbot_scrapy.ways.links import changes_state
+from shopbot_scrapy.ways.parameters import without_context
+from shopbot_scrapy.ways.site import Site
 
 MAX_REQUESTS = 400
 QUIET_SECONDS = 0.7
@@ -43,7 +43,10 @@ async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) 
 
 
 class Relay:
-    def __init__(self, visit: Visit, for_a_person: bool) -> None:
+    def __init__(
+        self, download: Callable[[Request], Coroutine[Any, Any, Response]], site: Site, for_a_person: bool
+    ) -> None:
+        self.download, self.for_a_person = download, for_a_person
         self.exchanges: list[TextResponse] = []
         """The pages and data that were fetched, in order, each with its request."""
         self.sources: list[TextResponse] = []
@@ -52,7 +55,7 @@ class Relay:
         self.page_outcome: Response | ShopError | None = None
         """What the tab's latest navigation came to."""
         self.may_post_forms = for_a_person
-        self._visit = visit
+        self._site = site
         self._scrapy_loop = asyncio.get_running_loop()
         self._wanted = _DATA + _CODE + (_LOOKS if for_a_person else ())
         self._relayed = 0
@@ -105,11 +108,11 @@ class Relay:
         )
         try:
             # A copy, since middlewares add headers that must not be learned.
-            response = await run_on(self._scrapy_loop, self._visit.download(relayed.copy()))
+            response = await run_on(self._scrapy_loop, self.download(relayed.copy()))
         except ShopError as refusal:
             if is_page:
                 self.page_outcome = refusal
-            if is_page or (kind in _DATA and self._visit.site.hosts(request.url)):
+            if is_page or (kind in _DATA and self._site.hosts(request.url)):
                 self.refusals.append(refusal)
             return None
         if is_page:

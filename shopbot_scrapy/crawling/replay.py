@@ -4,7 +4,7 @@ import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self, cast
 from urllib.parse import urlsplit
 
 from scrapy import signals
@@ -14,14 +14,14 @@ from scrapy.http import Headers, Request, Response
 from scrapy.responsetypes import responsetypes
 
 from shopbot_scrapy.crawling.guard import network_of
+from shopbot_scrapy.crawling.signals import Listener
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError
 from shopbot_scrapy.items import LearningReport
-from shopbot_scrapy.storage.descriptions import LearnedShops, Network
+from shopbot_scrapy.storage.descriptions import Network
+from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.recordings import Exchange, answers_in, finished_runs
-
-if TYPE_CHECKING:
-    from shopbot_scrapy.crawling.spider import BaseSpider
 
 
 def is_traffic(request: Request) -> bool:
@@ -39,11 +39,11 @@ def exchange_for(request: Request) -> Exchange:
 class Replay:
     """Moves a run into a copy of the recorded state, so that it starts as the recorded one did and changes nothing."""
 
-    def __init__(self, spider: "BaseSpider") -> None:
-        settings = spider.settings
-        runs = finished_runs(Path(settings["SHOPBOT_REPLAY"]).expanduser(), spider.name)
+    def __init__(self, crawler: Crawler, spider: str, listener: Listener) -> None:
+        settings = crawler.settings
+        runs = finished_runs(Path(settings["SHOPBOT_REPLAY"]).expanduser(), spider)
         self._answers = answers_in(runs)
-        self._spider, self._persons_own = spider, spider.learned
+        self._listener, self._persons_own = listener, LearnedShops(learned_dir(settings.get("SHOPBOT_LEARNED_DIR")))
         self._copy = TemporaryDirectory(prefix="shopbot-replay-")
         try:
             if runs[-1].learned.folder.exists():  # git keeps no empty folder
@@ -58,8 +58,8 @@ class Replay:
             "HTTPCACHE_ENABLED": False,
         }
         settings.setdict(changes, "cmdline")
-        spider.crawler.signals.connect(self._keep_learned_shop, signals.item_scraped)
-        spider.crawler.signals.connect(self._copy.cleanup, signals.engine_stopped)
+        crawler.signals.connect(self._keep_learned_shop, signals.item_scraped)
+        crawler.signals.connect(self._copy.cleanup, signals.engine_stopped)
 
     def answer(self, request: Request) -> Response:
         """A request that is sent more often than it was gets its last answer again."""
@@ -79,13 +79,12 @@ class Replay:
         if not (isinstance(item, LearningReport) and item.outcome == "ok"):
             return
         if self._persons_own.path(item.shop).exists():
-            self._spider.warn(f"{item.shop}: this was a replay, so its present file was kept")
+            self._listener.warn(f"{item.shop}: this was a replay, so its present file was kept")
             return
         try:
             self._persons_own.save(item.shop, LearnedShops(Path(self._copy.name)).load(item.shop))
         except StorageError as error:
-            self._spider.lost_output = True
-            self._spider.warn(str(error))
+            self._listener.lose_output(str(error))
 
 
 class ReplayMiddleware:

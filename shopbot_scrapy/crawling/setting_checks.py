@@ -1,12 +1,12 @@
 """Refuses, by name, the settings with which ShopBot's spiders cannot work."""
 
 from collections.abc import Callable, Iterator, Mapping
-from difflib import get_close_matches
 
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
 from shopbot_scrapy import settings as project
+from shopbot_scrapy.arguments import refuse_unknown
 from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.crawling.handler import DownloadHandler
 from shopbot_scrapy.errors import WrongCallError
@@ -37,13 +37,16 @@ def change_settings(settings: BaseSettings, typed: Mapping[str, str]) -> None:
 
 
 def refuse_unworkable(settings: BaseSettings) -> None:
+    refuse_unknown(settings)
     for name, reason in _faults(settings):
         raise WrongCallError(f"the setting {name} {reason}")
 
 
 def refuse_other_handler(settings: BaseSettings, access: AccessSettings) -> None:
     """Or a shop would be asked without its proxy, or for the public's prices."""
-    handlers = [load_object(path) for scheme in ("http", "https") if (path := settings["DOWNLOAD_HANDLERS"][scheme])]
+    handlers = [
+        load_object(path) for scheme in ("http", "https") if (path := settings["DOWNLOAD_HANDLERS"].get(scheme))
+    ]
     if not all(issubclass(handler, DownloadHandler) for handler in handlers) and access.by_site:
         raise WrongCallError(
             "the setting DOWNLOAD_HANDLERS replaces the handler that sends shops their access settings; "
@@ -53,9 +56,6 @@ def refuse_other_handler(settings: BaseSettings, access: AccessSettings) -> None
 
 def _faults(settings: BaseSettings) -> Iterator[tuple[str, str]]:
     for name, value in settings.items():
-        if name.startswith("SHOPBOT_") and name not in _DEFAULTS:
-            similar = get_close_matches(name, _DEFAULTS, n=1)
-            yield name, f"does not exist; did you mean {similar[0]}?" if similar else "does not exist"
         if isinstance(value, str) and (kind := _misread(settings, name)):
             yield name, f"must be {kind}, not {value!r}"
     if settings.get("SHOPBOT_RECORD") and settings.get("SHOPBOT_REPLAY"):

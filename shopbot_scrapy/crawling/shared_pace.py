@@ -8,6 +8,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from shopbot_scrapy.crawling.scrapy_internals import slot_of
+
 _AFTER_THE_CACHE = 950
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 """By download slot. A request holds its turn for as long as the host's delay."""
@@ -15,8 +17,7 @@ _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 def share_pace(settings: BaseSettings) -> None:
     """Among the crawls that are started with these settings from now on."""
-    ours = {f"{__name__}.{SharedPaceMiddleware.__name__}": _AFTER_THE_CACHE}
-    settings.set("DOWNLOADER_MIDDLEWARES", ours | settings.getdict("DOWNLOADER_MIDDLEWARES"), "cmdline")
+    settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", SharedPaceMiddleware, _AFTER_THE_CACHE)
 
 
 class SharedPaceMiddleware:
@@ -28,10 +29,8 @@ class SharedPaceMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        downloader = self._crawler.engine.downloader
-        slot = downloader.get_slot_key(request)
-        usual = self._crawler.settings.getfloat("DOWNLOAD_DELAY")
-        if delay := downloader.per_slot_settings.get(slot, {}).get("delay", usual):
+        slot, delay = slot_of(self._crawler, request)
+        if delay:
             turn = _turns.setdefault(slot, asyncio.Lock())
             await turn.acquire()
             asyncio.get_running_loop().call_later(delay, turn.release)

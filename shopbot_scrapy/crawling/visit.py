@@ -1,4 +1,4 @@
-"""One stay at one shop: requests go through Scrapy's engine, and every failure comes back as a ShopError."""
+"""One stay at one shop: its requests share cookies and limits, and every failure comes back as a ShopError."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,41 +9,29 @@ from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from scrapy import exceptions
-from scrapy.crawler import Crawler
 from scrapy.http import Request, Response, TextResponse
 
-from shopbot_scrapy.crawling.access import AccessSettings
-from shopbot_scrapy.crawling.rejections import reject
+from shopbot_scrapy.crawling.fetcher import Fetcher
+from shopbot_scrapy.crawling.responses import refuse_failure, within_limit
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Outcome
-from shopbot_scrapy.searching.links import Link, is_safe_link, safe_links
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.access import Access
-from shopbot_scrapy.storage.descriptions import Network
+from shopbot_scrapy.storage.descriptions import Network, VendorDescription
+from shopbot_scrapy.ways.links import Link, is_safe_link, safe_links
+from shopbot_scrapy.ways.site import Site
 
 if TYPE_CHECKING:
     from shopbot_scrapy.crawling.browser import Tab
 
 VISIT = "shopbot_visit"
 """The key in a request's meta under which middlewares find its Visit."""
-CUT_OFF = "cut_off"
-"""The flag of a response that is only the start of its page."""
-MAX_NODES = 100_000
-"""Tags of a page, or objects of a JSON answer. Reading more would hold up the other shops."""
-NOT_FOUND = (404, 410)
-_REFUSALS = {
-    401: "it asks for a password",
-    403: "it refuses ShopBot",
-    429: "it asks for fewer requests",
-    451: "it is barred here",
-}
 
 
 @dataclass(eq=False)
 class Visit:
     """As a context manager, it ends any downloads that are still running when it is left."""
 
-    crawler: Crawler
+    fetcher: Fetcher
     site: Site
     network: Network | None = None
     """The most private kind of address that it may reach. None takes it from the home page's, which a person chose."""
@@ -52,6 +40,10 @@ class Visit:
     is_over: bool = False
     cookie_jar: str = field(default_factory=lambda: uuid4().hex)
     transfers: set[asyncio.Task[Any]] = field(default_factory=set)
+
+    @classmethod
+    def to(cls, shop: VendorDescription, fetcher: Fetcher) -> Self:
+        return cls(fetcher, Site(shop.home), shop.network, shop.obey_robots)
 
     def __enter__(self) -> Self:
         return self
@@ -65,22 +57,26 @@ class Visit:
         self.cookie_jar = uuid4().hex
 
     def access_for(self, url: str) -> Access | None:
-        settings: AccessSettings | None = getattr(self.crawler.spider, "access", None)  # a user's own spider has none
-        return settings.for_request(self.site, url) if settings else None
+        return self.fetcher.access.for_request(self.site, url)
+
+    async def robots_of(self, url: str) -> str:
+        """Empty if the host's robots.txt cannot be had."""
+        return await self.fetcher.robots_of(Request(url, meta={VISIT: self}))
 
     def may_follow(self, url: str) -> bool:
         if not (is_safe := is_safe_link(url)):
-            reject(self.crawler, "link", "unsafe", url)
+            self.fetcher.reject("link", "unsafe", url)
         return is_safe
 
     def links_on(self, page: TextResponse) -> Iterator[Link]:
-        return safe_links(page, partial(reject, self.crawler, "link", "unsafe"))
+        return safe_links(page, partial(self.fetcher.reject, "link", "unsafe"))
 
-    def open_tab(self, url: str) -> AbstractAsyncContextManager["Tab"]:
+    def open_tab(self, url: str, for_a_person: bool = False) -> AbstractAsyncContextManager["Tab"]:
         # Playwright takes a while to import, and most shops do without it.
         from shopbot_scrapy.crawling.browser import open_tab
+        from shopbot_scrapy.crawling.relay import Relay
 
-        return open_tab(self, url)
+        return open_tab(self.fetcher, Relay(self.download, self.site, for_a_person), url)
 
     async def fetch(self, request: Request | str, accept: tuple[int, ...] = ()) -> TextResponse:
         """A page that was answered with success, or with one of the statuses in `accept`."""
@@ -98,7 +94,7 @@ class Visit:
                 request = Request(request)
             request.meta.update({VISIT: self, "cookiejar": self.cookie_jar})
             self.requests += 1
-            return await self.crawler.engine.download_async(request)
+            return await self.fetcher.download(request)
         except ShopError:
             raise
         except Exception as error:
@@ -108,7 +104,7 @@ class Visit:
             raise ShopError(*self.diagnose(error)) from error
 
     def diagnose(self, error: Exception) -> tuple[Outcome, str]:
-        settings = self.crawler.settings
+        settings = self.fetcher.settings
         match error:
             case ShopError():
                 return error.outcome, str(error)
@@ -129,27 +125,3 @@ class Visit:
             case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
                 return "unreachable", "it dropped the connection"
         return "broken", f"its answer could not be fetched: {error}"
-
-
-def within_limit(response: TextResponse) -> TextResponse:
-    """The start of a long page, flagged as such. Raises ShopError for JSON, which cannot be read in part."""
-    body = response.body
-    if len(body) <= MAX_NODES:
-        return response
-    if body.lstrip()[:1] in (b"{", b"["):
-        if body.count(b"{") > MAX_NODES:
-            raise ShopError("broken", f"its answer has more than {MAX_NODES:,} objects")
-    elif body.count(b"<") > MAX_NODES:
-        rest = body.split(b"<", MAX_NODES)[-1]
-        return response.replace(body=body[: -len(rest) - 1], flags=[*response.flags, CUT_OFF])
-    return response
-
-
-def refuse_failure(response: Response) -> None:
-    status = response.status
-    if status in _REFUSALS:
-        raise ShopError("blocked", f"{_REFUSALS[status]} (HTTP {status})")
-    if status >= 500:
-        raise ShopError("unreachable", f"it is out of order (HTTP {status})")
-    if status >= 300:
-        raise ShopError("broken", f"{response.url} answered HTTP {status}")

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from scrapy.http import Request
 
-from shopbot_scrapy.searching.parameters import with_parameters
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.way import Question
+from shopbot_scrapy.ways.parameters import with_parameters
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.way import Question
 
 # Each has characters that every kind of escaping changes in its own way.
 _QUESTION = Question('qqxx é/"zz')

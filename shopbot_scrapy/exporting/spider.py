@@ -9,13 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.exporting.requests import RequestCode, first_request, later_request
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
-from shopbot_scrapy.reading.selectors import compiled, literal
-from shopbot_scrapy.reading.signs import THREE_DECIMALS, signs
-from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS, Wrapper
-from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader
-from shopbot_scrapy.shopping.learned_shop import LearnedShop
+from shopbot_scrapy.reading.pages.selectors import compiled, literal
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS, Wrapper
+from shopbot_scrapy.reading.terms.signs import THREE_DECIMALS, signs
+from shopbot_scrapy.shops.learned_shop import LearnedShop
 from shopbot_scrapy.vocabulary import LANGUAGES, markup, words
+from shopbot_scrapy.ways.way import EMPTY_STATUSES, Question, Reader
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from shopbot_scrapy.induction.columns import Record, lineage
 from shopbot_scrapy.induction.scoring import Clues, score
-from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, attribute_prices, bears_out
-from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, attribute_prices
+from shopbot_scrapy.reading.pages.page import Element
+from shopbot_scrapy.reading.terms.prices import Prices, ShownAmount, choose_price
 
 _LEAST_REPEATS = 3
 _SOMETIMES = 0.15
@@ -165,7 +165,9 @@ def _outvoted(verdicts: Iterable[dict[_Slot, bool]]) -> set[_Slot]:
 
 def _witness_verdicts(card: _Card) -> dict[_Slot, bool]:
     witness = card.record.witness
-    return {slot: bears_out(witness, one.value, one.range_end) for slot, one in card.slots.items()} if witness else {}
+    return (
+        {slot: witness.confirms_price(one.value, one.range_end) for slot, one in card.slots.items()} if witness else {}
+    )
 
 
 def _data_verdicts(card: _Card) -> dict[_Slot, bool]:

@@ -21,7 +21,7 @@ from shopbot_scrapy.induction.columns import (
 from shopbot_scrapy.induction.hints import markup_of
 from shopbot_scrapy.induction.postings import POSTING_CLUES, POSTING_MARKERS
 from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
-from shopbot_scrapy.reading.page import Element, markup_words
+from shopbot_scrapy.reading.pages.page import Element, markup_words
 
 _LONGEST_VALUE = 120
 _LABEL_BY_LEVEL = (1.0, 0.7, 0.5)

@@ -11,9 +11,9 @@ from shopbot_scrapy.induction.outline import Node
 from shopbot_scrapy.induction.paths import tag_of
 from shopbot_scrapy.induction.scoring import Clues, score
 from shopbot_scrapy.induction.witnesses import words_in
-from shopbot_scrapy.reading.page import Element, is_hidden
-from shopbot_scrapy.reading.record import LONGEST_BADGE
-from shopbot_scrapy.reading.selectors import literal, select
+from shopbot_scrapy.reading.pages.page import Element, is_hidden
+from shopbot_scrapy.reading.pages.selectors import literal, select
+from shopbot_scrapy.reading.results.record import LONGEST_BADGE
 
 
 class _Part(NamedTuple):

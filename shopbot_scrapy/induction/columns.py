@@ -16,9 +16,9 @@ from shopbot_scrapy.induction.paths import PLAIN, Path, paths_to
 from shopbot_scrapy.induction.scoring import Clues, score
 from shopbot_scrapy.induction.witnesses import attribute_prices
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.page import Element, squeeze
-from shopbot_scrapy.reading.record import with_followers
-from shopbot_scrapy.reading.selectors import Match, first_text, literal, select
+from shopbot_scrapy.reading.pages.page import Element, squeeze
+from shopbot_scrapy.reading.pages.selectors import Match, first_text, literal, select
+from shopbot_scrapy.reading.results.record import with_followers
 
 _Item = TypeVar("_Item")
 

@@ -9,10 +9,10 @@ from shopbot_scrapy.induction.columns import Column, Record, some_of
 from shopbot_scrapy.induction.lists import CandidateList
 from shopbot_scrapy.induction.pricing import Pricing
 from shopbot_scrapy.induction.scoring import Clues, mean_clues
-from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, overlap, shows_title, words_in
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, overlap, shows_title, words_in
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.prices import ShownAmount
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
+from shopbot_scrapy.reading.terms.prices import ShownAmount
 
 _CHECKED_RECORDS = 16
 _OTHER_TITLE = 0.6
@@ -104,4 +104,4 @@ def _agrees(offer: Offer, witness: Offer, priced: bool) -> bool:
     if not priced or offer.price is None or witness.price is None:
         return is_same_thing
     highest = offer.max_price or (max(offer.price, witness.price) if offer.price_from else None)
-    return is_same_thing and bears_out(witness, offer.price, highest)
+    return is_same_thing and witness.confirms_price(offer.price, highest)

@@ -10,10 +10,10 @@ from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.columns import Place, Record, cell_in, records_on, text_places
 from shopbot_scrapy.induction.outline import Outline
 from shopbot_scrapy.induction.paths import Path, is_xml_name, paths_to
-from shopbot_scrapy.reading.money import DecimalMark, find_amounts, page_currency
-from shopbot_scrapy.reading.page import absolute_url, squeeze
-from shopbot_scrapy.reading.selectors import bare_value
-from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS, Selectors, Wrapper
+from shopbot_scrapy.reading.pages.page import absolute_url, squeeze
+from shopbot_scrapy.reading.pages.selectors import bare_value
+from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS, Selectors, Wrapper
+from shopbot_scrapy.reading.terms.money import DecimalMark, find_amounts, page_currency
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse

@@ -7,9 +7,9 @@ from statistics import fmean
 from shopbot_scrapy.induction.columns import Cell, Field, Place, Record, is_value, learn_selectors
 from shopbot_scrapy.induction.hints import hints_of
 from shopbot_scrapy.induction.scoring import Clues
-from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.selectors import bare_value
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.pages.layout import Layout
+from shopbot_scrapy.reading.pages.selectors import bare_value
+from shopbot_scrapy.reading.terms.stock import stock_from_text
 
 _LONGEST_CODE = 40
 _SKU_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product_sku")

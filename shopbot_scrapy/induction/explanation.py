@@ -10,7 +10,7 @@ from shopbot_scrapy.induction.lists import CandidateList
 from shopbot_scrapy.induction.scope import record_selector
 from shopbot_scrapy.induction.scoring import contributions
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 _LISTS_SHOWN = 5
 _CLUES_SHOWN = 5

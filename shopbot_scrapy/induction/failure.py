@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from shopbot_scrapy.induction.hints import ABOUT_SEARCH, NOTHING_FOUND
 from shopbot_scrapy.induction.outline import Outline
-from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import squeeze
-from shopbot_scrapy.reading.record import shows_text
+from shopbot_scrapy.reading.pages.page import squeeze
+from shopbot_scrapy.reading.results.record import shows_text
+from shopbot_scrapy.reading.terms.money import find_amounts
 
 _SHORTEST = 5
 _SHORTEST_UNFAMILIAR = 15

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from shopbot_scrapy.reading.page import Element, markup_words
+from shopbot_scrapy.reading.pages.page import Element, markup_words
 from shopbot_scrapy.vocabulary import markup as markup_names
 from shopbot_scrapy.vocabulary import phrases
 

@@ -8,11 +8,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from shopbot_scrapy.items import Availability
-from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.money import find_amounts, learn_decimal_mark
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, tree_of
-from shopbot_scrapy.reading.prices import choose_price, shown_amounts
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.pages.layout import Layout
+from shopbot_scrapy.reading.pages.page import Element, absolute_url, base_url_of, tree_of
+from shopbot_scrapy.reading.terms.money import find_amounts, learn_decimal_mark
+from shopbot_scrapy.reading.terms.prices import choose_price, shown_amounts
+from shopbot_scrapy.reading.terms.stock import stock_from_text
 from shopbot_scrapy.vocabulary import phrases
 
 if TYPE_CHECKING:

@@ -27,11 +27,11 @@ from shopbot_scrapy.induction.json_pricing import (
 )
 from shopbot_scrapy.induction.json_stock import find_availability
 from shopbot_scrapy.induction.json_table import Column, Table, columns_of, list_paths
-from shopbot_scrapy.reading.json_data import is_json, value_at
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper, text_in
-from shopbot_scrapy.reading.locator import Locator, embedded_json
-from shopbot_scrapy.reading.money import page_currency
-from shopbot_scrapy.reading.page import base_url_of
+from shopbot_scrapy.reading.pages.json_data import is_json, value_at
+from shopbot_scrapy.reading.pages.locator import Locator, embedded_json
+from shopbot_scrapy.reading.pages.page import base_url_of
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper, text_in
+from shopbot_scrapy.reading.terms.money import page_currency
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -53,7 +53,7 @@ class _Row(NamedTuple):
     sample: _Sample
 
 
-class _Candidate(NamedTuple):
+class _ScoredWrapper(NamedTuple):
     wrapper: JsonWrapper
     merit: float
 
@@ -74,7 +74,7 @@ def induce_json(samples: Sequence[tuple[str, "TextResponse", "TextResponse | Non
                     continue
                 try:
                     wrapper, merit = _candidate(path, rows, page, answer.url, domain)
-                    candidates.append(_Candidate(replace(wrapper, embedded=place), merit))
+                    candidates.append(_ScoredWrapper(replace(wrapper, embedded=place), merit))
                 except InductionError as error:
                     failures.append((len(str(rows[0].record)) * len(rows), error))
     except UnreadablePageError as error:
@@ -94,7 +94,9 @@ def _rows(path: str, samples: Sequence[_Sample]) -> list[_Row]:
     return rows
 
 
-def _candidate(path: str, rows: list[_Row], page: "TextResponse | None", answer_url: str, domain: Domain) -> _Candidate:
+def _candidate(
+    path: str, rows: list[_Row], page: "TextResponse | None", answer_url: str, domain: Domain
+) -> _ScoredWrapper:
     columns = columns_of([row.record for row in rows])
     title = _title(columns, rows)
     table = Table(columns, _cards(title, rows))
@@ -118,7 +120,9 @@ def _candidate(path: str, rows: list[_Row], page: "TextResponse | None", answer_
     if domain.priced:
         wrapper = _with_prices(wrapper, table, page)
     evidence = sum(map(bool, table.cards)) if page else len(rows)
-    return _Candidate(wrapper, evidence * wrapper.confidence * len(wrapper.explain()) * (1 + _query_share(title, rows)))
+    return _ScoredWrapper(
+        wrapper, evidence * wrapper.confidence * len(wrapper.explain()) * (1 + _query_share(title, rows))
+    )
 
 
 def _title(columns: Sequence[Column], rows: list[_Row]) -> Column:

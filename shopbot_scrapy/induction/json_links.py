@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from shopbot_scrapy.induction.json_pricing import AGREEMENT
 from shopbot_scrapy.induction.json_table import Column, Table
-from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.reading.pages.page import absolute_url
 
 _VALUE_START = r"(?:(?<![A-Za-z0-9%])|(?<=[a-z])(?=\d\d))"  # after punctuation, or as in `/p1234`
 _ADDRESS_MARKS = "%/:?#[]@!$&'()*+,;="

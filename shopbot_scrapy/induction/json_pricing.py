@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.json_table import Column, Table
-from shopbot_scrapy.reading.json_wrapper import MAX_MINOR_DIGITS, Money, money_in, text_in
-from shopbot_scrapy.reading.money import DecimalMark, currency_of, find_amounts, learn_decimal_mark
+from shopbot_scrapy.reading.results.json_wrapper import MAX_MINOR_DIGITS, Money, money_in, text_in
+from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, find_amounts, learn_decimal_mark
 
 AGREEMENT = 0.7
 

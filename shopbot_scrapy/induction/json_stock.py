@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shopbot_scrapy.induction.json_table import Column, Table
-from shopbot_scrapy.reading.json_wrapper import stock_in
+from shopbot_scrapy.reading.results.json_wrapper import stock_in
 
 _YES = (1, "1", "true", "yes", "Y")
 

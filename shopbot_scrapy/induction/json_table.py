@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from shopbot_scrapy.induction.json_cards import Card
-from shopbot_scrapy.reading.json_data import DEEPEST, member_path, value_at
-from shopbot_scrapy.reading.page import plain_words
+from shopbot_scrapy.reading.pages.json_data import DEEPEST, member_path, value_at
+from shopbot_scrapy.reading.pages.page import plain_words
 from shopbot_scrapy.vocabulary import markup_pattern
 
 _BRANCHES = 4

@@ -28,8 +28,8 @@ from shopbot_scrapy.induction.scope import record_selector
 from shopbot_scrapy.induction.scoring import Clues, probability
 from shopbot_scrapy.induction.titles import learn_title
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.record import read_link, read_title, shows_text
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.record import read_link, read_title, shows_text
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse

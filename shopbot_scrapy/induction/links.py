@@ -8,7 +8,7 @@ from shopbot_scrapy.induction.columns import Cell, Field, Place, Record, learn_s
 from shopbot_scrapy.induction.hints import hints_of, markup_of, names_action
 from shopbot_scrapy.induction.outline import LINK_ATTRIBUTES
 from shopbot_scrapy.induction.scoring import Clues, mean_clues
-from shopbot_scrapy.reading.page import absolute_url
+from shopbot_scrapy.reading.pages.page import absolute_url
 
 _IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "src", "data-srcset", "srcset")
 _IMAGES_TRIED = 4

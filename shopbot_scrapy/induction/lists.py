@@ -19,9 +19,9 @@ from shopbot_scrapy.induction.outline import Node, Outline
 from shopbot_scrapy.induction.paths import marks_of
 from shopbot_scrapy.induction.runs import Run, runs_of, whole_card
 from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
-from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out, shows_title
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, shows_title
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.money import find_amounts
+from shopbot_scrapy.reading.terms.money import find_amounts
 
 _SHORTLIST = 24
 _RUNS_COMPARED = 3
@@ -176,4 +176,4 @@ def _witness_clues(runs: Sequence[Run]) -> dict[str, float]:
 def _agreement(page: Outline, node: Node, witness: Offer) -> int:
     """1 if the element shows the title and the price of the page that it links to, -1 if it shows neither."""
     values = (amount.value() for amount in find_amounts(page.layout.text[node.start : node.end], bare=True))
-    return shows_title(page.text(node), witness) + any(value and bears_out(witness, value) for value in values) - 1
+    return shows_title(page.text(node), witness) + any(value and witness.confirms_price(value) for value in values) - 1

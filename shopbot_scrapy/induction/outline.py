@@ -13,11 +13,11 @@ from urllib.parse import unquote_plus
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
 from shopbot_scrapy.induction.witnesses import declared_prices, declared_titles
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.cues import markup_cues, role_before
-from shopbot_scrapy.reading.layout import Layout
-from shopbot_scrapy.reading.money import Amount, find_amounts
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
-from shopbot_scrapy.reading.selectors import select
+from shopbot_scrapy.reading.pages.layout import Layout
+from shopbot_scrapy.reading.pages.page import Element, absolute_url, base_url_of, is_hidden, squeeze, tree_of
+from shopbot_scrapy.reading.pages.selectors import select
+from shopbot_scrapy.reading.terms.cues import markup_cues, role_before
+from shopbot_scrapy.reading.terms.money import Amount, find_amounts
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse

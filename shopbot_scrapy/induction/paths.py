@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, is_naming
-from shopbot_scrapy.reading.page import Element, text_of
-from shopbot_scrapy.reading.selectors import literal
+from shopbot_scrapy.reading.pages.page import Element, text_of
+from shopbot_scrapy.reading.pages.selectors import literal
 
 MEANINGFUL, PLAIN, TAG_ONLY, UTILITY, HASHED, POSITIONAL = 0.0, 1.0, 2.0, 2.5, 3.0, 4.0
 _EXTRA_STEP = 0.5

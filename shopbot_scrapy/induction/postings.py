@@ -8,8 +8,8 @@ from babel.core import Locale, get_global
 from shopbot_scrapy.induction.columns import Cell
 from shopbot_scrapy.induction.scoring import Clues
 from shopbot_scrapy.induction.witnesses import words_in
-from shopbot_scrapy.reading.money import find_amounts
 from shopbot_scrapy.reading.salary import read_salary
+from shopbot_scrapy.reading.terms.money import find_amounts
 from shopbot_scrapy.vocabulary import LANGUAGES
 from shopbot_scrapy.vocabulary.matcher import Phrases
 

@@ -13,12 +13,12 @@ from shopbot_scrapy.induction.amounts import settle_prices
 from shopbot_scrapy.induction.columns import Record, lineage, some_of, spread
 from shopbot_scrapy.induction.paths import POSITIONAL, Path, paths_to, tag_of
 from shopbot_scrapy.induction.scoring import Clues, score
-from shopbot_scrapy.reading.cues import ICON_TAGS, markup_cues
-from shopbot_scrapy.reading.money import DecimalMark, learn_decimal_mark, page_currency
-from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.prices import Prices, ShownAmount, choose_price, shown_amounts
-from shopbot_scrapy.reading.record_terms import read_prices
-from shopbot_scrapy.reading.selectors import select
+from shopbot_scrapy.reading.pages.page import Element
+from shopbot_scrapy.reading.pages.selectors import select
+from shopbot_scrapy.reading.results.record_terms import read_prices
+from shopbot_scrapy.reading.terms.cues import ICON_TAGS, markup_cues
+from shopbot_scrapy.reading.terms.money import DecimalMark, learn_decimal_mark, page_currency
+from shopbot_scrapy.reading.terms.prices import Prices, ShownAmount, choose_price, shown_amounts
 
 _LEAST_PRICED_SHARE = 0.25
 _SEED_RECORDS = 3

@@ -21,8 +21,8 @@ from shopbot_scrapy.induction.paths import (
     whole_class,
 )
 from shopbot_scrapy.induction.scoring import score
-from shopbot_scrapy.reading.page import Element
-from shopbot_scrapy.reading.selectors import select
+from shopbot_scrapy.reading.pages.page import Element
+from shopbot_scrapy.reading.pages.selectors import select
 
 _STEPS_TRIED = 4
 _SCOPE_LEVELS = 8
@@ -38,7 +38,7 @@ class _Target(NamedTuple):
     container: Node | None
 
 
-class _Candidate(NamedTuple):
+class _CostedPath(NamedTuple):
     cost: float
     xpath: str
     layer: int
@@ -49,7 +49,7 @@ def record_selector(lists: Sequence[ResultList], failures: Sequence[Outline]) ->
     layers = _layers([_Target(found.page, found.nodes, _container(found.nodes)) for found in lists])
     is_unique = cache(lambda step: len(select(f"/descendant::{step}[position() < 3]", lists[0].page.root)) == 1)
     candidates = sorted(
-        _Candidate(path.cost + _cost(inner_layer=layer), path.xpath, layer)
+        _CostedPath(path.cost + _cost(inner_layer=layer), path.xpath, layer)
         for layer, targets in enumerate(layers)
         for path in _paths(targets, is_unique)
     )
@@ -127,7 +127,7 @@ def _shared_steps(elements: list[Element], tag: str) -> list[Path]:
     return steps + [whole_class(step) for step in steps if "[contains(@class" in step.xpath]
 
 
-def _by_position(target: _Target) -> _Candidate:
+def _by_position(target: _Target) -> _CostedPath:
     """The last resort, for a page whose markup names nothing."""
     steps = []
     node: Node | None = target.records[0]
@@ -135,7 +135,7 @@ def _by_position(target: _Target) -> _Candidate:
         is_round_list = target.container and node.holds(target.container)
         steps.append(numbered(node.element) if is_round_list else tag_of(node.element))
         node = node.parent
-    return _Candidate(3 * POSITIONAL, "/" + "/".join(reversed(steps)), layer=0)
+    return _CostedPath(3 * POSITIONAL, "/" + "/".join(reversed(steps)), layer=0)
 
 
 def _mistakes(xpath: str, targets: list[_Target], outermost: list[_Target], enough: float) -> float:

@@ -23,8 +23,8 @@ from shopbot_scrapy.induction.columns import (
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_in, hints_of
 from shopbot_scrapy.induction.scoring import Clues, mean_clues, score
 from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, overlap, words_in
-from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import INLINE_TAGS, Element, is_hidden
+from shopbot_scrapy.reading.pages.page import INLINE_TAGS, Element, is_hidden
+from shopbot_scrapy.reading.terms.money import find_amounts
 
 _LONGEST = 300
 _PLACES_TRIED = 8

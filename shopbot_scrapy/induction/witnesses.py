@@ -8,10 +8,10 @@ from functools import lru_cache
 from html import unescape
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.cues import markup_cues
-from shopbot_scrapy.reading.page import Element, absolute_url
-from shopbot_scrapy.reading.structured import json_ld, types_of, values_of
-from shopbot_scrapy.reading.structured_products import declared_products
+from shopbot_scrapy.reading.markup.nodes import json_ld, types_of, values_of
+from shopbot_scrapy.reading.markup.products import declared_products
+from shopbot_scrapy.reading.pages.page import Element, absolute_url
+from shopbot_scrapy.reading.terms.cues import markup_cues
 
 LEAST_WITNESSES = 2
 """One product page that differs from its card may be stale, or misread."""
@@ -36,16 +36,6 @@ def shows_title(text: str, witness: Offer) -> bool:
     """Whether the text holds half the words of the witness's title. Cards often shorten one."""
     title = words_in(witness.title)
     return 2 * len(title & words_in(text)) >= len(title)
-
-
-def bears_out(witness: Offer, low: Decimal, high: Decimal | None = None) -> bool:
-    """Whether the witness has this price. Either side may give a range, and the other one variant within it.
-
-    >>> bears_out(Offer(title="Lantern", price=Decimal(25)), Decimal(18), Decimal(31))
-    True
-    """
-    price = witness.price
-    return price is not None and low <= (witness.max_price or price) and price <= (high or low)
 
 
 def declared_titles(root: Element, base_url: str) -> Iterator[tuple[str, str]]:

@@ -11,14 +11,14 @@ from shopbot_scrapy.induction.json_learner import induce_json
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
-from shopbot_scrapy.reading.fragments import markup_of
-from shopbot_scrapy.reading.json_data import is_json
-from shopbot_scrapy.reading.page import text_of, tree_of
-from shopbot_scrapy.searching.browser_search import BrowserSearch
-from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, seen_routes
-from shopbot_scrapy.searching.probes import NONSENSE, count_hits, mentions, shown_titles
-from shopbot_scrapy.searching.template import SLOT, UrlTemplate
-from shopbot_scrapy.searching.way import Reader
+from shopbot_scrapy.reading.pages.fragments import markup_of
+from shopbot_scrapy.reading.pages.json_data import is_json
+from shopbot_scrapy.reading.pages.page import text_of, tree_of
+from shopbot_scrapy.ways.browser_search import BrowserSearch
+from shopbot_scrapy.ways.capture import SearchCapture, SeenRoute, seen_routes
+from shopbot_scrapy.ways.probes import NONSENSE, count_hits, mentions, shown_titles
+from shopbot_scrapy.ways.template import SLOT, UrlTemplate
+from shopbot_scrapy.ways.way import Reader
 
 MAX_SEARCHES = 4
 WANTED_CAPTURES = 2

@@ -4,24 +4,21 @@ from contextlib import suppress
 from statistics import fmean
 from urllib.parse import urljoin
 
-from scrapy import Request
-
-from shopbot_scrapy.crawling.politeness import PolitenessMiddleware
 from shopbot_scrapy.crawling.robots import parse_robots
 from shopbot_scrapy.errors import InductionError, ShopError
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.learning.trial import Sample, Trial
-from shopbot_scrapy.reading.product import is_product_page
-from shopbot_scrapy.reading.syndication import feed_links
-from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.catalogue import Catalogue
-from shopbot_scrapy.searching.platforms import platform_listing
-from shopbot_scrapy.searching.probes import shown_titles
-from shopbot_scrapy.searching.way import Reader
-from shopbot_scrapy.shopping.catalogue_crawl import CatalogueCrawl
+from shopbot_scrapy.reading.markup.syndication import feed_links
+from shopbot_scrapy.reading.products.product import is_product_page
+from shopbot_scrapy.reading.results.wrapper import Wrapper
+from shopbot_scrapy.shops.catalogue_crawl import CatalogueCrawl
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
+from shopbot_scrapy.ways.catalogue import Catalogue
+from shopbot_scrapy.ways.platforms import platform_listing
+from shopbot_scrapy.ways.probes import shown_titles
+from shopbot_scrapy.ways.way import Reader
 
 SCORE = 0.5
 """Below any search that works, since its prices are as old as the last walk."""
@@ -45,7 +42,7 @@ async def by_catalogue(context: LearningContext) -> None:
 
 
 async def _crawl_catalogue(context: LearningContext, catalogue: Catalogue, read: Reader | None) -> None:
-    settings, snapshot = context.visit.crawler.settings, CatalogueSnapshot()
+    settings, snapshot = context.visit.fetcher.settings, CatalogueSnapshot()
     walk = CatalogueCrawl(context.visit, catalogue, read, snapshot, context.options.domain.priced)
     seconds = settings.getfloat("SHOPBOT_LEARNING_SECONDS") * _SHARE_OF_LEARNING_TIME
     budget = settings.getint("SHOPBOT_CATALOGUE_PAGES")
@@ -85,10 +82,6 @@ async def _list_wrapper(context: LearningContext) -> Wrapper | None:
 
 
 async def _sitemaps(context: LearningContext) -> list[str]:
-    home, politeness = context.discovery.home.url, context.visit.crawler.get_downloader_middleware(PolitenessMiddleware)
-    declared = []
-    with suppress(ShopError):
-        declared = (
-            list(parse_robots(await politeness.robots_of(Request(home), context.visit)).sitemaps) if politeness else []
-        )
+    home = context.discovery.home.url
+    declared = parse_robots(await context.visit.robots_of(home)).sitemaps
     return [url for url in declared if context.visit.site.hosts(url)][:_MOST_SITEMAPS] or [urljoin(home, "sitemap.xml")]

@@ -6,19 +6,18 @@ from itertools import chain, zip_longest
 
 from scrapy.http import TextResponse
 
-from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, ShopbotError, ShopError, UnreadablePageError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.discovery import Discovery
 from shopbot_scrapy.learning.trial import GOOD_SCORE, PATIENCE, Trial, try_way
-from shopbot_scrapy.searching.capture import SearchCapture
-from shopbot_scrapy.searching.probes import shown_titles, telling_words
-from shopbot_scrapy.searching.template import UrlTemplate
-from shopbot_scrapy.searching.way import Reader, Way
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
 from shopbot_scrapy.storage.descriptions import Correction, VendorDescription
+from shopbot_scrapy.ways.capture import SearchCapture
+from shopbot_scrapy.ways.probes import shown_titles, telling_words
+from shopbot_scrapy.ways.template import UrlTemplate
+from shopbot_scrapy.ways.way import Reader, Way
 
 _ENOUGH_TITLES = 4
 _PAGES_FOR_TITLES = 3
@@ -102,10 +101,10 @@ class LearningContext:
         if self.best is None or trial.score > self.best.score:
             self.best, worse = trial, self.best
         if worse:
-            reject(self.visit.crawler, "candidate", "outscored", worse.way.describe())
+            self.visit.fetcher.reject("candidate", "outscored", worse.way.describe())
 
     def give_up(self, what: str, error: ShopbotError, is_a_guess: bool = False) -> None:
         self.tried.append(f"{what}: {error}")
-        reject(self.visit.crawler, "candidate", "failed", self.tried[-1])
+        self.visit.fetcher.reject("candidate", "failed", self.tried[-1])
         if isinstance(error, ShopError) and error.outcome != "broken" and not is_a_guess:
             self.refusals.append(error)

@@ -5,9 +5,9 @@ from functools import singledispatch
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
 from shopbot_scrapy.learning.context import LearningContext
-from shopbot_scrapy.reading.wrapper import Wrapper
-from shopbot_scrapy.searching.way import Question, Reader, Way
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 from shopbot_scrapy.storage.descriptions import Correction
+from shopbot_scrapy.ways.way import Question, Reader, Way
 
 _ONLY_HTML = "only a shop with HTML search results can be corrected by example; edit its file instead"
 

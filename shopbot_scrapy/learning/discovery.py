@@ -10,20 +10,19 @@ import msgspec
 from msgspec.structs import replace
 from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.crawling.rejections import reject
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
-from shopbot_scrapy.reading.page import tree_of
-from shopbot_scrapy.reading.walls import refuse_wall
-from shopbot_scrapy.searching.declared import opensearch_link, opensearch_templates, search_actions
-from shopbot_scrapy.searching.detection import SearchBox, find_search_forms
-from shopbot_scrapy.searching.guesses import guessed_templates
-from shopbot_scrapy.searching.links import Link, changes_state, rearranges, safe_links
-from shopbot_scrapy.searching.mapping import form_searches
-from shopbot_scrapy.searching.parameters import without_context
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.reading.pages.page import tree_of
+from shopbot_scrapy.reading.pages.walls import refuse_wall
+from shopbot_scrapy.ways.declared import opensearch_link, opensearch_templates, search_actions
+from shopbot_scrapy.ways.detection import SearchBox, find_search_forms
+from shopbot_scrapy.ways.guesses import guessed_templates
+from shopbot_scrapy.ways.links import Link, changes_state, rearranges, safe_links
+from shopbot_scrapy.ways.mapping import form_searches
+from shopbot_scrapy.ways.parameters import without_context
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.site import Site
 
 CLEARLY_SEARCH = 0.8
 _DECLARED_SCORE = 0.75
@@ -87,7 +86,7 @@ class Discovery:
         self.visit.site = self.visit.site.moved_to(home.url)
         self._asked |= {self.visit.site.home, home.url}
         self._note(home)
-        for _ in range(self.visit.crawler.settings.getint("SHOPBOT_DISCOVERY_PAGES") - 1):
+        for _ in range(self.visit.fetcher.settings.getint("SHOPBOT_DISCOVERY_PAGES") - 1):
             if self._has_enough() or not await self._follow(self._promise_of_search):
                 break
         if not self._has_enough():
@@ -169,7 +168,7 @@ class Discovery:
 
     def _propose(self, way: RequestWay, score: float, page: str, kind: str) -> None:
         if changes_state(without_context(way.endpoint.url)):
-            reject(self.visit.crawler, "candidate", "changes_state", way.describe())
+            self.visit.fetcher.reject("candidate", "changes_state", way.describe())
         else:
             key = msgspec.json.encode(replace(way, session_page=None))
             self._candidates.setdefault(key, Candidate(way, round(score, 3), page, kind))

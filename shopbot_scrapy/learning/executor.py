@@ -4,7 +4,6 @@ import asyncio
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -25,8 +24,6 @@ MAX_PROCESSES = 8
 
 # One thread: more would only take the interpreter's lock from the event loop more often.
 _THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="induction")
-# The loop gives that lock up at every read, write and XPath, and would wait 5 ms each time to get it back.
-sys.setswitchinterval(0.0005)
 _executor: ContextVar[Executor] = ContextVar("executor", default=_THREAD)
 
 
@@ -41,6 +38,8 @@ def process_pool_for(shops: int) -> Iterator[None]:
     if processes < 2:
         yield
         return
+    for kind in (TextResponse, HtmlResponse, JsonResponse, XmlResponse):
+        ForkingPickler.register(kind, _without_its_crawl)
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_serve_the_parent)
     token = _executor.set(pool)
     try:
@@ -67,7 +66,3 @@ def _serve_the_parent() -> None:
 def _without_its_crawl(page: TextResponse) -> tuple[Any, ...]:
     """A response's request leads to the whole crawler, which cannot be sent to another process."""
     return partial(type(page), encoding=page.encoding), (page.url, page.status, dict(page.headers), page.body)
-
-
-for _kind in (TextResponse, HtmlResponse, JsonResponse, XmlResponse):
-    ForkingPickler.register(_kind, _without_its_crawl)

@@ -13,15 +13,15 @@ from shopbot_scrapy.learning.browsing import reader_for
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.probing import Probing
 from shopbot_scrapy.learning.trial import GOOD_SCORE, Sample, Trial, try_way
-from shopbot_scrapy.reading.fragments import is_fragment
-from shopbot_scrapy.searching.buttons import more_buttons
-from shopbot_scrapy.searching.capture import SearchCapture, SeenRoute, request_of, seen_routes
-from shopbot_scrapy.searching.paging import Paging, has_cursor, names_page_size
-from shopbot_scrapy.searching.probes import mentions
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.way import Question, ResultPage
-from shopbot_scrapy.shopping.asking import read_page
-from shopbot_scrapy.shopping.completeness import LEAST_FULL_PAGE
+from shopbot_scrapy.reading.pages.fragments import is_fragment
+from shopbot_scrapy.shops.completeness import LEAST_FULL_PAGE
+from shopbot_scrapy.shops.result_pages import read_page
+from shopbot_scrapy.ways.buttons import more_buttons
+from shopbot_scrapy.ways.capture import SearchCapture, SeenRoute, request_of, seen_routes
+from shopbot_scrapy.ways.paging import Paging, has_cursor, names_page_size
+from shopbot_scrapy.ways.probes import mentions
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.way import Question, ResultPage
 
 
 async def find_paging(context: LearningContext, probing: Probing) -> Trial | None:

@@ -23,19 +23,20 @@ from shopbot_scrapy.learning.plain_requests import (
     by_candidates,
     by_example,
     by_opensearch,
+    by_platform_routes,
     by_previous_way,
-    by_proposals,
 )
 from shopbot_scrapy.learning.refining import refined
 from shopbot_scrapy.learning.replacement import Standing, standing_of
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.learning.witnessing import witnessed
-from shopbot_scrapy.matching.shop_choice import vocabulary_of
-from shopbot_scrapy.reading.page import tree_of
-from shopbot_scrapy.searching.ways import AnyWay
+from shopbot_scrapy.reading.pages.page import tree_of
+from shopbot_scrapy.shops.choice import vocabulary_of
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_relearned
-from shopbot_scrapy.storage.descriptions import Correction, LearnedShops, SampleOffer, VendorDescription
+from shopbot_scrapy.storage.descriptions import Correction, SampleOffer, VendorDescription
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.vocabularies import save_vocabularies
+from shopbot_scrapy.ways.registry import AnyWay
 
 Strategy = Callable[[LearningContext], Awaitable[None]]
 
@@ -45,7 +46,7 @@ CHEAP_STRATEGIES: tuple[Strategy, ...] = (
     by_previous_way,
     by_candidates,
     by_opensearch,
-    by_proposals,
+    by_platform_routes,
 )
 """Tried until one scores well."""
 LAST_RESORTS: tuple[Strategy, ...] = (by_browser, by_catalogue)

@@ -8,9 +8,8 @@ from scrapy.http import Request
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.trial import PATIENCE
-from shopbot_scrapy.searching.platforms import locale_prefix
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.ways import WAYS
+from shopbot_scrapy.ways.platforms import locale_prefix, platform_routes
+from shopbot_scrapy.ways.request_way import RequestWay
 
 MAX_CANDIDATES = 6
 _PATIENCE_WITH_A_GUESS = 3
@@ -45,11 +44,9 @@ async def by_opensearch(context: LearningContext) -> None:
             await _attempt_in_market(context, candidate.way, is_a_guess=False)
 
 
-async def by_proposals(context: LearningContext) -> None:
-    """What each kind of way makes of the home page, such as a platform's public route."""
-    for kind in WAYS:
-        for way, read in kind.proposals(context.discovery.home):
-            await context.attempt(way, read, is_a_guess=True)
+async def by_platform_routes(context: LearningContext) -> None:
+    for way, read in platform_routes(context.discovery.home):
+        await context.attempt(way, read, is_a_guess=True)
 
 
 async def _attempt_in_market(context: LearningContext, way: RequestWay, is_a_guess: bool) -> None:

@@ -10,12 +10,12 @@ from scrapy.http import TextResponse
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.learning.trial import Sample
-from shopbot_scrapy.reading.fragments import is_fragment
-from shopbot_scrapy.searching.capture import SearchCapture
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.slots import RequestTemplate
-from shopbot_scrapy.searching.way import Question, Reader, ResultPage
-from shopbot_scrapy.shopping.asking import first_page, read_offers, read_page
+from shopbot_scrapy.reading.pages.fragments import is_fragment
+from shopbot_scrapy.shops.result_pages import first_page, read_offers, read_page
+from shopbot_scrapy.ways.capture import SearchCapture
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.slots import RequestTemplate
+from shopbot_scrapy.ways.way import Question, Reader, ResultPage
 
 if TYPE_CHECKING:
     from shopbot_scrapy.crawling.browser import Tab

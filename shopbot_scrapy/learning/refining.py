@@ -13,13 +13,13 @@ from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.further_pages import find_paging
 from shopbot_scrapy.learning.probing import Probing
 from shopbot_scrapy.learning.trial import Sample, Trial
-from shopbot_scrapy.searching.capture import SearchCapture
-from shopbot_scrapy.searching.counts import find_total
-from shopbot_scrapy.searching.probes import NONSENSE, telling_words
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.sorting import Parameters, is_cheapest_first, order_between, price_control, price_orders
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.shopping.asking import count_mentioning
+from shopbot_scrapy.shops.result_pages import count_mentioning
+from shopbot_scrapy.ways.capture import SearchCapture
+from shopbot_scrapy.ways.counts import find_total
+from shopbot_scrapy.ways.probes import NONSENSE, telling_words
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.sorting import Parameters, is_cheapest_first, order_between, price_control, price_orders
+from shopbot_scrapy.ways.way import Question
 
 _ORDERS_TO_TRY = 3
 _NEARLY_FULL = 0.7

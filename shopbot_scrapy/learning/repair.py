@@ -9,9 +9,11 @@ from pathlib import Path
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopError, StorageError
 from shopbot_scrapy.learning.context import LearningOptions
-from shopbot_scrapy.learning.journal import JournalledVisit, load_journal, save_journal
+from shopbot_scrapy.learning.journal import JournalledVisit
 from shopbot_scrapy.learning.learner import LearningResult, learn
-from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.storage.journals import load_journal, save_journal
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import load_statistics, record_dispute, record_failed_repair
 
 REST_SECONDS = 600
@@ -44,7 +46,7 @@ async def repair(
 
 @contextmanager
 def _journalled(visit: Visit, folder: Path, name: str) -> Iterator[Visit]:
-    journalled, unfinished = JournalledVisit(visit.crawler, visit.site, visit.network, visit.obey_robots), []
+    journalled, unfinished = JournalledVisit(visit.fetcher, visit.site, visit.network, visit.obey_robots), []
     with suppress(StorageError):
         journalled.earlier = load_journal(folder, name)
     try:

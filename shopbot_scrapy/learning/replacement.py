@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, UnreadablePageError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.searching.probes import mentions
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.shopping.asking import result_pages
+from shopbot_scrapy.shops.result_pages import result_pages
 from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.ways.probes import mentions
+from shopbot_scrapy.ways.way import Question
 
 _PAGES = 2
 

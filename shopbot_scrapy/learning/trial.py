@@ -13,12 +13,12 @@ from shopbot_scrapy.errors import InductionError, ShopError
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.executor import run_off_loop
-from shopbot_scrapy.reading.product import is_product_page
-from shopbot_scrapy.reading.walls import refuse_wall
-from shopbot_scrapy.searching.probes import NONSENSE, count_hits, shown_titles, telling_words
-from shopbot_scrapy.searching.way import EMPTY_STATUSES, Question, Reader, Way, was_redirected
-from shopbot_scrapy.shopping.asking import count_mentioning, read_offers
-from shopbot_scrapy.shopping.product_pages import complete, has_own_page, open_product_page
+from shopbot_scrapy.reading.pages.walls import refuse_wall
+from shopbot_scrapy.reading.products.product import is_product_page
+from shopbot_scrapy.shops.product_pages import complete, has_own_page, open_product_page
+from shopbot_scrapy.shops.result_pages import count_mentioning, read_offers
+from shopbot_scrapy.ways.probes import NONSENSE, count_hits, shown_titles, telling_words
+from shopbot_scrapy.ways.way import EMPTY_STATUSES, Question, Reader, Way, was_redirected
 
 GOOD_SCORE = 0.75
 WANTED_SAMPLES = 4

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
 
-from shopbot_scrapy.crawling.spider import for_each
+from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.errors import InductionError, ShopError, UnreadablePageError
 from shopbot_scrapy.induction.learner import induce
-from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES, bears_out
+from shopbot_scrapy.induction.witnesses import LEAST_WITNESSES
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.learning.context import LearningContext
 from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.learning.trial import Trial
-from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.shopping.product_pages import ProductPage, has_own_page, open_product_page
-from shopbot_scrapy.storage.descriptions import SURE
+from shopbot_scrapy.reading.terms.money import find_amounts
+from shopbot_scrapy.shops.product_pages import ProductPage, has_own_page, open_product_page
+from shopbot_scrapy.storage.summaries import SURE
 
 WITNESSES = 3
 CONTRADICTED = 0.5
@@ -68,5 +68,5 @@ def _contradicted(context: LearningContext, offers: list[Offer]) -> list[Offer]:
 def _agree(offer: Offer, witness: Offer) -> bool:
     assert offer.price is not None
     is_variant = offer.price_from and offer.price <= (witness.price or 0)
-    has_same_price = witness.price is None or is_variant or bears_out(witness, offer.price, offer.max_price)
+    has_same_price = witness.price is None or is_variant or witness.confirms_price(offer.price, offer.max_price)
     return has_same_price and ProductPage(witness).offer_for(offer) is not None

@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.items import Offer, Product
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
-from shopbot_scrapy.matching.identity import barcode, likeness, listing_profile, price_ratio
+from shopbot_scrapy.matching.identity import likeness, listing_profile, price_ratio
 from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.queries import translate
 from shopbot_scrapy.matching.relevance import judge_list
 from shopbot_scrapy.matching.rules import ACCESSORY
 from shopbot_scrapy.matching.text import fold, words_of
-from shopbot_scrapy.reading.product_list import Product
 
 # In log odds from the same-product model's threshold. They were chosen on draws of benchmarks/price_list.py from the
 # `train` pairs, for the most right cells with fewer than two wrong ones in sixty.
@@ -94,7 +94,7 @@ def still_exact(product: Product, offers: Sequence[Offer], domain: Domain) -> li
 def _by_code(product: Product, offer: Offer, odds: float, is_barcode_hit: bool) -> Assessment | None:
     if _has_other_gtin(product, offer):
         return Assessment(offer, "unsure" if odds > SURE else "no", "it has another GTIN", odds)
-    if product.gtin and barcode(product.gtin) == barcode(offer.gtin):
+    if product.gtin and read_gtin(product.gtin) == read_gtin(offer.gtin):
         return Assessment(offer, "sure", "same GTIN", math.inf)
     if product.name and not _share_a_word(product, offer):
         return Assessment(offer, "unsure", "only the shop's search links it to the GTIN") if is_barcode_hit else None
@@ -135,7 +135,7 @@ def _is_other(offer: Offer) -> bool:
 
 
 def _has_other_gtin(product: Product, offer: Offer) -> bool:
-    return bool(product.gtin and barcode(offer.gtin)) and barcode(product.gtin) != barcode(offer.gtin)
+    return bool(product.gtin and read_gtin(offer.gtin)) and read_gtin(product.gtin) != read_gtin(offer.gtin)
 
 
 def _has_part_number(product: Product, offer: Offer) -> bool:

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from shopbot_scrapy.matching.evidence import ABSENT
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.pool import Candidate, Pool
+from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.terms import LONG_CODE, SPECIFICATIONS, Kind
 
 Clues = dict[str, float]
@@ -32,10 +32,10 @@ class ClueReader:
         self._squeezed = "".join([piece for term in terms for piece in term.pieces])
         unheard_of = sum([term.weight for term in terms if not pool.shares[term]])
         self._unheard_of = unheard_of / sum([term.weight for term in terms])
-        self._standings: dict[Candidate, Clues] = {}
+        self._standings: dict[Contender, Clues] = {}
         self._trends: dict[str, float] = {}
 
-    def clues(self, candidate: Candidate) -> Clues:
+    def clues(self, candidate: Contender) -> Clues:
         pool, shop = self.pool, candidate.offer.shop
         if candidate not in self._standings:
             self._standings |= _standings(pool, pool.shops[shop] if pool.is_judged_by_shop else pool.candidates)
@@ -55,7 +55,7 @@ class ClueReader:
         return clues
 
 
-def _standings(pool: Pool, contest: list[Candidate]) -> dict[Candidate, Clues]:
+def _standings(pool: Pool, contest: list[Contender]) -> dict[Contender, Clues]:
     """A word that no title has says nothing, and the fewer titles have one, the more it decides."""
     weights = [(term, term.weight * (1.25 - share)) for term, share in pool.shares.items() if share]
     total = sum([weight for _, weight in weights]) or 1
@@ -76,7 +76,7 @@ def _standings(pool: Pool, contest: list[Candidate]) -> dict[Candidate, Clues]:
     }
 
 
-def _rank_trend(offers: list[Candidate]) -> float:
+def _rank_trend(offers: list[Contender]) -> float:
     """How fast matches thin out down a shop's list. A list in order of price or name has no trend."""
     ranked = sorted([(each.offer.position, each.coverage) for each in offers if each.offer.position])
     if len(ranked) < FEWEST_FOR_A_TREND:
@@ -86,7 +86,7 @@ def _rank_trend(offers: list[Candidate]) -> float:
     return max(0.0, drop / half / ranked[-1][0])
 
 
-def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+def _add_wording(clues: Clues, pool: Pool, candidate: Contender) -> None:
     findings = list(candidate.findings.values())
     in_order = [0 < first.end == second.start for first, second in pairwise(findings)]
     head = pool.query.head
@@ -98,7 +98,7 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition
 
 
-def _add_kind(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
     clues["made_for_it"] = candidate.made_for
     if candidate.extras:
         clues["names_an_edition"] = candidate.names(Role.EDITION)
@@ -108,7 +108,7 @@ def _add_kind(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     clues["another_variant"] = bool(candidate.variant or candidate.unwanted)
 
 
-def _add_likeness(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:
     """A price far from the leaders' counts against a title only as far as its words are unlike theirs."""
     resemblance = pool.resemblance(candidate)
     clues["resembles_leaders"] = (0.5 * candidate.is_leader) if resemblance is None else resemblance
@@ -119,7 +119,7 @@ def _add_likeness(clues: Clues, pool: Pool, candidate: Candidate) -> None:
         clues["oddly_dear" if spread > 0 else "oddly_cheap"] = 0 if candidate.is_sold_by_amount else oddness
 
 
-def _add_omissions(clues: Clues, pool: Pool, candidate: Candidate) -> None:
+def _add_omissions(clues: Clues, pool: Pool, candidate: Contender) -> None:
     lacking, title = candidate.lacking, candidate.title
     kinds, rivals = {term.kind for term in lacking}, {term.kind for term in candidate.rivals}
     lacks_brand = not pool.brands.isdisjoint(lacking)
@@ -136,7 +136,7 @@ def _add_omissions(clues: Clues, pool: Pool, candidate: Candidate) -> None:
     clues["word_perhaps_replaced"] = neighbours.count(1)
 
 
-def _neighbours_of_stand_ins(candidate: Candidate) -> Iterator[int]:
+def _neighbours_of_stand_ins(candidate: Contender) -> Iterator[int]:
     """For each lacking term, how many of its two neighbours have one of the title's own words in its place.
 
     "Sims 2 University Pack" gives 2 for the "nightlife" of "sims 2 nightlife pack".
@@ -150,7 +150,7 @@ def _neighbours_of_stand_ins(candidate: Candidate) -> Iterator[int]:
             yield 2 if follows and precedes and 0 < after.start - before.end <= 2 else follows or precedes
 
 
-def _add_codes(clues: Clues, pool: Pool, candidate: Candidate, squeezed_query: str) -> None:
+def _add_codes(clues: Clues, pool: Pool, candidate: Contender, squeezed_query: str) -> None:
     part_numbers = [term for term in pool.query.terms if term.kind is Kind.PART_NUMBER]
     asked = [code for code in candidate.codes if code in squeezed_query]
     own = [code for code in candidate.codes if len(code) >= LONG_CODE and code not in asked]

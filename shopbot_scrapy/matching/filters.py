@@ -7,12 +7,19 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import EXACT, Listing
 from shopbot_scrapy.matching.job_filters import salary_of, unmet_age, unmet_salary
-from shopbot_scrapy.matching.rates import Rates
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.totals import common_currency, comparison_currency, total_in
+from shopbot_scrapy.money.rates import Rates
+from shopbot_scrapy.money.totals import common_currency, comparison_currency, total_in
 
 ISBN_BODY = slice(-10, -1)  # the nine digits that a book's ISBN-10 and ISBN-13 share
 _ISBN = re.compile(r"(?:97[89])?\d{9}[\dx]")
+
+
+def apply_filters(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates) -> None:
+    """Sets aside the offers that fail a filter, and only those."""
+    currency = limit_currency(criteria, offers, rates)
+    for offer in offers:
+        offer.set_aside = unmet_filter(criteria, Listing(offer), rates, currency)
 
 
 def limit_currency(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates) -> str | None:

@@ -6,7 +6,7 @@ from heapq import nlargest
 
 from shopbot_scrapy.matching.evidence import ELSEWHERE, PARTIAL
 from shopbot_scrapy.matching.identity import same_product
-from shopbot_scrapy.matching.pool import PART_PRICE, Candidate, Pool
+from shopbot_scrapy.matching.pool import PART_PRICE, Contender, Pool
 from shopbot_scrapy.matching.rules import (
     LIKE_PRICE,
     Objection,
@@ -27,7 +27,7 @@ OBJECTED = 0.3  # what an objection leaves of an estimate
 MOST_COMPARED = 2  # offers on each side, in looking for one product at two shops
 
 
-def grade(pool: Pool, estimate: Callable[[Candidate], float]) -> list[Verdict]:
+def grade(pool: Pool, estimate: Callable[[Contender], float]) -> list[Verdict]:
     """A verdict for each of the pool's candidates. `estimate` says how likely one is to be exact."""
     grading = _Grading(pool, estimate)
     verdicts = map(grading.verdict, pool.candidates)
@@ -48,29 +48,29 @@ def grade_by_coverage(pool: Pool) -> list[Verdict]:
 
 
 class _Grading:
-    def __init__(self, pool: Pool, estimate: Callable[[Candidate], float]) -> None:
+    def __init__(self, pool: Pool, estimate: Callable[[Contender], float]) -> None:
         self.pool, self.estimate = pool, cache(estimate)
         self.runner_up = RUNNER_UP_WITH_NUMBERS if pool.query.has_numbers else RUNNER_UP
         self.contradictions = {each: found for each in pool.candidates if (found := objection(pool, each))}
         omissions = {each: found for each in pool.candidates if each.lacking and (found := omission(pool, each))}
         self.objections = omissions | self.contradictions
-        self.exact: dict[Candidate, float] = {}
+        self.exact: dict[Contender, float] = {}
         for rivals in pool.shops.values() if pool.is_judged_by_shop else [pool.candidates]:
             self.exact |= self._winners(rivals)
         self.exact |= {each: self.exact[witness] * self.runner_up for each, witness in self._same_products()}
         self.near = self._near()
 
-    def verdict(self, candidate: Candidate) -> Verdict:
+    def verdict(self, candidate: Contender) -> Verdict:
         if candidate in self.exact:
             return Verdict("exact", self.exact[candidate])
         objected = self.objections.get(candidate)
         relevance = OBJECTED * candidate.coverage if objected else self.estimate(candidate)
         return Verdict("near" if candidate in self.near else "other", relevance, _reason(candidate, objected))
 
-    def likelihood(self, candidate: Candidate) -> float:
+    def likelihood(self, candidate: Contender) -> float:
         return self.estimate(candidate) * (OBJECTED if candidate in self.objections else 1)
 
-    def _winners(self, rivals: list[Candidate]) -> dict[Candidate, float]:
+    def _winners(self, rivals: list[Contender]) -> dict[Contender, float]:
         eligible = [each for each in rivals if each.coverage > PARTIAL or each.has_part_number]
         eligible = [each for each in eligible if each not in self.objections]
         plain = {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
@@ -78,11 +78,11 @@ class _Grading:
             return plain
         return {each: value for each in eligible if (value := self.estimate(each)) >= best * self._bar(each)} | plain
 
-    def _bar(self, candidate: Candidate) -> float:
+    def _bar(self, candidate: Contender) -> float:
         """An offer far below the usual price would lead the list, where a mistake costs the most."""
         return RUNNER_UP_IF_CHEAP if self.pool.price_ratio(candidate) < PART_PRICE else self.runner_up
 
-    def _same_products(self) -> Iterator[tuple[Candidate, Candidate]]:
+    def _same_products(self) -> Iterator[tuple[Contender, Contender]]:
         """At each shop with no exact offer, the one that is another shop's exact offer in other words."""
         is_broad = len(self.pool.query.terms) <= 2 and not self.pool.query.names_model
         witnesses = [] if is_broad or len(self.pool.shops) == 1 else self._likeliest(self.exact)
@@ -93,12 +93,12 @@ class _Grading:
                 if twins := next((pair for pair in pairs if _is_same_product(*pair)), None):
                     yield twins
 
-    def _likeliest(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+    def _likeliest(self, candidates: Iterable[Contender]) -> list[Contender]:
         return nlargest(
             MOST_COMPARED, candidates, key=lambda each: (self.likelihood(each), each.offer.title, -(each.price or 0))
         )
 
-    def _near(self) -> set[Candidate]:
+    def _near(self) -> set[Contender]:
         """With no exact offer the near ones stand in for the thing, and then only the nearest will do."""
         related = {each for each in self.pool.candidates if each not in self.exact and self._is_related(each)}
         if self.exact or not related:
@@ -106,7 +106,7 @@ class _Grading:
         enough = self.runner_up * max([self.likelihood(each) for each in related])
         return {each for each in related if self.likelihood(each) >= enough or self._differs_in_one_way(each)}
 
-    def _is_related(self, candidate: Candidate) -> bool:
+    def _is_related(self, candidate: Contender) -> bool:
         if candidate in self.objections and self.objections[candidate].match == "other":
             return False
         if any(finding.quality >= ELSEWHERE for finding in candidate.findings.values()):
@@ -115,12 +115,12 @@ class _Grading:
             return self.pool.is_worded_like_leaders(candidate) and self.estimate(candidate) >= RELATED
         return self.pool.is_in_another_script
 
-    def _differs_in_one_way(self, candidate: Candidate) -> bool:
+    def _differs_in_one_way(self, candidate: Contender) -> bool:
         is_explained = candidate in self.contradictions and len(candidate.lacking) <= len(candidate.rivals) <= 1
         return is_explained and not self.pool.query.is_long
 
 
-def _is_same_product(candidate: Candidate, witness: Candidate) -> bool:
+def _is_same_product(candidate: Contender, witness: Contender) -> bool:
     """A title that leaves out a size or number that was typed may sell a lesser one, unless its price says not."""
     omits_number = not candidate.query.is_long and any(term.kind in NUMBERED for term in candidate.lacking)
     if candidate.price and witness.price:
@@ -130,12 +130,12 @@ def _is_same_product(candidate: Candidate, witness: Candidate) -> bool:
     return is_priced_alike and same_product(_product(candidate), _product(witness))
 
 
-def _product(candidate: Candidate) -> dict[str, object]:
+def _product(candidate: Contender) -> dict[str, object]:
     offer = candidate.offer
     return {"title": offer.title, "brand": offer.brand, "mpn": offer.mpn, "gtin": offer.gtin, "price": candidate.price}
 
 
-def _reason(candidate: Candidate, objected: Objection | None) -> str:
+def _reason(candidate: Contender, objected: Objection | None) -> str:
     if objected:
         return objected.reason
     if candidate.lacking:

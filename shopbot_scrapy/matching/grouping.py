@@ -13,9 +13,10 @@ from itertools import chain, islice, product
 from statistics import median_high
 from typing import NamedTuple
 
+from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair
-from shopbot_scrapy.matching.identity import barcode, likeness, price_ratio, share_part_number
+from shopbot_scrapy.matching.identity import likeness, price_ratio, share_part_number
 from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.profile import Profile, profile_of
 from shopbot_scrapy.matching.text import words_of
@@ -167,7 +168,7 @@ def _listing(offer: Offer) -> _Listing:
     mpn = "".join(words_of(offer.mpn.casefold())) if offer.mpn else ""
     is_telling = len(mpn) >= SHORTEST_PART_NUMBER and not mpn.isalpha()
     return _Listing(
-        barcode(offer.gtin) if offer.gtin else "", mpn if is_telling else "", offer.title, offer.brand or ""
+        (offer.gtin and read_gtin(offer.gtin)) or "", mpn if is_telling else "", offer.title, offer.brand or ""
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise, takewhile
 from typing import Any
 
+from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.matching.features import FAMILIES, KINDS, LONG_CODE_LENGTH, UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
 from shopbot_scrapy.matching.model import shipped_model
@@ -21,7 +22,7 @@ def same_product(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
     >>> same_product({"title": "Nova S3 2TB"}, {"title": "NOVA S3 2000 GB"})
     True
     """
-    gtins = barcode(a.get("gtin")), barcode(b.get("gtin"))
+    gtins = read_gtin(a.get("gtin")), read_gtin(b.get("gtin"))
     if all(gtins):
         return gtins[0] == gtins[1]
     rarities = shipped_model().rarities
@@ -121,8 +122,3 @@ def price_ratio(a: Any, b: Any) -> float:
     except (TypeError, ValueError):
         return UNKNOWN
     return low / high if 0 < low <= high < math.inf else UNKNOWN
-
-
-def barcode(gtin: object) -> str:
-    """A UPC is its EAN less a leading zero. Empty if there is none."""
-    return "".join(filter(str.isdigit, str(gtin or ""))).lstrip("0")

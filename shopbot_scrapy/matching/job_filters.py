@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import MinSalary
-from shopbot_scrapy.matching.rates import Rates
+from shopbot_scrapy.money.rates import Rates
 from shopbot_scrapy.reading.age import find_age, read_age
 from shopbot_scrapy.reading.salary import Salary, read_salary
 from shopbot_scrapy.text import counted

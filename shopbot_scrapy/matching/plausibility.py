@@ -5,7 +5,7 @@ from statistics import median
 
 from shopbot_scrapy.domains.description import PriceRange
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.rates import Rates
+from shopbot_scrapy.money.rates import Rates
 
 # How many times below the median a price must be. Of two prices, either may be the wrong one.
 FACTOR = 4

@@ -26,7 +26,7 @@ PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the 
 _CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/-]*\d)[a-z0-9][a-z0-9/-]{3,}")
 
 
-class Candidate(Comparison):
+class Contender(Comparison):
     """An offer among its rivals. The pool fills in what only the list can tell."""
 
     price: float | None
@@ -59,8 +59,8 @@ class Pool:
         self._weight = sum([term.weight for term in query.terms])
         counts = Counter(chain.from_iterable([set(listing.title.pieces) for listing in listings]))
         meant = {term: respellings(term, counts) for term in query.terms}
-        self.candidates = candidates = [Candidate(query, listing, meant) for listing in listings]
-        self.shops: dict[str, list[Candidate]] = defaultdict(list)
+        self.candidates = candidates = [Contender(query, listing, meant) for listing in listings]
+        self.shops: dict[str, list[Contender]] = defaultdict(list)
         for candidate, price in zip(candidates, prices, strict=True):
             candidate.price = price
             self.shops[candidate.offer.shop].append(candidate)
@@ -102,18 +102,18 @@ class Pool:
         first, *rest = self.query.terms
         return self.query.names_model or (bool(rest) and self._is_known_brand(first) and not self.query.senses)
 
-    def resemblance(self, candidate: Candidate) -> float | None:
+    def resemblance(self, candidate: Contender) -> float | None:
         """The largest share of the other leaders that have one of its own words, if there is anything to compare."""
         others = len(self.leaders) - candidate.is_leader
         if not (others and candidate.own_words):
             return None
         return (max(map(self._leaders_words.__getitem__, candidate.own_words)) - candidate.is_leader) / others
 
-    def is_worded_like_leaders(self, candidate: Candidate) -> bool:
+    def is_worded_like_leaders(self, candidate: Contender) -> bool:
         """More than by one brand that one or two of them have."""
         return sum(map(self._leaders_words.__getitem__, candidate.own_words)) > 2
 
-    def typicality(self, candidate: Candidate) -> float:
+    def typicality(self, candidate: Contender) -> float:
         """How much of its own wording the other leaders share."""
         others, own = len(self.leaders) - candidate.is_leader, candidate.own_words
         if not (others and own):
@@ -121,7 +121,7 @@ class Pool:
         shared = sum(map(self._leaders_words.__getitem__, own)) - candidate.is_leader * len(own)
         return shared / others / math.sqrt(len(own))
 
-    def intrusions(self, candidate: Candidate) -> dict[Term, str]:
+    def intrusions(self, candidate: Contender) -> dict[Term, str]:
         """Its words inside a name that other offers have in one piece, and without that word: "Galaxy Tab S9"."""
         between = candidate.words_between.items()
         return {term: word for term, word in between if term in self._names and word not in self._names[term]}
@@ -155,20 +155,20 @@ class Pool:
         kinds = {each.accessory.sense if each.accessory and not each.made_for else None for each in hits}
         return len(hits) > 1 and len(kinds) == 1 and None not in kinds
 
-    def is_odd_word(self, candidate: Candidate, word: str) -> bool:
+    def is_odd_word(self, candidate: Contender, word: str) -> bool:
         """Whether it is the candidate's own, and fewer than half of the leaders have it."""
         return word in candidate.own_words and 2 * self._leaders_words[word] < len(self.leaders)
 
     @cached_property
-    def with_lone_follower(self) -> set[Candidate]:
+    def with_lone_follower(self) -> set[Contender]:
         """The leaders in which the query's words are followed by a word that no other leader has."""
         return {each for each in self.leaders if each.follower and self._leaders_words[each.follower] == 1}
 
-    def price_ratio(self, candidate: Candidate) -> float:
+    def price_ratio(self, candidate: Contender) -> float:
         """Its price over the leaders' median, or 1 if either is unknown."""
         return candidate.price / self.usual_price if candidate.price and self.usual_price else 1.0
 
-    def has_complete_twin(self, candidate: Candidate) -> bool:
+    def has_complete_twin(self, candidate: Contender) -> bool:
         """Whether a complete offer has its part number, or says just what it says apart from the query."""
         is_worded_alike = len(candidate.own_words) > 1 and frozenset(candidate.own_words) in self._complete_wordings
         return is_worded_alike or not self._confirmed_codes.isdisjoint(candidate.codes)
@@ -197,7 +197,7 @@ class Pool:
         brands = {candidate.offer.brand for candidate in self.candidates}
         return {word for brand in brands if brand for word in words_of(fold(brand))[:1]}
 
-    def _is_brand(self, term: Term, having: list[Candidate]) -> bool:
+    def _is_brand(self, term: Term, having: list[Contender]) -> bool:
         """A shop or the model knows it as one, or it leads most of the titles that have it."""
         if term.kind is not Kind.WORD or (term.sense and term.sense.role is not Role.PLAIN):
             return False
@@ -207,10 +207,10 @@ class Pool:
     def _is_known_brand(self, term: Term) -> bool:
         return term.text in self.known_brands or term.text in self._stated_brands
 
-    def _complete(self) -> list[Candidate]:
+    def _complete(self) -> list[Contender]:
         return [each for each in self.candidates if not (each.lacking or each.is_doubtful)]
 
-    def _is_doubtful(self, each: Candidate) -> bool:
+    def _is_doubtful(self, each: Contender) -> bool:
         is_accessory = each.made_for >= 0.5 or (each.accessory and not self.query.is_long)
         return bool(is_accessory or each.is_tagged or each.other_goods or each.variant or each.unwanted or each.rivals)
 
@@ -248,14 +248,14 @@ class Pool:
                 each.coverage += (LOOSE - each.qualities[head]) * head.weight / self._weight
                 each.qualities[head], each.lacking = LOOSE, []
 
-    def _reads_like_leaders(self, candidate: Candidate) -> bool:
+    def _reads_like_leaders(self, candidate: Contender) -> bool:
         counts = self._leaders_words
         words = [word for word in candidate.own_words if len(word) > 1 and not word.isdigit()]
         shared = [word for word in words if counts[word] > 1]
         is_priced_alike = bool(candidate.price) and PART_PRICE < self.price_ratio(candidate) < 1 / PART_PRICE
         return is_priced_alike and len(shared) >= max(FEWEST_SHARED, len(words) / 3)
 
-    def _goes_unsaid(self, candidate: Candidate) -> bool:
+    def _goes_unsaid(self, candidate: Contender) -> bool:
         """Whether it lacks only words, and is identified without them: "Swift 16GB DDR4" need not say "RAM"."""
         if not candidate.covered or {term.kind for term in candidate.lacking} != {Kind.WORD}:
             return False
@@ -266,7 +266,7 @@ class Pool:
         is_twin = is_terse and bool(self.complete) and not self._confirmed_codes.isdisjoint(candidate.codes)
         return is_twin and self.brands.isdisjoint(candidate.lacking)
 
-    def _may_go_unsaid(self, term: Term, candidate: Candidate, found: list[Term]) -> bool:
+    def _may_go_unsaid(self, term: Term, candidate: Contender, found: list[Term]) -> bool:
         role = term.sense and term.sense.role
         is_first = term is self.query.terms[0]
         if role is Role.GOODS:
@@ -282,11 +282,11 @@ class Pool:
         return all(each.kind in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)
 
 
-def _has_thing_itself(candidate: Candidate) -> bool:
+def _has_thing_itself(candidate: Contender) -> bool:
     return not (candidate.lacking or candidate.accessory or candidate.made_for or candidate.other_goods)
 
 
-def _ends_on_query(candidate: Candidate) -> bool:
+def _ends_on_query(candidate: Contender) -> bool:
     title, start = candidate.title, candidate.start
     is_set_off = title.breaks_before(start) or (candidate.query.names_model and start > 1)
     return not candidate.lacking and start > 0 and is_set_off and title.breaks_before(candidate.end)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.matching.lexicon import Role, Sense
 from shopbot_scrapy.matching.terms import NUMBERED, Kind, Term, terms_of
 from shopbot_scrapy.matching.text import fold
@@ -11,7 +12,8 @@ from shopbot_scrapy.matching.titles import PhraseIndex, Title
 
 LONG_QUERY = 5  # terms; from here on a query describes a product, as a title does
 
-_BARCODE = re.compile(r"(?:\d[- ]?){11,13}\d")
+_SHORTEST_BARCODE = 10
+"""A shorter number is as likely a part number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +42,8 @@ class Query:
 
     @classmethod
     def prepare(cls, text: str, domain: Domain, also_asked: str = "") -> "Query":
-        barcode = re.sub(r"\D", "", text) if _BARCODE.fullmatch(text) else None
-        terms = terms_of(barcode or text, domain)
+        barcode = read_gtin(text) if len(text) >= _SHORTEST_BARCODE else None
+        terms = terms_of(re.sub(r"\W", "", text) if barcode else text, domain)
         asked = Title(fold(f"{text} | {also_asked}"))
         kinds = {
             fold(phrase): Sense(Role.SET_ASIDE, kind) for kind, group in domain.set_aside.items() for phrase in group

@@ -9,9 +9,12 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.plausibility import flag_outliers, is_in_doubt, unexpected
-from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
-from shopbot_scrapy.matching.totals import PACK_UNIT, comparison_currency, own_total, price_per_item, total_in
+from shopbot_scrapy.matching.quantities import pack_size
+from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
+from shopbot_scrapy.money.totals import comparison_currency, own_total, rounded, total_in
 
+PACK_UNIT = "item"
 _MATCHES = ("exact", "near", "other")
 
 
@@ -117,3 +120,9 @@ def _number_from_the_top(products: list[list[Offer]], ranked: list[Offer]) -> No
     for number, product in enumerate(products, start=1):
         for offer in product:
             offer.product = number
+
+
+def price_per_item(offer: Offer) -> Decimal | None:
+    """For a pack, in the offer's own currency."""
+    count = pack_size(fold(offer.title))
+    return rounded(offer.price / count) if offer.price and count and count > 1 else None

@@ -14,11 +14,11 @@ from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
 from shopbot_scrapy.matching.grading import grade, grade_by_coverage
 from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
-from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.matching.relevance_model import relevance_model
 from shopbot_scrapy.matching.rules import Verdict
 from shopbot_scrapy.matching.terms import Kind, Term
-from shopbot_scrapy.matching.totals import common_currency
+from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
+from shopbot_scrapy.money.totals import common_currency
 
 TEXT_FIELDS = ("shop", "url", "currency", "brand", "category", "sku", "mpn", "gtin", "text")
 

@@ -2,11 +2,12 @@
 
 from typing import Literal, NamedTuple
 
+from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Match
 from shopbot_scrapy.matching.comparison import Noun
 from shopbot_scrapy.matching.evidence import MISSPELT
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.pool import PART_PRICE, Candidate, Pool
+from shopbot_scrapy.matching.pool import PART_PRICE, Contender, Pool
 from shopbot_scrapy.matching.quantities import UNITS
 from shopbot_scrapy.matching.terms import Kind, Term
 from shopbot_scrapy.matching.titles import NOUNS
@@ -36,11 +37,11 @@ class Objection(NamedTuple):
     reason: str
 
 
-def objection(pool: Pool, candidate: Candidate) -> Objection | None:
+def objection(pool: Pool, candidate: Contender) -> Objection | None:
     return _another_thing(pool, candidate) or _accessory(pool, candidate) or _another_version(pool, candidate)
 
 
-def omission(pool: Pool, candidate: Candidate) -> Objection | None:
+def omission(pool: Pool, candidate: Contender) -> Objection | None:
     """In a query of up to three terms each one counts. In one of four, a plain word may be left to the model."""
     query = pool.query
     if query.is_long or candidate.has_part_number:
@@ -59,7 +60,7 @@ def not_mentioned(terms: list[Term]) -> str:
     return f"does not mention {', '.join([term.text for term in terms[:LONGEST_REASON]])}"
 
 
-def is_plain_match(pool: Pool, candidate: Candidate) -> bool:
+def is_plain_match(pool: Pool, candidate: Contender) -> bool:
     """Whether it has the whole query, and nothing in its title or price speaks against it."""
     if candidate.is_doubtful or candidate.made_for or candidate.follows_preposition:
         return False
@@ -75,11 +76,11 @@ def is_plain_match(pool: Pool, candidate: Candidate) -> bool:
     return 1 / spread < pool.price_ratio(candidate) < spread or not candidate.own_words
 
 
-def hit_for_number(pool: Pool, candidate: Candidate) -> Verdict | None:
+def hit_for_number(pool: Pool, candidate: Contender) -> Verdict | None:
     """For a query that is a GTIN or a part number: shops find products by numbers that their lists do not show."""
     query, offer = pool.query, candidate.offer
-    if query.barcode and offer.gtin:
-        is_same = offer.gtin.lstrip("0") == query.barcode.lstrip("0")  # a UPC is its EAN less a leading zero
+    if query.barcode and read_gtin(offer.gtin):
+        is_same = read_gtin(offer.gtin) == query.barcode
         return Verdict("exact", 1.0) if is_same else Verdict("other", 0.0, f"another GTIN: {offer.gtin}")
     hits = pool.shops[offer.shop]
     if not candidate.lacking or candidate.rivals or len(hits) > FEW_HITS or not all(hit.lacking for hit in hits):
@@ -89,7 +90,7 @@ def hit_for_number(pool: Pool, candidate: Candidate) -> Verdict | None:
     return Verdict("near", HIT / len(hits), f"found by the shop, but does not show {query.terms[0].text}")
 
 
-def _another_thing(pool: Pool, candidate: Candidate) -> Objection | None:
+def _another_thing(pool: Pool, candidate: Contender) -> Objection | None:
     if pool.query.is_long or candidate.has_part_number:
         return None
     if (goods := candidate.other_goods) and (goods.is_adjacent or pool.complete):
@@ -109,7 +110,7 @@ def _another_thing(pool: Pool, candidate: Candidate) -> Objection | None:
     return None
 
 
-def _accessory(pool: Pool, candidate: Candidate) -> Objection | None:
+def _accessory(pool: Pool, candidate: Contender) -> Objection | None:
     """A long query, or a part number, can ask for an accessory without saying so."""
     query, noun = pool.query, candidate.accessory
     if query.is_long and not pool.complete:
@@ -129,7 +130,7 @@ def _accessory(pool: Pool, candidate: Candidate) -> Objection | None:
     return None
 
 
-def _named_accessory(pool: Pool, candidate: Candidate, noun: Noun) -> Objection | None:
+def _named_accessory(pool: Pool, candidate: Contender, noun: Noun) -> Objection | None:
     query = pool.query
     is_merchandise = noun.sense.role is Role.MERCHANDISE
     is_priced_alike = bool(candidate.price and pool.complete) and pool.price_ratio(candidate) >= LIKE_PRICE
@@ -148,7 +149,7 @@ def _named_accessory(pool: Pool, candidate: Candidate, noun: Noun) -> Objection 
     return None
 
 
-def _name_of_part(pool: Pool, candidate: Candidate) -> str | None:
+def _name_of_part(pool: Pool, candidate: Contender) -> str | None:
     """A word soon after the query's that few other offers have, and that is no colour or the like."""
     title = candidate.title
     if not pool.asks_for_one_product:
@@ -162,7 +163,7 @@ def _name_of_part(pool: Pool, candidate: Candidate) -> str | None:
     return None
 
 
-def _another_version(pool: Pool, candidate: Candidate) -> Objection | None:
+def _another_version(pool: Pool, candidate: Contender) -> Objection | None:
     """A whole part number outweighs the rest, of which shops disagree."""
     if candidate.has_part_number and pool.query.is_long:
         return None

@@ -1,1 +1,1 @@
-"""From a page to values: prices, stock, the next page, a product, and applying a wrapper."""
+"""From a shop's page to values. Each subpackage reads one kind of thing; salaries and ages are read here."""

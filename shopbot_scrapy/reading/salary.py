@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cache
 from typing import Literal, NamedTuple, get_args
 
-from shopbot_scrapy.reading.cues import joins_a_range
-from shopbot_scrapy.reading.money import Amount, currency_of, find_amounts, parse_number
+from shopbot_scrapy.reading.terms.cues import joins_a_range
+from shopbot_scrapy.reading.terms.money import Amount, currency_of, find_amounts, parse_number
 from shopbot_scrapy.vocabulary import phrases, words
 
 Period = Literal["hour", "day", "week", "month", "year"]

@@ -8,13 +8,21 @@ from urllib.parse import urljoin, urlsplit
 from lxml import etree
 from scrapy.http import TextResponse
 
-from shopbot_scrapy.reading.money import find_amounts
-from shopbot_scrapy.reading.page import Element, absolute_url, base_url_of, elements_at, plain_words, text_of, tree_of
-from shopbot_scrapy.reading.structured import json_ld, microdata, nodes_in, types_of
-from shopbot_scrapy.reading.structured_products import declared_products, open_graph_product
+from shopbot_scrapy.reading.markup.nodes import json_ld, microdata, nodes_in, types_of
+from shopbot_scrapy.reading.markup.products import declared_products, open_graph_product
+from shopbot_scrapy.reading.pages.page import (
+    Element,
+    absolute_url,
+    base_url_of,
+    elements_at,
+    plain_words,
+    text_of,
+    tree_of,
+)
+from shopbot_scrapy.reading.terms.money import find_amounts
 from shopbot_scrapy.scouting.page import Page
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.vocabulary import phrases
+from shopbot_scrapy.ways.site import Site
 
 Kind = Literal["shop", "product", "review", "other"]
 

@@ -16,8 +16,8 @@ from scrapy.http import TextResponse
 
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.text import UNSPACED, fold, singular
-from shopbot_scrapy.reading.page import UNSHOWN_TAGS, Element, squeeze, tree_of
-from shopbot_scrapy.searching.links import rearranges, safe_links
+from shopbot_scrapy.reading.pages.page import UNSHOWN_TAGS, Element, squeeze, tree_of
+from shopbot_scrapy.ways.links import rearranges, safe_links
 
 MAX_WORDS = 20_000
 MAX_LINKS = 1000

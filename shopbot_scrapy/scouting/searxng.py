@@ -5,7 +5,7 @@ from urllib.parse import urlencode, urlsplit
 import msgspec
 
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.searching.links import is_safe_link
+from shopbot_scrapy.ways.links import is_safe_link
 
 
 class _Result(msgspec.Struct):

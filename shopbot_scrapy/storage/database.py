@@ -39,6 +39,14 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
         raise StorageError(f"cannot use {path}: {obstacle or error}") from None
 
 
+def tables_by_shop(database: sqlite3.Connection) -> set[str]:
+    query = """
+        SELECT tables.name FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
+        WHERE tables.type = 'table' AND columns.name = 'shop'
+    """
+    return {table for (table,) in database.execute(query)}
+
+
 def _connect(path: Path) -> tuple[sqlite3.Connection, sqlite3.Error | None]:
     """And what keeps it from writing. Even to read, SQLite makes files beside it, unless told that it cannot change."""
     connection = sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE")

@@ -12,7 +12,7 @@ from shopbot_scrapy.errors import StorageError
 
 def learned_dir(configured: str | Path | None = None) -> Path:
     """The folder named by SHOPBOT_LEARNED_DIR, else learned/ in a checkout, else the user's data folder."""
-    if configured:
+    if configured := configured or os.environ.get("SHOPBOT_LEARNED_DIR"):
         return Path(configured).expanduser().absolute()
     return CHECKOUT / "learned" if CHECKOUT else user_data_path("shopbot", appauthor=False)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.listing_keys import listing_of
 from shopbot_scrapy.storage.listings import find_listings, joined_keys, record_listings
 
 DAY_SECONDS = 86400

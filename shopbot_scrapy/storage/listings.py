@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.listings import Marks, digest, former_keys, listing_of, marks_of, recognise, updated
+from shopbot_scrapy.storage.listing_keys import Marks, digest, former_keys, listing_of, marks_of, recognise, updated
 
 _SHARING_A_MARK = " UNION ALL ".join(
     f"SELECT rowid FROM listings WHERE shop = :shop AND {mark} != '' "

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.reading.product_list import Product
+from shopbot_scrapy.items import Product
 from shopbot_scrapy.storage.database import transaction
 
 LONGEST_NAME = 100

@@ -18,7 +18,7 @@ from babel.numbers import is_currency
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, StorageError, WrongCallError
-from shopbot_scrapy.matching.rates import OwnRate, Rates, RateTable, bundled_table, newest_rates, with_own_rates
+from shopbot_scrapy.money.rates import OwnRate, Rates, RateTable, bundled_table, newest_rates, with_own_rates
 from shopbot_scrapy.storage.files import write_atomically
 
 ECB_HISTORY = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip"

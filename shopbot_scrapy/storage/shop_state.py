@@ -9,7 +9,8 @@ from msgspec import Struct
 from shopbot_scrapy.domains.loader import SUFFIX
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription
+from shopbot_scrapy.storage.descriptions import VendorDescription
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.rates import RATES_FILE
 
 Table = Literal["shop_statistics", "shop_vocabularies", "deliveries", "catalogue_pages", "catalogue_offers"]

@@ -25,10 +25,26 @@ class ShopStatistics:
     """When such pages last started a repair."""
 
     @property
+    def was_disputed_lately(self) -> bool:
+        """A shop whose lists are merely out of date is not learned again more often than once a day."""
+        return 0 <= time.time() - (self.disputed_at or 0) < 24 * 3600
+
+    @property
     def latency(self) -> float | None:
         """The mean time of the searches that it answered, in seconds."""
         answers = self.attempts - self.failures
         return self.answer_seconds / answers if answers else None
+
+    @property
+    def health(self) -> str:
+        if not self.attempts:
+            return "not asked yet"
+        record = f"answered {self.attempts - self.failures} of {self.attempts}"
+        if self.latency is not None:
+            record += f", in {self.latency:.1f} s on average"
+        if self.last_outcome in ("ok", "no_results"):
+            return record
+        return f"{self.last_outcome}: {self.last_reason} ({record})"
 
 
 def load_statistics(folder: Path) -> dict[str, ShopStatistics]:

@@ -5,13 +5,14 @@ from msgspec.structs import replace
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.storage.descriptions import LearnedShops, VendorDescription, decode_description, encode_description
+from shopbot_scrapy.storage.descriptions import VendorDescription, decode_description
+from shopbot_scrapy.storage.learned import LearnedShops
 
 
 def keep_for_undo(learned: LearnedShops, name: str, before: VendorDescription, after: VendorDescription) -> None:
     """Making the same correction again leaves the description from before its first time."""
     if before.corrections != after.corrections:
-        row = [name, encode_description(before), msgspec.json.encode(after.corrections)]
+        row = [name, before.encode(), msgspec.json.encode(after.corrections)]
         with transaction(learned.folder) as database:
             database.execute("REPLACE INTO before_corrections VALUES (?, ?, ?)", row)
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from shopbot_scrapy.matching.shop_choice import Vocabulary
 from shopbot_scrapy.storage.database import transaction
+
+Vocabulary = dict[str, int]
+"""A shop's commonest words, each with the number of texts that had it."""
 
 
 def load_vocabularies(folder: Path) -> dict[str, Vocabulary]:

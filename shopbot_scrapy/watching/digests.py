@@ -7,19 +7,20 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from shopbot_scrapy.comparison.list_search import ListSearch
-from shopbot_scrapy.comparison.price_list import PriceList, PriceRow, price_list
-from shopbot_scrapy.crawling.spider import BaseSpider
+from shopbot_scrapy.crawling.fetcher import Fetcher
+from shopbot_scrapy.crawling.signals import Listener
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.storage.history import record_prices
+from shopbot_scrapy.lists.list_search import ListSearch
+from shopbot_scrapy.lists.price_list import PriceList, PriceRow, compare_prices
+from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.storage.lists import delete_list, load_list
+from shopbot_scrapy.storage.outbox import CLAIM_SECONDS
+from shopbot_scrapy.storage.store import Store
+from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Seen, Verdict
+from shopbot_scrapy.storage.watches import Watch, add_watch, claim_watch, load_watches, remove_watch, settle_check
 from shopbot_scrapy.text import counted, money, one_line
 from shopbot_scrapy.watching.notifying import check_address
-from shopbot_scrapy.watching.outbox import CLAIM_SECONDS
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Memory, Rule, Seen, Verdict
-from shopbot_scrapy.watching.store import Watch, add_watch, claim_watch, load_watches, remove_watch, settle_check
 
 MOST_LINES = 40
 """In each part of a digest."""
@@ -45,15 +46,13 @@ def remove_list(folder: Path, name: str) -> None:
     delete_list(folder, name)
 
 
-async def check_list(spider: BaseSpider, watches: list[Watch], started: float) -> None:
+async def check_list(watches: list[Watch], started: float, fetcher: Fetcher, store: Store, pipeline: Pipeline) -> None:
     """For watches of one list, which have been claimed."""
-    folder = spider.learned.folder
+    folder = store.folder
     claims = asyncio.create_task(_keep_claiming(folder, watches))
     try:
         saved = await asyncio.to_thread(load_list, folder, watches[0].plan.search["list"])
-        await (search := ListSearch(spider, saved.products, saved.options)).run()
-        table = price_list(search)
-        await asyncio.to_thread(record_prices, folder, [offer for row in table.rows for offer in row.offers], started)
+        table = await compare_prices(ListSearch(saved.products, saved.options, fetcher, store, Listener()), pipeline)
         status = f"{sum(report.answered for report in table.shops)} of {counted(len(table.shops), 'shop')} answered"
     except ShopbotError as error:
         table, status = PriceList(None, [], [], []), one_line(str(error))

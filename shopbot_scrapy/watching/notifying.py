@@ -14,7 +14,7 @@ from pathlib import Path
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMode
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.watching.outbox import claim_alert, due_alerts, settle_alert
+from shopbot_scrapy.storage.outbox import claim_alert, due_alerts, settle_alert
 
 TITLE = "ShopBot"
 ADDRESSES_AT_ONCE = 64
@@ -22,24 +22,26 @@ _ROOM_FOR_THE_TITLE = 32
 _NTFY_BYTES = 4096
 """A longer message becomes an attachment, or is refused. So does one that JSON's escapes make twice as long."""
 
-# Their messages quote the address, which holds the secret.
-for _library in ("apprise", "urllib3"):
-    logging.getLogger(_library).propagate = False
-
 
 def check_address(address: str) -> None:
-    if address and len(Apprise(address)) != 1:
+    if address and len(_apprise(address)) != 1:
         raise WrongCallError("give one notification address that Apprise knows, such as ntfy://TOPIC")
 
 
 def send(address: str, body: str) -> bool:
     """Whether the service took it. A person who has set Apprise's `overflow` gets what that does to a long one."""
-    # With no deadline Apprise sends in this thread. Its own few are shared, and slow addresses would take them all.
-    apprise = Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0))
+    apprise = _apprise(address)
     for service in apprise:
         if service.overflow_mode == OverflowMode.UPSTREAM:
             body = shortened(body, partial(_fits, service))
     return bool(apprise.notify(body, title=TITLE, body_format=NotifyFormat.TEXT))
+
+
+def _apprise(address: str) -> Apprise:
+    for library in ("apprise", "urllib3"):  # their messages quote the address, which holds the secret
+        logging.getLogger(library).propagate = False
+    # With no deadline Apprise sends in this thread. Its own few are shared, and slow addresses would take them all.
+    return Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0))
 
 
 def shortened(body: str, fits: Callable[[str], bool]) -> str:

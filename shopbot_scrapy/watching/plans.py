@@ -1,41 +1,14 @@
-"""What a watch looks at, when it fires, and how often it is checked."""
+"""Reads a watch's plan as a person typed it."""
 
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 
 import msgspec
 from babel.numbers import is_currency
-from msgspec import Struct
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.site import web_address
-from shopbot_scrapy.shopping.addresses import is_address
-from shopbot_scrapy.watching.rules import Rule
-
-DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
-
-
-class Plan(Struct, frozen=True):
-    search: dict[str, str]
-    """The shop spider's arguments, or only `q`, with a product page's address, or only a saved `list`."""
-    rule: Rule
-    minutes: int = DEFAULT_MINUTES
-
-    def __post_init__(self) -> None:
-        if not MIN_MINUTES <= self.minutes <= MAX_MINUTES:
-            raise ValueError(f"checks must be from {MIN_MINUTES} minutes to a year apart")
-        if (self.rule.kind == "digest") != ("list" in self.search):
-            raise ValueError("a digest is the rule of a saved list, and of nothing else")
-        if self.rule.kind == "below" and not (self.rule.currency or self.page):
-            raise ValueError("name the price's currency, such as EUR")
-
-    @property
-    def words(self) -> str:
-        return self.search.get("q") or " ".join(self.search.values())
-
-    @property
-    def page(self) -> str | None:
-        return self.search["q"] if is_address(self.search.get("q", "")) else None
+from shopbot_scrapy.storage.watch_records import Plan, Rule
+from shopbot_scrapy.ways.site import is_address, web_address
 
 
 def plan_from(search: Mapping[str, str], rule: Mapping[str, str], minutes: int) -> Plan:

@@ -2,68 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
-from typing import Literal, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-from shopbot_scrapy.items import Availability, Offer, ShopReport
-from shopbot_scrapy.matching.listings import former_keys
-from shopbot_scrapy.matching.rates import BUNDLED_RATES, Rates
-from shopbot_scrapy.matching.totals import total_in
+from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
+from shopbot_scrapy.money.totals import total_in
+from shopbot_scrapy.storage.listing_keys import former_keys
+from shopbot_scrapy.storage.watch_records import Memory, Rule, Seen, Verdict
 from shopbot_scrapy.text import one_line
-
-Kind = Literal["below", "drop", "rise", "back_in_stock", "new", "digest"]
-
-
-class Rule(Struct, frozen=True, forbid_unknown_fields=True):
-    kind: Kind
-    amount: Decimal = Decimal(0)
-    """A price for `below`; a percentage for `drop` and `rise`."""
-    currency: str = ""
-    """Of `below`. For one product page it may be empty, and is then the page's own."""
-
-    def __post_init__(self) -> None:
-        if self.kind in ("below", "drop", "rise") and not (self.amount.is_finite() and self.amount > 0):
-            raise ValueError("the amount must be a number above 0")
-        if self.kind == "drop" and self.amount >= 100:
-            raise ValueError("a price cannot drop by 100% or more")
-
-    def __str__(self) -> str:
-        return {
-            "below": f"below {self.amount} {self.currency}".strip(),
-            "drop": f"a drop of {self.amount}%",
-            "rise": f"a rise of {self.amount}%",
-            "back_in_stock": "back in stock",
-            "new": "a new result",
-            "digest": "who moved and who undercuts",
-        }[self.kind]
-
-
-class Seen(Struct, frozen=True, omit_defaults=True):
-    price: Decimal | None = None
-    """What the next price is compared with, in the shop's own currency."""
-    currency: str | None = None
-    availability: Availability = "unknown"
-    sold_out_on_page: bool = False
-    """Its product page took part in saying so, and only that page can say otherwise."""
-
-
-class Memory(Struct, frozen=True, omit_defaults=True):
-    listings: dict[str, Seen] = {}
-    shops: frozenset[str] = frozenset()
-    """Those that have once answered in full, so that any result not seen before is new."""
-    depths: dict[str, int] = {}
-    """For the other shops, how far down their lists have been read."""
-    shops_with_former_keys: frozenset[str] = frozenset()
-    """Those not heard from since the upgrade from keys that a new title or link would change."""
-
-
-class Verdict(NamedTuple):
-    memory: Memory
-    news: list[str]
-    """A line for each offer, in the order that they were given."""
 
 
 def review(

@@ -11,15 +11,18 @@ from typing import cast
 
 from scrapy.crawler import AsyncCrawlerRunner
 
+from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.crawling.shared_pace import share_pace
-from shopbot_scrapy.crawling.spider import for_each
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.shopping.addresses import is_address
 from shopbot_scrapy.storage.rates import own_currency
+from shopbot_scrapy.storage.store import Store
+from shopbot_scrapy.storage.watch_records import Plan
+from shopbot_scrapy.storage.watches import add_watch, change_watch, load_address, load_watch
+from shopbot_scrapy.watching.checks import LANES, due_in_lane, inquiry_for
 from shopbot_scrapy.watching.notifying import Sender, check_address, send
-from shopbot_scrapy.watching.plans import Plan, plan_from
-from shopbot_scrapy.watching.spider import LANES, WatchSpider, due_in_lane, watches_checked
-from shopbot_scrapy.watching.store import add_watch, change_watch, load_address, load_watch
+from shopbot_scrapy.watching.plans import plan_from
+from shopbot_scrapy.watching.spider import WatchSpider, watches_checked
+from shopbot_scrapy.ways.site import is_address
 
 TICK_SECONDS = 5
 
@@ -110,7 +113,7 @@ class Watcher:
 
     def _check_search(self, plan: Plan) -> None:
         if not plan.page and plan.rule.kind != "digest":
-            WatchSpider.from_crawler(self._runner.create_crawler(WatchSpider)).search_for(plan)
+            inquiry_for(plan, Store(self._folder))
 
 
 async def _keep_doing(work: Callable[[], Awaitable[None]], wanted: asyncio.Event | None = None) -> None:

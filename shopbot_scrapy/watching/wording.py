@@ -2,8 +2,8 @@
 
 import time
 
+from shopbot_scrapy.storage.watches import BestOffer, Watch
 from shopbot_scrapy.text import money
-from shopbot_scrapy.watching.store import BestOffer, Watch
 
 
 def moment(seconds: float) -> str:

@@ -7,15 +7,16 @@ import msgspec
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from shopbot_scrapy import __version__
-from shopbot_scrapy.comparison.pasted import Saving
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
-from shopbot_scrapy.shopping.explanation import explain_shop, health_of
-from shopbot_scrapy.storage.descriptions import LearnedShops, SampleOffer
+from shopbot_scrapy.search.saving import Saving
+from shopbot_scrapy.shops.explanation import explain_shop
+from shopbot_scrapy.storage.descriptions import SampleOffer
 from shopbot_scrapy.storage.history import PricePoint, load_history
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.storage.undo import before_correction, undo_correction
-from shopbot_scrapy.watching.store import load_watches
+from shopbot_scrapy.storage.watches import load_watches
 from shopbot_scrapy.web.service import Service
 
 router = APIRouter(prefix="/api")
@@ -56,7 +57,7 @@ def describe_shops(learned: LearnedShops) -> list[Shop]:
     statistics, shops = load_statistics(learned.folder), []
     for name in learned.names():
         try:
-            known, health = learned.load(name), health_of(statistics.get(name, ShopStatistics(name)))
+            known, health = learned.load(name), statistics.get(name, ShopStatistics(name)).health
             facts, can_undo = explain_shop(learned, name, known), bool(before_correction(learned, name, known))
             shops.append(Shop(name, health, facts, known.samples, known.domain, can_undo))
         except StorageError as error:
@@ -86,11 +87,10 @@ async def offers(service: Service, request: Request) -> Response:
     """Ask the shops. The best offer comes first."""
     job = await service.start("shop", request.query_params)
     await asyncio.shield(job.task)
-    found = job.spider.offers
-    listings = await job.listings()
-    ranked = [msgspec.to_builtins(offer) | {"listing": listings.get(id(offer))} for offer in found]
-    pasted = {"pasted": job.spider.saving} if job.spider.saving else {}
-    return as_json({"offers": ranked, "shops": list(job.spider.reports.values()), **pasted})
+    answer, listings = job.spider.answer, await job.listings()
+    ranked = [msgspec.to_builtins(offer) | {"listing": listings.get(id(offer))} for offer in answer.offers]
+    pasted = {"pasted": answer.saving} if answer.saving else {}
+    return as_json({"offers": ranked, "shops": list(answer.reports.values()), **pasted})
 
 
 @router.get("/shops", responses=answers(list[Shop]))

@@ -10,7 +10,7 @@ from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
 from shopbot_scrapy.matching.criteria import MatchMode
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
 
 MAX_LENGTH = 1000
 

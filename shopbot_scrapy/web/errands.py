@@ -51,7 +51,7 @@ async def download(service: Service, key: str, kind: Literal["json", "csv"], set
     exporter_type, encoding = (CsvExporter, EXCEL_ENCODING) if kind == "csv" else (JsonExporter, "utf-8")
     exporter = exporter_type.from_crawler(job.crawler, file, encoding=encoding)
     exporter.start_exporting()
-    for offer in getattr(job.spider, "offers", ()):
+    for offer in job.spider.answer.offers if job.spider.name == "shop" else ():
         if set_aside or not offer.set_aside:
             exporter.export_item(offer)
     exporter.finish_exporting()

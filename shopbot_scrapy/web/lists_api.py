@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
 
-from shopbot_scrapy.comparison.basket import Basket
-from shopbot_scrapy.comparison.decisions import Verdict, decide
-from shopbot_scrapy.comparison.price_list import PriceList, PriceRow
-from shopbot_scrapy.comparison.price_sheet import WRITERS
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.reading.product_list import MAX_MEGABYTES, read_product_list
-from shopbot_scrapy.shop_settings import set_shop
+from shopbot_scrapy.lists.basket import Basket
+from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_list
+from shopbot_scrapy.lists.price_list import PriceList, PriceRow
+from shopbot_scrapy.lists.price_sheet import WRITERS
+from shopbot_scrapy.search.decisions import Verdict, decide
+from shopbot_scrapy.shops.settings import set_shop
 from shopbot_scrapy.storage.lists import Decision, SavedList, load_decisions, load_list, load_lists, save_list
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.watching.digests import remove_list, schedule_list
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
 from shopbot_scrapy.web.api import answers, as_json
 from shopbot_scrapy.web.service import CrawlJob, CrawlService, Service
 

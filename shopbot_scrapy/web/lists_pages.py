@@ -44,7 +44,7 @@ async def start_planning(job: Annotated[CrawlJob, Depends(start_basket)]) -> str
 
 @router.get("/errands/{key}/prices.{kind}")
 async def download(service: Service, key: str, kind: Format) -> Response:
-    spider = service.job(key).spider
-    if spider.name != "compare":
-        raise WrongCallError("that was no comparison of a list")
-    return price_file(spider.result, kind)
+    job = service.job(key)
+    if job.spider.name != "compare" or not job.task.done():
+        raise WrongCallError("that is no finished comparison of a list")
+    return price_file(job.spider.result, kind)

@@ -11,20 +11,20 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
-from shopbot_scrapy.comparison import remarks
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
-from shopbot_scrapy.matching.listings import listing_of
-from shopbot_scrapy.matching.totals import shipping_due
-from shopbot_scrapy.reading.wrapper import SELECTOR_FIELDS
-from shopbot_scrapy.shopping.addresses import is_address
-from shopbot_scrapy.shopping.selection import ShopSelection
+from shopbot_scrapy.money.totals import shipping_due
+from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
+from shopbot_scrapy.search.answer import doubts_about
+from shopbot_scrapy.search.selection import ShopSelection
 from shopbot_scrapy.storage.history import load_history
+from shopbot_scrapy.storage.listing_keys import listing_of
+from shopbot_scrapy.storage.outbox import count_unread, load_alerts, mark_read
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
+from shopbot_scrapy.storage.watches import load_watch, load_watches
 from shopbot_scrapy.text import counted, spreadsheet_cell
 from shopbot_scrapy.watching import wording
-from shopbot_scrapy.watching.outbox import count_unread, load_alerts, mark_read
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
-from shopbot_scrapy.watching.store import load_watch, load_watches
+from shopbot_scrapy.ways.site import is_address
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
 from shopbot_scrapy.web.arguments import check_domain, known_domains, search_arguments
@@ -41,7 +41,7 @@ router = APIRouter(include_in_schema=False)
 templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 templates.globals.update(
     views=views,
-    remarks=remarks,
+    doubts_about=doubts_about,
     wording=wording,
     labels=LABELS,
     default_minutes=DEFAULT_MINUTES,

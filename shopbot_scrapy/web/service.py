@@ -9,11 +9,11 @@ from fastapi import Depends, Request
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
-from shopbot_scrapy.crawling.spider import checks_started, offer_checked, shop_finished, shop_progressed
+from shopbot_scrapy.crawling.signals import checks_started, offer_checked, shop_finished, shop_progressed
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.storage.history import listings_of
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.watching.watcher import Watcher
 from shopbot_scrapy.web.arguments import check_arguments
 
@@ -56,14 +56,14 @@ class CrawlJob:
 
     async def stop(self) -> None:
         if self.spider.name == "shop" and not self.task.done():
-            self.unanswered = [shop for shop, report in self.spider.reports.items() if report.outcome is None]
+            self.unanswered = [shop for shop, report in self.spider.answer.reports.items() if report.outcome is None]
         await self.crawler.stop_async()
 
     async def listings(self) -> dict[int, str]:
         """From the `id` of each offer of a finished search to its key in the history."""
-        offers = self.spider.offers
-        with self.spider.bookkeeping("the price history"):
-            keys = await asyncio.to_thread(listings_of, self.spider.learned.folder, offers)
+        offers = self.spider.answer.offers
+        with self.spider.store.bookkeeping("the price history"):
+            keys = await asyncio.to_thread(listings_of, self.spider.store.folder, offers)
             return dict(zip(map(id, offers), keys, strict=True))
         return {}
 

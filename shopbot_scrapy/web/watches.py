@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from shopbot_scrapy.watching.outbox import Alert, load_alerts
-from shopbot_scrapy.watching.plans import DEFAULT_MINUTES
-from shopbot_scrapy.watching.rules import Kind
-from shopbot_scrapy.watching.store import Watch, load_watch, load_watches, remove_watch
+from shopbot_scrapy.storage.outbox import Alert, load_alerts
+from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES, Kind
+from shopbot_scrapy.storage.watches import Watch, load_watch, load_watches, remove_watch
 from shopbot_scrapy.web.api import answers, as_json
 from shopbot_scrapy.web.arguments import SearchArguments, check_arguments
 from shopbot_scrapy.web.service import Service

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from shopbot_scrapy.shopping.results import STORED_NOTE
+from shopbot_scrapy.search.results import STORED_NOTE
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.hosts import load_hosts
 from shopbot_scrapy.storage.statistics import load_statistics
@@ -199,7 +199,7 @@ def test_an_installed_shopbot_deploys_itself_and_gets_repairs_and_pauses_back(
     shutil.copytree(ROOT / "shopbot_scrapy", installed)
     for package in ("spiders", "pipelines"):
         shutil.copytree(ROOT / package, installed / package)
-    module = installed / "comparison" / "shop_searcher.py"
+    module = installed / "search" / "repairing.py"
     module.write_text(module.read_text().replace("was learned again", "was learned by the caller's code"))
     monkeypatch.setattr("tests.support.ROOT", installed.parent)
     shop, busy = market.shops[:2]

@@ -8,10 +8,10 @@ import pytest
 
 from shopbot_scrapy.crawling.access import AccessSettings
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.site import Site
 from shopbot_scrapy.storage.access import Access, load_access, save_access
 from shopbot_scrapy.storage.database import FILE_NAME
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.site import Site
 from tests.learning.test_browser_shops import InPageShop
 from tests.plumbing import describe, description_of, paths, refusing
 from tests.support import Answer, Shop, expected

@@ -3,8 +3,8 @@
 import json
 from urllib.parse import unquote
 
-from shopbot_scrapy.searching.browser_search import BrowserSearch
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.browser_search import BrowserSearch
 from tests.learning.test_browser_shops import NO_BROWSER, HangingShop, InPageShop, ScriptedShop
 from tests.plumbing import description_of
 from tests.support import expected
@@ -12,13 +12,12 @@ from tests.support import expected
 THREADED = ("-s", "_PLAYWRIGHT_THREADED_LOOP=1", "-s", "SHOPBOT_BROWSER_SECONDS=90")
 TWO_SEARCHES = """
 import json
-from shopbot_scrapy.commands.running import crawl, run_to_end
-from shopbot_scrapy.commands.terminal import crawler_process
+from shopbot_scrapy.commands.running import crawl, crawler_process, run_to_end
 
 async def search_twice():
     for words in ("kettle", "toaster"):
         spider = await crawl(process, "shop", {"q": words, "check": "0", "deadline": "90"}, {})
-        print(json.dumps(sorted((offer.title, str(offer.price)) for offer in spider.offers)))
+        print(json.dumps(sorted((offer.title, str(offer.price)) for offer in spider.answer.offers)))
 
 process = crawler_process(["_PLAYWRIGHT_THREADED_LOOP=1", "SHOPBOT_BROWSER_SECONDS=90"], verbose=False)
 run_to_end(process, search_twice())
@@ -54,7 +53,7 @@ def test_one_process_draws_pages_in_one_search_after_another(bot, serve):
     describe_drawn(bot, serve(InPageShop()))
     (bot.folder / "twice.py").write_text(TWO_SEARCHES)
     bot.environment["PYTHONPATH"] = str(bot.folder)
-    done = bot.run("twice")
+    done = bot.spawn("twice")
     found = [list(map(tuple, json.loads(line))) for line in done.stdout.splitlines()]
     assert (found, done.stderr) == ([expected("kettle"), expected("toaster")], "")
 

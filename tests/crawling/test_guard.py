@@ -10,7 +10,7 @@ from twisted.internet.error import DNSLookupError
 from shopbot_scrapy.crawling.guard import AddressGuardMiddleware
 from shopbot_scrapy.crawling.visit import VISIT, Visit
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.ways.site import Site
 
 ADDRESSES = {
     "shop.example": "93.184.216.34",
@@ -29,7 +29,11 @@ async def resolve(host):
 
 
 def verdict(host, home="shop.example", network=None, **meta):
-    visit = Visit(crawler=SimpleNamespace(spider=None), site=Site(f"http://{home}/"), network=network)
+    visit = Visit(
+        fetcher=SimpleNamespace(access=SimpleNamespace(for_request=lambda *_: None)),
+        site=Site(f"http://{home}/"),
+        network=network,
+    )
     try:
         asyncio.run(
             AddressGuardMiddleware(resolve).process_request(Request(f"http://{host}/", meta={VISIT: visit, **meta}))

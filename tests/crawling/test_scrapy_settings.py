@@ -7,10 +7,10 @@ from typing import get_args
 
 import pytest
 
-from shopbot_scrapy.commands.terminal import project_settings
+from shopbot_scrapy.commands.running import project_settings
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.ways import AnyWay
-from shopbot_scrapy.storage.descriptions import LearnedShops
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.ways.registry import AnyWay
 from tests.every_way import PATIENTLY, WAYS, by_shop, shops_for
 from tests.plumbing import describe, paths
 from tests.support import Answer, Shop, expected
@@ -80,7 +80,7 @@ def test_autothrottle_and_feed_options_serve_every_way(bot):
 )
 def test_a_setting_that_cannot_work_is_refused_by_name(change):
     with pytest.raises(WrongCallError, match=f"the setting {change.partition('=')[0]} "):
-        project_settings([change])
+        project_settings(dict([change.split("=")]))
 
 
 def test_scrapy_crawl_refuses_it_before_a_reactor_starts(bot):

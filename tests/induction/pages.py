@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scrapy.http import HtmlResponse
 
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 KINDS = ["Enamel", "Steel", "Copper", "Glass", "Travel", "Cast iron", "Bamboo", "Ceramic", "Folding", "Vintage"]
 CARD = "<li class=product><img src=/i/{id}.jpg><h3><a href={url}>{title}</a></h3><p class=price>{price}</p></li>"

@@ -11,7 +11,7 @@ from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.correction import correct, keep_field
 from shopbot_scrapy.induction.explanation import explain_induction
 from shopbot_scrapy.induction.learner import induce
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 from tests.induction.pages import CARD, MENU, assert_reads, cards, page, products, read, results
 
 

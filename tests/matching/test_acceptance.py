@@ -1,9 +1,8 @@
 import pytest
 
 from shopbot_scrapy.domains.loader import load_domain
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Offer, Product
 from shopbot_scrapy.matching.acceptance import assess
-from shopbot_scrapy.reading.product_list import Product
 
 SSD = Product(name="Novrik S3 Portable SSD 2TB", mpn="NO-S32", gtin="0012345678905")
 

@@ -8,7 +8,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
-from shopbot_scrapy.matching.rates import Rates, RateTable
+from shopbot_scrapy.money.rates import Rates, RateTable
 
 RATES = Rates(lambda: RateTable(datetime.date(2026, 1, 2), {"EUR": Decimal(1), "USD": Decimal(2)}))
 

@@ -10,8 +10,8 @@ from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.ranking import rank
-from shopbot_scrapy.matching.rates import Rates, RateTable
 from shopbot_scrapy.matching.relevance import judge_list
+from shopbot_scrapy.money.rates import Rates, RateTable
 
 RATES = Rates(lambda: RateTable(datetime.date(2026, 1, 2), {"EUR": Decimal(1), "USD": Decimal(2)}))
 

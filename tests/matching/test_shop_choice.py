@@ -1,4 +1,4 @@
-from shopbot_scrapy.matching.shop_choice import VOCABULARY_SIZE, choose_shops, vocabulary_of
+from shopbot_scrapy.shops.choice import VOCABULARY_SIZE, choose_shops, vocabulary_of
 
 SHOPS = {f"garden{n}": vocabulary_of(["Spade", "Rake"]) for n in range(77)} | {
     "kitchen": vocabulary_of(["Steel Kettles", "Toaster"]),

@@ -90,11 +90,11 @@ def test_each_price_specification_goes_to_its_own_field(read):
 
 def test_microdata_in_a_card():
     facts = (
-        "<meta itemprop=gtin8 content=40063813><p itemprop=offers itemscope><link itemprop=availability href=SoldOut>"
+        "<meta itemprop=gtin8 content=96385074><p itemprop=offers itemscope><link itemprop=availability href=SoldOut>"
     )
     card = f"<li itemscope itemtype=https://schema.org/Product><a href=/mug itemprop=name>Mug</a><b>$6</b>{facts}"
     (offer,) = WRAPPER.extract(page(card))
-    assert (offer.gtin, offer.availability) == ("40063813", "out_of_stock")
+    assert (offer.gtin, offer.availability) == ("96385074", "out_of_stock")
 
 
 def test_markup_goes_to_no_card_but_its_own():

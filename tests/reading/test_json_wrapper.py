@@ -6,7 +6,7 @@ import pytest
 from scrapy.http import Response, TextResponse
 
 from shopbot_scrapy.errors import UnreadablePageError
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
 
 API = "https://api.test/v1/search"
 PLAIN = JsonWrapper(records="hits", title="name", price="price")

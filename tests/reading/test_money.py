@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy import Wrapper
-from shopbot_scrapy.reading.money import currency_of, find_amounts, learn_decimal_mark, page_currency, parse_number
+from shopbot_scrapy.reading.terms.money import (
+    currency_of,
+    find_amounts,
+    learn_decimal_mark,
+    page_currency,
+    parse_number,
+)
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 

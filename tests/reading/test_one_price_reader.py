@@ -5,7 +5,7 @@ import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
 from shopbot_scrapy import Wrapper, read_product
-from shopbot_scrapy.reading.json_wrapper import JsonWrapper
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
 
 
 def in_a_list(shown):

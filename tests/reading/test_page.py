@@ -2,8 +2,8 @@ import pytest
 from scrapy.http import HtmlResponse, JsonResponse, Response
 
 from shopbot_scrapy.errors import UnreadablePageError
-from shopbot_scrapy.reading.page import MAX_PAGE_MEGABYTES, absolute_url, base_url_of, text_of, tree_of
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.pages.page import MAX_PAGE_MEGABYTES, absolute_url, base_url_of, text_of, tree_of
+from shopbot_scrapy.reading.terms.stock import stock_from_text
 
 URL = "http://shop.test/a/b?q=1"
 

@@ -1,7 +1,7 @@
 import pytest
 from scrapy.http import HtmlResponse
 
-from shopbot_scrapy.reading.pagination import find_next_page
+from shopbot_scrapy.reading.results.pagination import find_next_page
 
 SHOP = "http://shop.test"
 

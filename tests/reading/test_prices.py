@@ -7,7 +7,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy import Wrapper, induce, read_product
-from shopbot_scrapy.reading.prices import price_in_text
+from shopbot_scrapy.reading.terms.prices import price_in_text
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 NAMES = ("Birch", "Cedar", "Maple", "Rowan")

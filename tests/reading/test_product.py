@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from scrapy.http import HtmlResponse
 
-from shopbot_scrapy.reading.product import is_product_page, read_product
+from shopbot_scrapy.reading.products.product import is_product_page, read_product
 
 BUY = "<button>Add to cart</button>"
 FRAME = "<header><h1><a href=/>Kiln</a></h1>Cart: <b class=price>$3.00</b></header><p>Free delivery over $50</p>"
@@ -189,7 +189,7 @@ def test_a_page_whose_price_is_missing_takes_no_other_amount(elsewhere):
 
 
 def test_the_markup_of_a_recommendation_is_not_the_products():
-    offer = read(f"<p class=price>$6</p>{BUY}", head=markup({"price": 4}, name="Jug", url="/p/jug", gtin="40063813"))
+    offer = read(f"<p class=price>$6</p>{BUY}", head=markup({"price": 4}, name="Jug", url="/p/jug", gtin="96385074"))
     assert (offer.title, offer.price, offer.gtin, offer.notes) == ("Blue mug", 6, None, [])
 
 

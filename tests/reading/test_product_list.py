@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.reading.product_list import MAX_PRODUCTS, read_product_list
+from shopbot_scrapy.lists.files.product_list import MAX_PRODUCTS, read_product_list
 from tests.workbooks import workbook
 
 KETTLE, MUG = ("Alder kettle, steel", "0012345678905", Decimal("1249.90")), ("Zoë's mug", None, Decimal("4.5"))

@@ -4,7 +4,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy import read_product
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 
 def test_a_sold_out_card_overrules_its_markup_and_the_conflict_is_noted():

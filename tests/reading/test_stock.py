@@ -4,7 +4,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy import Wrapper
-from shopbot_scrapy.reading.stock import stock_from_text
+from shopbot_scrapy.reading.terms.stock import stock_from_text
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 

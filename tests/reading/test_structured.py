@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 from parsel import Selector
 
-from shopbot_scrapy.reading.structured import json_ld
-from shopbot_scrapy.reading.structured_products import declared_products, open_graph_product
+from shopbot_scrapy.reading.markup.nodes import json_ld
+from shopbot_scrapy.reading.markup.products import declared_products, open_graph_product
 
 MUG = {"@type": "Product", "name": "Mug", "offers": {"@type": "Offer", "price": "6.00", "priceCurrency": "eur"}}
 

@@ -1,8 +1,8 @@
 import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.reading.fragments import find_more_address
-from shopbot_scrapy.reading.totals import stated_total
+from shopbot_scrapy.reading.pages.fragments import find_more_address
+from shopbot_scrapy.reading.results.totals import stated_total
 
 ADDRESS = "https://shop.test/find?q=lantern"
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.errors import UnreadablePageError
-from shopbot_scrapy.reading.wrapper import Wrapper
+from shopbot_scrapy.reading.results.wrapper import Wrapper
 
 RULES = {"kind": "html", "records": "//li", "title": ["./a"], "url": ["./a/@href"], "price": ["."]}
 

@@ -3,7 +3,7 @@ from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.scouting.findings import Finding, home_of, kind_of, shops_among
 from shopbot_scrapy.scouting.page import MAX_LINKS, MAX_WORDS, read_page, words_in
-from shopbot_scrapy.searching.site import Site
+from shopbot_scrapy.ways.site import Site
 
 CART = "<a href='/cart'>Cart</a>"
 OFFER = '<script type="application/ld+json">{"@type": "Product", "name": "K", "offers": {"price": "9"}}</script>'

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
 from shopbot_scrapy.errors import ShopbotError, StorageError
-from shopbot_scrapy.searching.request_way import RequestWay
-from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.searching.way import Question
-from shopbot_scrapy.storage.descriptions import MAX_FILE_BYTES, LearnedShops
+from shopbot_scrapy.storage.learned import MAX_FILE_BYTES, LearnedShops
+from shopbot_scrapy.ways.request_way import RequestWay
+from shopbot_scrapy.ways.site import Site
+from shopbot_scrapy.ways.way import Question
 from tests.support import ROOT
 
 SAMPLES = [path.read_bytes() for path in sorted((ROOT / "tests" / "formats").glob("*.json"))]

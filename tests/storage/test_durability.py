@@ -8,8 +8,8 @@ import pytest
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import ShopReport
 from shopbot_scrapy.storage.database import FILE_NAME, migrations, transaction
-from shopbot_scrapy.storage.descriptions import LearnedShops
 from shopbot_scrapy.storage.hosts import Host, load_hosts, save_hosts
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import load_statistics, record_searches
 from tests.plumbing import description_of
 from tests.support import ROOT

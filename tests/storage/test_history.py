@@ -5,11 +5,12 @@ from decimal import Decimal
 import pytest
 
 from shopbot_scrapy.items import Offer, ShopReport
-from shopbot_scrapy.matching.listings import listing_of
 from shopbot_scrapy.storage.database import FILE_NAME
 from shopbot_scrapy.storage.history import listings_of, load_history, record_prices
-from shopbot_scrapy.watching.rules import Rule, review
-from shopbot_scrapy.watching.store import load_memories, load_watches
+from shopbot_scrapy.storage.listing_keys import listing_of
+from shopbot_scrapy.storage.watch_records import Rule
+from shopbot_scrapy.storage.watches import load_memories, load_watches
+from shopbot_scrapy.watching.rules import review
 from tests.support import ROOT
 
 SHOP, SEARCH = "shop.example", "https://shop.example/search?q=kettle"

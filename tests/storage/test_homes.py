@@ -1,8 +1,8 @@
 import pytest
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.searching.site import Site
-from shopbot_scrapy.storage.homes import MAX_MEGABYTES, read_homes
+from shopbot_scrapy.lists.files.homes import MAX_MEGABYTES, read_homes
+from shopbot_scrapy.ways.site import Site
 from tests.workbooks import workbook
 
 

@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
-from shopbot_scrapy.searching.links import is_safe_link
 from shopbot_scrapy.vocabulary import FOLDER, LANGUAGES, Phrases, markup_pattern, words
+from shopbot_scrapy.ways.links import is_safe_link
 
 
 def lists_in(name):

@@ -5,10 +5,9 @@ import subprocess
 import sys
 
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.watching.outbox import CLAIM_SECONDS
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Memory, Rule, Verdict
-from shopbot_scrapy.watching.store import add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.storage.outbox import CLAIM_SECONDS
+from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Verdict
+from shopbot_scrapy.storage.watches import add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT
 
 PRELUDE = """
@@ -18,7 +17,7 @@ from pathlib import Path
 from shopbot_scrapy.watching.rules import Memory, Verdict
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage import history
-from shopbot_scrapy.watching import store as watches
+from shopbot_scrapy.storage import watches
 
 folder, fatal_text, connect = Path(sys.argv[1]), sys.argv[2], sqlite3.connect
 

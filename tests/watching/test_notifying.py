@@ -13,10 +13,9 @@ import pytest
 from aiosmtpd.controller import Controller
 from apprise.plugins.telegram import NotifyTelegram
 
+from shopbot_scrapy.storage.watch_records import Plan, Rule, Verdict
+from shopbot_scrapy.storage.watches import add_watch, load_watch, settle_check
 from shopbot_scrapy.watching.notifying import Sender, send, shortened
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Rule, Verdict
-from shopbot_scrapy.watching.store import add_watch, load_watch, settle_check
 from tests.support import Answer
 from tests.web.support import PATIENCE, Receiver
 

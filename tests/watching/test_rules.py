@@ -4,8 +4,9 @@ from decimal import Decimal
 import pytest
 
 from shopbot_scrapy.items import Offer, ShopReport
-from shopbot_scrapy.matching.rates import Rates, RateTable
-from shopbot_scrapy.watching.rules import Memory, Rule, review
+from shopbot_scrapy.money.rates import Rates, RateTable
+from shopbot_scrapy.storage.watch_records import Memory, Rule
+from shopbot_scrapy.watching.rules import review
 
 
 def offer(price=20, **facts):

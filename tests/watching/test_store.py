@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
+from shopbot_scrapy.storage import outbox
+from shopbot_scrapy.storage import watches as store
 from shopbot_scrapy.storage.database import transaction
-from shopbot_scrapy.watching import outbox, store
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Memory, Rule, Seen, Verdict
+from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Seen, Verdict
 
 PLAN, ADDRESS, YEAR = Plan({"q": "kettle"}, Rule("new")), "json://127.0.0.1/", 365 * 86400
 

@@ -8,9 +8,8 @@ from decimal import Decimal
 
 import pytest
 
-from shopbot_scrapy.watching.plans import Plan
-from shopbot_scrapy.watching.rules import Rule, Verdict
-from shopbot_scrapy.watching.store import add_watch, claim_watch, load_watches, settle_check
+from shopbot_scrapy.storage.watch_records import Plan, Rule, Verdict
+from shopbot_scrapy.storage.watches import add_watch, claim_watch, load_watches, settle_check
 from tests.support import ROOT, Answer, Shop
 from tests.web.support import PATIENCE, Receiver, SaleShop, SlowShop, running_server
 

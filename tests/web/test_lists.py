@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.comparison.rivals import Rival
+from tests.lists.rivals import Rival
 from tests.support import ROOT
 from tests.web.support import PATIENCE, SlowShop
 from tests.workbooks import workbook

@@ -9,11 +9,11 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 from w3lib.url import file_uri_to_path
 
-from shopbot_scrapy.commands.lines import correction_line, report_lines, say
-from shopbot_scrapy.commands.running import Listeners, exit_on_error, run_spider
+from shopbot_scrapy.commands.lines import Listeners, correction_line, report_lines, say
+from shopbot_scrapy.commands.running import exit_on_error, run_spider, tune_interpreter
 from shopbot_scrapy.crawling.loader import own_spiders
 from shopbot_scrapy.crawling.setting_checks import change_settings, refuse_unworkable
-from shopbot_scrapy.crawling.spider import offer_checked, shop_finished, warned
+from shopbot_scrapy.crawling.signals import offer_checked, shop_finished, warned
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.storage.files import is_writable
@@ -22,6 +22,7 @@ from shopbot_scrapy.storage.files import is_writable
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
         assert self.settings is not None
+        tune_interpreter()
         with exit_on_error():
             change_settings(self.settings, dict(pair.split("=", 1) for pair in opts.set if "=" in pair))
             try:

@@ -1,1 +1,0 @@
-"""Comparing across shops: the jobs that the terminal, the page and the API present."""

@@ -1,0 +1,1 @@
+"""Comparing amounts: exchange rates, and what an offer costs with delivery."""

@@ -1,0 +1,1 @@
+"""What a shop declares for machines: schema.org, Open Graph, sitemaps and product feeds."""

@@ -1,0 +1,66 @@
+"""Reads the files in which a shop lists itself: sitemaps, and product feeds in Google's RSS and Atom format."""
+
+from scrapy import Selector
+from scrapy.http import Response, TextResponse
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from scrapy.utils.sitemap import Sitemap
+
+from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.reading.pages.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.terms.money import currency_of
+from shopbot_scrapy.reading.terms.prices import price_in_text
+
+_STOCK: dict[str, Availability] = {
+    "in stock": "in_stock",
+    "out of stock": "out_of_stock",
+    "preorder": "preorder",
+    "backorder": "preorder",
+}
+
+
+def sitemap_in(response: Response) -> Sitemap | None:
+    body = gunzip(response.body, max_size=MAX_PAGE_MEGABYTES * 2**20) if gzip_magic_number(response) else response.body
+    opening = body[:2048]
+    return Sitemap(body) if b"<urlset" in opening or b"<sitemapindex" in opening else None
+
+
+def feed_links(home: TextResponse) -> list[str]:
+    hrefs = home.xpath("//link[@rel='alternate'][contains(@type, 'rss') or contains(@type, 'atom')]/@href").getall()
+    return [url for href in hrefs if (url := absolute_url(home.url, href))]
+
+
+def is_feed(response: TextResponse) -> bool:
+    opening = response.body[:2048]
+    return b"<rss" in opening or b"<feed" in opening
+
+
+def feed_offers(response: TextResponse) -> list[Offer]:
+    """The entries that have a price. A blog's feed has none."""
+    document = Selector(text=response.text, type="xml")
+    document.remove_namespaces()
+    return [offer for entry in document.xpath("//item | //entry") if (offer := _offer(entry, response.url))]
+
+
+def _offer(entry: Selector, base_url: str) -> Offer | None:
+    def field(path: str) -> str:
+        return squeeze(entry.xpath(f"string({path})").get(""))
+
+    regular = price_in_text(field("price"), ".")
+    sale = price_in_text(field("sale_price"), ".")
+    prices = sale or regular
+    if not prices or not field("title"):
+        return None
+    return Offer(
+        title=field("title"),
+        url=absolute_url(base_url, field("link") or field("link/@href")),
+        price=prices.current.value,
+        currency=currency_of(prices.current.amount.sign),
+        regular_price=regular.current.value if regular and sale else None,
+        availability=_STOCK.get(field("availability").lower().replace("_", " "), "unknown"),
+        gtin=read_gtin(field("gtin")),
+        mpn=field("mpn") or None,
+        brand=field("brand") or None,
+        image=absolute_url(base_url, field("image_link")),
+        text=f"{field('title')} {field('sale_price') or field('price')}",
+    )

@@ -1,0 +1,1 @@
+"""A page about one product, read with no wrapper."""

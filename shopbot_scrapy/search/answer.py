@@ -1,0 +1,65 @@
+"""What a search gives, with what a person must be told beside it, in the same words on every surface."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.search.inquiry import Inquiry
+from shopbot_scrapy.search.saving import Saving, saving_over
+from shopbot_scrapy.text import counted
+
+_MOST_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    inquiry: Inquiry
+    ranked: list[Offer]
+    """Best first, and then those that are set aside."""
+    reports: dict[str, ShopReport]
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        """Those to show."""
+        return [offer for offer in self.ranked if self.inquiry.criteria.keep_all or not offer.set_aside]
+
+    @property
+    def succeeded(self) -> bool:
+        return any(report.answered or report.partial for report in self.reports.values())
+
+    @property
+    def saving(self) -> Saving | None:
+        """If the search started from a product's page, how that compares with the first row."""
+        return saving_over(self.inquiry.pasted, self.ranked, self.inquiry.rates) if self.inquiry.pasted else None
+
+    @property
+    def caveats(self) -> list[str]:
+        """How the answer as a whole falls short, a sentence each."""
+        criteria, reports = self.inquiry.criteria, self.reports.values()
+        shown = [offer for offer in self.ranked if not offer.set_aside]
+        used = next((offer.total_currency for offer in shown if offer.total_currency), None)
+        sentences = []
+        if shown and all(offer.match == "near" for offer in shown):
+            sentences.append(f"No exact match for {criteria.words!r}. These are the nearest.")
+        if criteria.currency and used and criteria.currency != used:
+            sentences.append(f"There is no exchange rate for {criteria.currency}, so totals are compared in {used}.")
+        if partial := [report.shop for report in reports if report.partial]:
+            sentences.append(f"This answer is partial: results are missing from {_named(partial)}.")
+        if failed := [one.shop for one in reports if one.outcome not in (None, "skipped") and not one.answered]:
+            sentences.append(f"No answer came from {_named(failed)}.")
+        return sentences
+
+
+def doubts_about(offer: Offer) -> list[str]:
+    """Why the offer may not be the thing asked for, or not at that price."""
+    doubts = [
+        offer.set_aside and f"set aside: {offer.set_aside}",
+        offer.match == "near" and not offer.set_aside and f"near: {offer.match_reason}",
+        offer.unsure and not offer.checked and "unsure: this shop may be misread",
+        offer.suspect,
+    ]
+    return [doubt for doubt in doubts if doubt]
+
+
+def _named(shops: list[str]) -> str:
+    return ", ".join(shops) if len(shops) <= _MOST_NAMES else counted(len(shops), "shop")

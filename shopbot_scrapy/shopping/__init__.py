@@ -1,1 +1,0 @@
-"""Applying a vendor description: the conversation with one shop during a search."""

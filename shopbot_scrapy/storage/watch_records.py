@@ -1,0 +1,85 @@
+"""What is stored of a watch: what it looks at, when it fires, and what it has seen."""
+
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from shopbot_scrapy.items import Availability
+from shopbot_scrapy.ways.site import is_address
+
+DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
+
+Kind = Literal["below", "drop", "rise", "back_in_stock", "new", "digest"]
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: Kind
+    amount: Decimal = Decimal(0)
+    """A price for `below`; a percentage for `drop` and `rise`."""
+    currency: str = ""
+    """Of `below`. For one product page it may be empty, and is then the page's own."""
+
+    def __post_init__(self) -> None:
+        if self.kind in ("below", "drop", "rise") and not (self.amount.is_finite() and self.amount > 0):
+            raise ValueError("the amount must be a number above 0")
+        if self.kind == "drop" and self.amount >= 100:
+            raise ValueError("a price cannot drop by 100% or more")
+
+    def __str__(self) -> str:
+        return {
+            "below": f"below {self.amount} {self.currency}".strip(),
+            "drop": f"a drop of {self.amount}%",
+            "rise": f"a rise of {self.amount}%",
+            "back_in_stock": "back in stock",
+            "new": "a new result",
+            "digest": "who moved and who undercuts",
+        }[self.kind]
+
+
+class Plan(Struct, frozen=True):
+    search: dict[str, str]
+    """The shop spider's arguments, or only `q`, with a product page's address, or only a saved `list`."""
+    rule: Rule
+    minutes: int = DEFAULT_MINUTES
+
+    def __post_init__(self) -> None:
+        if not MIN_MINUTES <= self.minutes <= MAX_MINUTES:
+            raise ValueError(f"checks must be from {MIN_MINUTES} minutes to a year apart")
+        if (self.rule.kind == "digest") != ("list" in self.search):
+            raise ValueError("a digest is the rule of a saved list, and of nothing else")
+        if self.rule.kind == "below" and not (self.rule.currency or self.page):
+            raise ValueError("name the price's currency, such as EUR")
+
+    @property
+    def words(self) -> str:
+        return self.search.get("q") or " ".join(self.search.values())
+
+    @property
+    def page(self) -> str | None:
+        return self.search["q"] if is_address(self.search.get("q", "")) else None
+
+
+class Seen(Struct, frozen=True, omit_defaults=True):
+    price: Decimal | None = None
+    """What the next price is compared with, in the shop's own currency."""
+    currency: str | None = None
+    availability: Availability = "unknown"
+    sold_out_on_page: bool = False
+    """Its product page took part in saying so, and only that page can say otherwise."""
+
+
+class Memory(Struct, frozen=True, omit_defaults=True):
+    listings: dict[str, Seen] = {}
+    shops: frozenset[str] = frozenset()
+    """Those that have once answered in full, so that any result not seen before is new."""
+    depths: dict[str, int] = {}
+    """For the other shops, how far down their lists have been read."""
+    shops_with_former_keys: frozenset[str] = frozenset()
+    """Those not heard from since the upgrade from keys that a new title or link would change."""
+
+
+class Verdict(NamedTuple):
+    memory: Memory
+    news: list[str]
+    """A line for each offer, in the order that they were given."""
