@@ -3,7 +3,7 @@
     python training/split.py ../shared/data /tmp/split
     python ../shared/bin/score results --data /tmp/split/held-out
 
-A case goes by a hash of its site or query, so new data moves no old case.
+A case goes by a hash of its site, query or title, so new data moves no old case.
 """
 
 import argparse
@@ -14,13 +14,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-SPLIT_FILES = ("results-2", "jobs-2", "products", "relevance")
+import everyday
+
+GROCERIES = "relevance-groceries"
+"""Not a file of the data: its cases are drawn by everyday.py."""
+SPLIT_FILES = ("results-2", "jobs-2", "products", "relevance", "relevance-everyday", GROCERIES, "quantities")
 TUNING_FILES = ("results", "jobs", "forms", "pagination", "pairs")
 """Earlier releases were tuned on these, or they have a split of their own."""
 
 
 def is_held_out(case: Mapping[str, Any]) -> bool:
-    return zlib.crc32((case.get("site") or case["query"]).encode()) % 3 == 0
+    return zlib.crc32((case.get("site") or case.get("query") or case["title"]).encode()) % 3 == 0
+
+
+def read_lines(data: Path, name: str) -> list[bytes]:
+    if name == GROCERIES:
+        return [f"{json.dumps(case, ensure_ascii=False)}\n".encode() for case in everyday.cases(data)]
+    return lzma.decompress((data / f"{name}.jsonl.xz").read_bytes()).splitlines(keepends=True)
 
 
 def main() -> None:
@@ -30,7 +40,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in SPLIT_FILES + TUNING_FILES:
         parts: dict[str, list[bytes]] = {"tuning": [], "held-out": []}
-        for line in lzma.decompress((arguments.data / f"{name}.jsonl.xz").read_bytes()).splitlines(keepends=True):
+        for line in read_lines(arguments.data, name):
             parts["held-out" if name in SPLIT_FILES and is_held_out(json.loads(line)) else "tuning"].append(line)
         for part, lines in parts.items():
             (arguments.out / part).mkdir(parents=True, exist_ok=True)
