@@ -83,7 +83,7 @@ def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
     That is so if the list broke off; or if it has lost most of them, and either only repeats other pages or has done so
     along with most of the catalogue.
     """
-    stored = _stored_offers(folder, shop)
+    stored, before = _stored_offers(folder, shop), load_snapshot(folder, shop).pages
     now = {url: offers for url, offers in stored.items() if url in snapshot.pages} | snapshot.fresh
     shown_on = Counter(title for offers in now.values() for title in {offer.title for offer in offers})
     lists = {url: offers for url, offers in stored.items() if len(offers) > 1 and snapshot.fresh.get(url)}
@@ -94,7 +94,8 @@ def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
         has_lost_most = len(offers) > len(lists[url]) * (1 - LEAST_SHARE_LEFT)
         only_repeats = all(shown_on[offer.title] > 1 for offer in fresh)
         kept = [offer for offer in offers if time.time() - _seen_at(offer) < GRACE_SECONDS]
-        were_kept = kept and min(map(_seen_at, kept)) < max(map(_seen_at, lists[url]))
+        # A page that keeps products takes its date from them, below. One that was only missed has the clock's.
+        were_kept = before[url].missed and before[url].fetched_at in map(_seen_at, lists[url])
         if kept and (page.missed or ((has_lost_most or were_kept) and (only_repeats or is_sudden))):
             fresh += kept
             page.offers, page.missed, page.fetched_at = len(fresh), True, min(map(_seen_at, kept))
