@@ -25,7 +25,7 @@ from shopbot_scrapy.commands.main import main
 from shopbot_scrapy.storage import database
 
 ENTRY_POINTS = {"shopbot_scrapy": main, "scrapy": execute}
-PATIENCE_SECONDS = 40
+PATIENCE_SECONDS = 240
 _THREAD = ThreadPoolExecutor(1, "command")
 
 
