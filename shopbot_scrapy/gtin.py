@@ -5,7 +5,7 @@ import re
 _SHORT, _LONG = 8, 13
 _NO_PART_OF_IT = re.compile(r"""^http.*/01/|[ '"=-]|[.,]0+$""")  # a GS1 Digital Link, or a spreadsheet's marks
 _DIGITS = re.compile(r"0*([1-9][0-9]{5,13})")
-_ISBN_10 = re.compile(r"[0-9]{9}[0-9Xx]")
+_ISBN_10 = re.compile(r"(?!0{10})[0-9]{9}[0-9Xx]")  # zeros stand for no code, yet pass the check
 
 
 def read_gtin(written: object) -> str | None:
