@@ -1,27 +1,36 @@
 """What ShopBot has once stored stays usable. Never edit the files in formats/: a new format gets new ones."""
 
+import json
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 from typing import get_args
 
+import msgspec
 import pytest
 from scrapy.http import HtmlResponse, TextResponse
 
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Offer, Product
+from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.shops.settings import set_shop
+from shopbot_scrapy.storage.access import Access, load_access
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.catalogue import load_snapshot, search_catalogue
 from shopbot_scrapy.storage.database import FILE_NAME, migrations, transaction
+from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import Correction, decode_description
 from shopbot_scrapy.storage.history import load_history, record_prices
 from shopbot_scrapy.storage.hosts import Host, load_hosts
+from shopbot_scrapy.storage.journals import load_journal
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.listing_keys import listing_of
+from shopbot_scrapy.storage.lists import Checkpoint, Decision, SavedList, load_decisions, load_lists
 from shopbot_scrapy.storage.outbox import claim_alert
 from shopbot_scrapy.storage.past_prices import past_prices
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
+from shopbot_scrapy.storage.undo import before_correction
 from shopbot_scrapy.storage.vocabularies import load_vocabularies
 from shopbot_scrapy.storage.watch_records import Plan, Rule, Seen, Verdict
 from shopbot_scrapy.storage.watches import load_memories, load_watches, settle_check
@@ -85,6 +94,19 @@ def test_a_persons_choices_are_kept():
     assert (url.obey_robots, url.network) == (False, "private")
 
 
+@pytest.mark.parametrize("name", LEARNED.names())
+def test_a_learned_file_opens_whole(name):
+    def holds(read, stored):
+        if not isinstance(stored, dict):
+            return json.loads(msgspec.json.encode(read)) == stored
+        parts = read if isinstance(read, dict) else msgspec.structs.asdict(read)
+        return all(holds(parts[key], value) for key, value in stored.items() if key not in ("version", "kind"))
+
+    stored = json.loads(LEARNED.path(name).read_bytes())
+    assert holds(LEARNED.load(name), stored)
+    assert (LEARNED.summary(name).home, LEARNED.summary(name).ask.kind) == (HOME, stored["ask"]["kind"])
+
+
 @pytest.fixture(params=sorted(FORMATS.glob("*.sql")), ids=lambda dump: dump.stem)
 def folder(request, tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
@@ -98,6 +120,20 @@ def test_what_is_known_of_shops(folder):
     assert load_statistics(folder) == {SHOP: ShopStatistics(SHOP, 1, 0, 0.5, "ok", "1 offer", STORED_AT)}
     assert load_vocabularies(folder) == {SHOP: {"kettle": 2}}
     assert Batch(folder, [SHOP, "other.example"], "").learned() == {SHOP}
+
+
+@pytest.mark.parametrize("folder", [FORMATS / "database_7.sql"], indirect=True, ids=["database_7"])
+def test_a_persons_lists_and_settings_and_unfinished_work(folder, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: STORED_AT + 60)
+    own = Product(row=2, name=KETTLE.title, gtin="4006381333931", price=Decimal(14), currency="EUR")
+    assert load_lists(folder) == {"kitchen": SavedList([own], {"shops": SHOP}, ["1 product"])}
+    assert load_decisions(folder) == [Decision(own.gtin, SHOP, KETTLE.url, True)]
+    assert load_deliveries(folder) == {SHOP: Delivery(Decimal("4.90"), Decimal(40))}
+    assert load_access(folder) == {SHOP: (HOME, Access({"X-Key": "${TRADE_KEY}"}, {"region": "north"}))}
+    assert essentials(load_watches(folder)[0].best) == essentials(KETTLE)
+    assert msgspec.json.decode(Checkpoint(folder, "run").load()[0, SHOP], type=Cell).offers == [KETTLE]
+    assert [answer.body for answer in load_journal(folder, SHOP)] == [b"<p>Hello"]
+    assert before_correction(LearnedShops(folder), SHOP, LEARNED.load("form")).corrections == ()
 
 
 def test_a_catalogue(folder):

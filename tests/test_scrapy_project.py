@@ -32,6 +32,10 @@ class Signing:
     def process_request(self, request):
         request.headers["X-Mine"] = "yes"
 
+class Addon:
+    def update_settings(self, settings):
+        settings["DOWNLOADER_MIDDLEWARES"][Signing] = 500
+
 class Hello(scrapy.Spider):
     name = "hello"
 
@@ -76,6 +80,15 @@ def test_a_users_pipeline_and_middlewares_add_to_ours(bot, shop):
 def test_the_terminal_shows_what_came_through_a_users_pipeline(bot):
     done = bot.shopbot("shop", "kettle", "--json", *setting("ITEM_PIPELINES", {"mine.NoBirch": 500}))
     assert len(json.loads(done.stdout)) == len(expected("kettle")) - 1
+
+
+@pytest.mark.parametrize("command", ["scrapy crawl shop -a q=kettle -o -:json", "shopbot_scrapy shop kettle --json"])
+def test_a_users_addons_keep_ours(bot, shop, command):
+    shop.robots = "User-agent: *\nDisallow: /item/"
+    done = bot.run(*command.split(), *setting("ADDONS", {"mine.Addon": 1}))
+    assert sorted((offer["title"], offer["price"]) for offer in json.loads(done.stdout)) == expected("kettle")
+    assert [(one.path, one.headers["X-Mine"]) for one in shop.asked] == [("/robots.txt", "yes"), ("/search", "yes")]
+    assert "Alder kettle" in bot.shopbot("history").stdout
 
 
 def test_one_of_our_components_can_be_switched_off(bot, shop):
