@@ -1,4 +1,4 @@
-"""The scout's strategies on real text: `python -m benchmarks.scout /usr/share/doc`. docs/scout.md has the method.
+"""The scout's strategies on real text: `python -m benchmarks.scout /usr/share/doc`. See docs/internals/measurements.md.
 
 The real spider runs on Scrapy's engine against real servers. So that the hosts' delays, and not the processor, set
 the pace, every page is parsed once beforehand and several crawls run side by side.

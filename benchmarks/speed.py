@@ -1,4 +1,4 @@
-"""Whole ShopBot processes beside hand-written Scrapy spiders, as ratios. docs/speed.md has the method.
+"""Whole ShopBot processes beside hand-written Scrapy spiders, as ratios. See docs/internals/measurements.md.
 
 python -m benchmarks.speed [--row search|real-size|scale|start|learn] [--repeats N]
 """

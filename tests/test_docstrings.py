@@ -14,7 +14,7 @@ WITH_EXAMPLES = [
     for module in pkgutil.walk_packages([str(PACKAGE)], "shopbot_scrapy.")
     if ">>> " in Path(module.module_finder.find_spec(module.name).origin).read_text(encoding="utf-8")
 ]
-PAGES_WITH_EXAMPLES = [page for page in sorted(ROOT.glob("docs/*.md")) if ">>> " in page.read_text(encoding="utf-8")]
+PAGES_WITH_EXAMPLES = [page for page in sorted(ROOT.glob("docs/**/*.md")) if ">>> " in page.read_text(encoding="utf-8")]
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)

@@ -152,7 +152,7 @@ def loss(
 
 
 def measure(example: Example, model: RelevanceModel) -> dict[str, float]:
-    """A person sees the exact offers, or else the near ones. docs/matching.md defines the figures."""
+    """A person sees the exact offers, or else the near ones. docs/internals/matching.md defines the figures."""
     estimate = model.estimator(example.pool.query.specificity)
     verdicts = grade(example.pool, lambda candidate: estimate(example.clues[candidate]))
     judged = [(offer, verdict.match) for offer, verdict in zip(example.case["offers"], verdicts, strict=True)]

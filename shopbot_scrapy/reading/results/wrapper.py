@@ -39,7 +39,7 @@ class Wrapper(
     tag_field="kind",
     tag="html",
 ):
-    """docs/reading.md describes each key for a person who edits one."""
+    """docs/reference.md describes each key for a person who edits one."""
 
     records: str
     run_on: bool = False
