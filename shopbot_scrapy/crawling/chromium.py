@@ -78,6 +78,8 @@ def _browser_settings(settings: Settings) -> Settings:
     named = settings.get("SHOPBOT_CHROMIUM") or os.environ.get("SHOPBOT_CHROMIUM")
     found = (shutil.which(named) or named) if named else next(filter(None, map(shutil.which, _COMMANDS)), None)
     options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+    if (path := options.get("executable_path", found)) and not Path(path).is_file():
+        raise ShopError("broken", HOW_TO_GET_IT)  # before Playwright's own process is started for nothing
     launch_options = {
         "executable_path": found,
         "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
