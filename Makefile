@@ -15,8 +15,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/shopbot demo
 
+# Without bytecode, each process that a test starts would compile the source anew.
 test: install
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --dist=loadfile
 
 accuracy: install
 	$(BIN)/python benchmarks/accuracy.py $(SHARED)

@@ -53,7 +53,7 @@ def _run(command, environment):
             patch.dict(os.environ, {"SCRAPY_SETTINGS_MODULE": "shopbot_scrapy.settings"} | environment, clear=True),
             patch.multiple(sys, argv=command, path=extra_paths + sys.path, stdin=io.StringIO()),
             patch.multiple(logging.root, handlers=[], level=logging.WARNING),
-            patch.object(AsyncCrawlerProcess, "start", lambda *_, **__: _run_until_stopped(loop)),
+            patch.object(AsyncCrawlerProcess, "start", _run_until_stopped),
             patch.object(reactor, "stop", loop.stop),
             patch.dict(database._found_locked_at, clear=True),
             redirect_stdout(out),
@@ -66,8 +66,11 @@ def _run(command, environment):
     return CompletedProcess(command, status, *texts)
 
 
-def _run_until_stopped(loop):
+def _run_until_stopped(process, stop_after_crawl=True):
     """A command that hangs ends as if interrupted, and so fails its own test alone."""
+    loop = asyncio.get_event_loop()
+    if stop_after_crawl:
+        loop.create_task(process.join()).add_done_callback(lambda _: loop.stop())
     timer = loop.call_later(PATIENCE_SECONDS, loop.stop)
     loop.run_forever()
     timer.cancel()

@@ -23,6 +23,7 @@ from shopbot_scrapy.ways.route import Route
 from shopbot_scrapy.ways.slots import RequestTemplate
 from shopbot_scrapy.ways.way import Question
 from tests.every_way import JSON_READER, shops_for
+from tests.in_process import run_command
 from tests.plumbing import description_of
 from tests.support import ROOT, Bot
 
@@ -45,10 +46,20 @@ class Mine(scrapy.Spider):
 """
 
 
-def scrapy(folder, *arguments):
-    command = [sys.executable, "-m", "scrapy", *map(str, arguments)]
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=240)
+def scrapy(project, *arguments, is_apart=False):
+    """Only a process of its own shows that nothing of ShopBot's has to be set up first."""
+    command = ["scrapy", *map(str, arguments)]
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(project), str(ROOT)]),
+        "SCRAPY_SETTINGS_MODULE": "theirs.settings",
+        "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
+    }
+    if is_apart:
+        done = subprocess.run(
+            [sys.executable, "-m", *command], cwd=project, env=environment, capture_output=True, text=True, timeout=240
+        )
+    else:
+        done = run_command(command, environment)
     assert (done.returncode, "ERROR" in done.stderr) == (0, False), done.stderr
     return done.stdout
 
@@ -61,7 +72,7 @@ def essentials(offers):
 def market(tmp_path_factory):
     """The demo's shops as they are learned, and one with a token, one with linked pages and one with JSON."""
     bot = Bot(tmp_path_factory.mktemp("own"))
-    scrapy(bot.folder, "startproject", "theirs")
+    assert bot.run("scrapy", "startproject", "theirs", bot.folder / "theirs").returncode == 0
     (bot.folder / "theirs" / "theirs" / "spiders" / "mine.py").write_text(OWN_SPIDER)
     with demo_sites() as sites:
         assert bot.crawl("learn", home=" ".join(sites.shops)).returncode == 0
@@ -80,9 +91,9 @@ def test_both_get_the_offers_that_shop_gives(market, number):
 
     offers = essentials(bot.shop(words, shops=name, match="all", check=0).offers)
     options = ("-a", f"q={words}", "-o", "-:json", "-s", "DOWNLOAD_DELAY=0", "-s", "REMOTE_CONTROL_ENABLED=0")
-    own = scrapy(project, "crawl", "mine", "-a", f"file={bot.learned / name}.json", *options)
+    own = scrapy(project, "crawl", "mine", "-a", f"file={bot.learned / name}.json", *options, is_apart=number == 0)
     assert essentials(json.loads(own)) == offers != []
-    assert essentials(json.loads(scrapy(project, "crawl", name, *options))) == offers
+    assert essentials(json.loads(scrapy(project, "crawl", name, *options, is_apart=number == 0))) == offers
 
 
 def spider_for(shop, words="kettle"):

@@ -13,6 +13,7 @@ import pytest
 from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites
 from shopbot_scrapy.demo.server import serve as serve_site
 from shopbot_scrapy.demo.site import NOT_FOUND, Reply
+from tests.in_process import run_command
 from tests.support import Answer, Shop
 
 
@@ -59,10 +60,10 @@ class Crawls:
 
     def command(self, spider="scout", **arguments):
         options = [f"-a{name}={value}" for name, value in arguments.items()]
-        return [sys.executable, "-m", "scrapy", "crawl", spider, "-sDOWNLOAD_DELAY=0", "-O", self.feed, *options]
+        return ["scrapy", "crawl", spider, "-sDOWNLOAD_DELAY=0", "-O", str(self.feed), *options]
 
     def run(self, spider="scout", **arguments):
-        return subprocess.run(self.command(spider, **arguments), env=self.env, capture_output=True, text=True)
+        return run_command(self.command(spider, **arguments), self.env)
 
     def found(self):
         return json.loads(self.feed.read_text())
@@ -182,7 +183,8 @@ def test_ctrl_c_keeps_what_was_found(crawls, host):
         return endless(path)
 
     home, _ = host(answer)
-    with subprocess.Popen(crawls.command(q="kettle", seeds=home), env=crawls.env, stderr=subprocess.PIPE) as crawl:
+    command = [sys.executable, "-m", *crawls.command(q="kettle", seeds=home)]
+    with subprocess.Popen(command, env=crawls.env, stderr=subprocess.PIPE) as crawl:
         assert under_way.wait(60)
         crawl.send_signal(signal.SIGINT)
         _, errors = crawl.communicate(timeout=15)

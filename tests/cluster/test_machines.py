@@ -207,7 +207,8 @@ def test_an_installed_shopbot_deploys_itself_and_gets_repairs_and_pauses_back(
     monkeypatch.setattr(busy, "results", lambda *_: Answer("Later", 429, {"Retry-After": "3600"}))
     domain = shutil.copy(bot.learned / "domains" / "kitchen.toml", tmp_path / "pantry.toml")
 
-    done = search(bot, "--shops", f"{shop.name},{busy.name}", "--domain", domain, *node_options(nodes[:1]))
+    options = ("--shops", f"{shop.name},{busy.name}", "--domain", domain, *node_options(nodes[:1]))
+    done = bot.spawn("shopbot_scrapy", "shop", "kettle", "--json", *QUICKLY, *options)
 
     assert found(done, shop) == expected("kettle")
     assert "was learned by the caller's code" in done.stderr
