@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, transaction
 
 ACCESS_ARGUMENTS = ("header", "cookie", "user", "proxy")
 UNSET = "unset"
@@ -102,11 +102,10 @@ class StoredAccess(NamedTuple):
 
 
 def load_access(folder: Path) -> dict[str, StoredAccess]:
-    with transaction(folder) as database:
-        return {
-            shop: StoredAccess(home, msgspec.json.decode(access, type=Access))
-            for shop, home, access in database.execute("SELECT shop, home, access FROM shop_access")
-        }
+    return {
+        shop: StoredAccess(home, msgspec.json.decode(access, type=Access))
+        for shop, home, access in execute(folder, "SELECT shop, home, access FROM shop_access")
+    }
 
 
 def save_access(folder: Path, shop: str, home: str, access: Access) -> None:

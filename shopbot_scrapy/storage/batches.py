@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute
 
 
 class Batch:
@@ -15,15 +15,12 @@ class Batch:
         self._key = hashlib.sha256("\n".join([domain, *sorted(shops)]).encode()).hexdigest()
 
     def learned(self) -> set[str]:
-        with transaction(self._folder) as database:
-            return {
-                shop for (shop,) in database.execute("SELECT shop FROM batch_progress WHERE batch = ?", [self._key])
-            }
+        return {
+            shop for (shop,) in execute(self._folder, "SELECT shop FROM batch_progress WHERE batch = ?", [self._key])
+        }
 
     def add(self, shop: str) -> None:
-        with transaction(self._folder) as database:
-            database.execute("REPLACE INTO batch_progress VALUES (?, ?)", [self._key, shop])
+        execute(self._folder, "REPLACE INTO batch_progress VALUES (?, ?)", [self._key, shop])
 
     def finish(self) -> None:
-        with transaction(self._folder) as database:
-            database.execute("DELETE FROM batch_progress WHERE batch = ?", [self._key])
+        execute(self._folder, "DELETE FROM batch_progress WHERE batch = ?", [self._key])

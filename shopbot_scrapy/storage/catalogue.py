@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, transaction
 
 MAX_HITS = 500
 LEAST_SHARE_LEFT = 0.5
@@ -54,11 +54,8 @@ class CatalogueSnapshot:
 
 
 def load_snapshot(folder: Path, shop: str) -> CatalogueSnapshot:
-    with transaction(folder) as database:
-        rows = database.execute(
-            "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = ?", [shop]
-        )
-        return CatalogueSnapshot({row["url"]: CataloguePage(*row) for row in rows})
+    rows = execute(folder, "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = ?", [shop])
+    return CatalogueSnapshot({row["url"]: CataloguePage(*row) for row in rows})
 
 
 def save_snapshot(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
@@ -95,7 +92,7 @@ def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
         only_repeats = all(shown_on[offer.title] > 1 for offer in fresh)
         kept = [offer for offer in offers if time.time() - _seen_at(offer) < GRACE_SECONDS]
         # A page that keeps products takes its date from them, below. One that was only missed has the clock's.
-        were_kept = before[url].missed and before[url].fetched_at in map(_seen_at, lists[url])
+        were_kept = before[url].missed and before[url].fetched_at in list(map(_seen_at, lists[url]))
         if kept and (page.missed or ((has_lost_most or were_kept) and (only_repeats or is_sudden))):
             fresh += kept
             page.offers, page.missed, page.fetched_at = len(fresh), True, min(map(_seen_at, kept))
@@ -104,9 +101,8 @@ def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
 
 def _stored_offers(folder: Path, shop: str) -> dict[str, list[Offer]]:
     by_page = defaultdict(list)
-    with transaction(folder) as database:
-        for page, offer in database.execute("SELECT page, offer FROM catalogue_offers WHERE shop = ?", [shop]):
-            by_page[page].append(msgspec.json.decode(offer, type=Offer))
+    for page, offer in execute(folder, "SELECT page, offer FROM catalogue_offers WHERE shop = ?", [shop]):
+        by_page[page].append(msgspec.json.decode(offer, type=Offer))
     return by_page
 
 
@@ -128,9 +124,8 @@ def save_relearned(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
 def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
     """The offers that have all the words. A product that several pages list comes once, as it was last seen."""
     found, values = _matching(shop, words)
-    with transaction(folder) as database:
-        rows = database.execute(f"SELECT offer {found} ORDER BY length(words) LIMIT ?", [*values, MAX_HITS])
-        offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows]
+    rows = execute(folder, f"SELECT offer {found} ORDER BY length(words) LIMIT ?", [*values, MAX_HITS])
+    offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows]
     offers.sort(key=lambda offer: offer.seen_at or "")
     latest = {offer.url or offer.title: offer for offer in offers}
     return list({(offer.title, offer.price): offer for offer in latest.values()}.values())
@@ -139,8 +134,7 @@ def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
 def count_hits(folder: Path, shop: str, words: str) -> int:
     """Above MAX_HITS, a search leaves some out."""
     found, values = _matching(shop, words)
-    with transaction(folder) as database:
-        return int(database.execute(f"SELECT count(*) {found}", values).fetchone()[0])
+    return int(execute(folder, f"SELECT count(*) {found}", values)[0][0])
 
 
 def _matching(shop: str, words: str) -> tuple[str, list[str]]:

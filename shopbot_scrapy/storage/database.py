@@ -3,7 +3,7 @@
 import math
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from importlib.resources import files
@@ -37,6 +37,17 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             _found_locked_at[path] = time.monotonic()
         raise StorageError(f"cannot use {path}: {obstacle or error}") from None
+
+
+def execute(folder: Path, statement: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[sqlite3.Row]:
+    """One statement, as a transaction of its own."""
+    with transaction(folder) as database:
+        return database.execute(statement, values).fetchall()
+
+
+def execute_many(folder: Path, statement: str, rows: Iterable[Sequence[object]]) -> None:
+    with transaction(folder) as database:
+        database.executemany(statement, rows)
 
 
 def tables_by_shop(database: sqlite3.Connection) -> set[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute
 
 
 class Delivery(Struct, frozen=True):
@@ -25,14 +25,12 @@ class Delivery(Struct, frozen=True):
 
 
 def load_deliveries(folder: Path) -> dict[str, Delivery]:
-    with transaction(folder) as database:
-        return {
-            shop: Delivery(*(amount and Decimal(amount) for amount in amounts))
-            for shop, *amounts in database.execute("SELECT shop, shipping, free_from FROM deliveries")
-        }
+    return {
+        shop: Delivery(*(amount and Decimal(amount) for amount in amounts))
+        for shop, *amounts in execute(folder, "SELECT shop, shipping, free_from FROM deliveries")
+    }
 
 
 def save_delivery(folder: Path, shop: str, delivery: Delivery) -> None:
     amounts = [None if amount is None else str(amount) for amount in (delivery.shipping, delivery.free_from)]
-    with transaction(folder) as database:
-        database.execute("REPLACE INTO deliveries VALUES (?, ?, ?)", [shop, *amounts])
+    execute(folder, "REPLACE INTO deliveries VALUES (?, ?, ?)", [shop, *amounts])

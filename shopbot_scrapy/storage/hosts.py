@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, transaction
 
 
 @dataclass(slots=True)
@@ -16,8 +16,7 @@ class Host:
 
 
 def load_hosts(folder: Path) -> dict[str, Host]:
-    with transaction(folder) as database:
-        return {row["origin"]: Host(*row) for row in database.execute("SELECT * FROM hosts")}
+    return {row["origin"]: Host(*row) for row in execute(folder, "SELECT * FROM hosts")}
 
 
 def save_hosts(folder: Path, hosts: Iterable[Host], forget_before: float) -> None:

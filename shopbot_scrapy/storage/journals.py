@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, transaction
 
 KEPT_SECONDS = 24 * 3600
 
@@ -22,10 +22,9 @@ class Answer(NamedTuple):
 
 
 def load_journal(folder: Path, shop: str) -> list[Answer]:
-    with transaction(folder) as database:
-        query = "SELECT answers FROM repair_journals WHERE shop = ? AND started_at > ?"
-        row = database.execute(query, [shop, time.time() - KEPT_SECONDS]).fetchone()
-    return msgspec.msgpack.decode(zlib.decompress(row["answers"]), type=list[Answer]) if row else []
+    query = "SELECT answers FROM repair_journals WHERE shop = ? AND started_at > ?"
+    rows = execute(folder, query, [shop, time.time() - KEPT_SECONDS])
+    return msgspec.msgpack.decode(zlib.decompress(rows[0]["answers"]), type=list[Answer]) if rows else []
 
 
 def save_journal(folder: Path, shop: str, answers: list[Answer]) -> None:

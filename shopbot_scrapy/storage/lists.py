@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Product
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, execute_many, transaction
 
 LONGEST_NAME = 100
 RESUME_SECONDS = 6 * 3600
@@ -43,28 +43,23 @@ def check_name(name: str) -> None:
 
 def save_list(folder: Path, name: str, saved: SavedList) -> None:
     check_name(name)
-    with transaction(folder) as database:
-        database.execute("REPLACE INTO saved_lists VALUES (?, ?)", [name, msgspec.json.encode(saved)])
+    execute(folder, "REPLACE INTO saved_lists VALUES (?, ?)", [name, msgspec.json.encode(saved)])
 
 
 def load_lists(folder: Path) -> dict[str, SavedList]:
-    with transaction(folder) as database:
-        rows = database.execute("SELECT name, list FROM saved_lists ORDER BY name")
-        return {name: msgspec.json.decode(saved, type=SavedList) for name, saved in rows}
+    rows = execute(folder, "SELECT name, list FROM saved_lists ORDER BY name")
+    return {name: msgspec.json.decode(saved, type=SavedList) for name, saved in rows}
 
 
 def load_list(folder: Path, name: str) -> SavedList:
-    with transaction(folder) as database:
-        row = database.execute("SELECT list FROM saved_lists WHERE name = ?", [name]).fetchone()
-    if row is None:
+    if not (rows := execute(folder, "SELECT list FROM saved_lists WHERE name = ?", [name])):
         raise WrongCallError(f"no list named {name!r} has been saved")
-    return msgspec.json.decode(row["list"], type=SavedList)
+    return msgspec.json.decode(rows[0]["list"], type=SavedList)
 
 
 def delete_list(folder: Path, name: str) -> None:
-    with transaction(folder) as database:
-        if not database.execute("DELETE FROM saved_lists WHERE name = ?", [name]).rowcount:
-            raise WrongCallError(f"no list named {name!r} has been saved")
+    if not execute(folder, "DELETE FROM saved_lists WHERE name = ? RETURNING name", [name]):
+        raise WrongCallError(f"no list named {name!r} has been saved")
 
 
 def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
@@ -77,9 +72,8 @@ def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def load_decisions(folder: Path) -> list[Decision]:
-    with transaction(folder) as database:
-        rows = database.execute("SELECT product, shop, url, is_confirmed FROM match_decisions")
-        return [Decision(product, shop, url, bool(is_confirmed)) for product, shop, url, is_confirmed in rows]
+    rows = execute(folder, "SELECT product, shop, url, is_confirmed FROM match_decisions")
+    return [Decision(product, shop, url, bool(is_confirmed)) for product, shop, url, is_confirmed in rows]
 
 
 def replace_decisions(folder: Path, old: Iterable[Decision], new: Iterable[Decision]) -> None:
@@ -106,9 +100,7 @@ class Checkpoint:
 
     def add(self, cells: dict[tuple[int, str], bytes]) -> None:
         rows = [(self._run, place, shop, cell, time.time()) for (place, shop), cell in cells.items()]
-        with transaction(self._folder) as database:
-            database.executemany("REPLACE INTO list_progress VALUES (?, ?, ?, ?, ?)", rows)
+        execute_many(self._folder, "REPLACE INTO list_progress VALUES (?, ?, ?, ?, ?)", rows)
 
     def clear(self) -> None:
-        with transaction(self._folder) as database:
-            database.execute("DELETE FROM list_progress WHERE run = ?", [self._run])
+        execute(self._folder, "DELETE FROM list_progress WHERE run = ?", [self._run])

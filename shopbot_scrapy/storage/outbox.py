@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, execute_many
 
 RETRY_SECONDS = 60
 CLAIM_SECONDS = 600
@@ -51,53 +51,38 @@ def readdress_alerts(database: sqlite3.Connection, watch: int, has_address: bool
 
 def load_alerts(folder: Path, watch: int | None = None, after: int = 0) -> list[Alert]:
     """The newest first: those of one watch or of all, whose numbers are above `after`."""
-    with transaction(folder) as database:
-        rows = database.execute(
-            "SELECT * FROM alerts WHERE watch = coalesce(?, watch) AND id > ? ORDER BY id DESC", [watch, after]
-        )
-        return [
-            Alert(row["id"], row["watch"], row["body"], row["raised_at"], row["sent_at"] or None, bool(row["is_read"]))
-            for row in rows
-        ]
+    query = "SELECT * FROM alerts WHERE watch = coalesce(?, watch) AND id > ? ORDER BY id DESC"
+    return [
+        Alert(row["id"], row["watch"], row["body"], row["raised_at"], row["sent_at"] or None, bool(row["is_read"]))
+        for row in execute(folder, query, [watch, after])
+    ]
 
 
 def count_unread(folder: Path) -> int:
-    with transaction(folder) as database:
-        return int(database.execute("SELECT count(*) FROM alerts WHERE NOT is_read").fetchone()[0])
+    return int(execute(folder, "SELECT count(*) FROM alerts WHERE NOT is_read")[0][0])
 
 
 def mark_read(folder: Path, alerts: list[Alert]) -> None:
-    with transaction(folder) as database:
-        database.executemany("UPDATE alerts SET is_read = 1 WHERE id = ?", [[a.id] for a in alerts if not a.is_read])
+    execute_many(folder, "UPDATE alerts SET is_read = 1 WHERE id = ?", [[a.id] for a in alerts if not a.is_read])
 
 
 def due_alerts(folder: Path, now: float, early: bool) -> list[tuple[int, str]]:
     """Their numbers and addresses, the oldest first. With `early`, also those that wait for a retry."""
-    with transaction(folder) as database:
-        rows = database.execute(
-            f"SELECT id, (SELECT notify FROM watches WHERE id = watch) FROM alerts WHERE {_IS_DUE} ORDER BY id",
-            {"now": now, "early": early},
-        )
-        return [(number, notify) for number, notify in rows]
+    query = f"SELECT id, (SELECT notify FROM watches WHERE id = watch) FROM alerts WHERE {_IS_DUE} ORDER BY id"
+    return [(number, notify) for number, notify in execute(folder, query, {"now": now, "early": early})]
 
 
 def claim_alert(folder: Path, now: float, number: int, early: bool = False) -> ClaimedAlert | None:
     """If it is due."""
-    with transaction(folder) as database:
-        row = database.execute(
-            f"""
-            UPDATE alerts SET due_at = :now + {CLAIM_SECONDS}
-            WHERE id = :id AND {_IS_DUE}
-            RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
-            """,
-            {"now": now, "id": number, "early": early},
-        ).fetchone()
-        return ClaimedAlert(*row) if row else None
+    claim = f"""
+        UPDATE alerts SET due_at = :now + {CLAIM_SECONDS}
+        WHERE id = :id AND {_IS_DUE}
+        RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
+    """
+    rows = execute(folder, claim, {"now": now, "id": number, "early": early})
+    return ClaimedAlert(*rows[0]) if rows else None
 
 
 def settle_alert(folder: Path, alert: ClaimedAlert, sent: bool, now: float) -> None:
-    with transaction(folder) as database:
-        database.execute(
-            "UPDATE alerts SET sent_at = coalesce(?, sent_at), due_at = ? WHERE id = ?",
-            [now if sent else None, now + RETRY_SECONDS, alert.id],
-        )
+    update = "UPDATE alerts SET sent_at = coalesce(?, sent_at), due_at = ? WHERE id = ?"
+    execute(folder, update, [now if sent else None, now + RETRY_SECONDS, alert.id])

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.text import fold, words_of
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute
 from shopbot_scrapy.storage.history import load_history
 from shopbot_scrapy.storage.listing_keys import marks_of
 from shopbot_scrapy.ways.site import is_address, web_address
@@ -33,8 +33,7 @@ class PastPrice(Struct, frozen=True):
 
 def past_prices(folder: Path, query: str = "", shop: str | None = None, days: int | None = None) -> list[PastPrice]:
     """Listing by listing, the oldest first. `query` is words that a title must all have, or a page's address."""
-    with transaction(folder) as database:
-        listings = [row for row in database.execute(_LISTINGS) if shop in (None, row["shop"])]
+    listings = [row for row in execute(folder, _LISTINGS) if shop in (None, row["shop"])]
     asked = [row["listing"] for row in listings if _fits(query, row["title"], row["url"])]
     since = datetime.now(UTC).timestamp() - days * 86400 if days else 0
     return [

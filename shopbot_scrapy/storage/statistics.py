@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shopbot_scrapy.items import Outcome, ShopReport
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, execute_many
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +48,7 @@ class ShopStatistics:
 
 
 def load_statistics(folder: Path) -> dict[str, ShopStatistics]:
-    with transaction(folder) as database:
-        return {row["shop"]: ShopStatistics(**row) for row in database.execute("SELECT * FROM shop_statistics")}
+    return {row["shop"]: ShopStatistics(**row) for row in execute(folder, "SELECT * FROM shop_statistics")}
 
 
 def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
@@ -58,22 +57,22 @@ def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
         for report in reports
         if report.outcome != "skipped"
     ]
-    with transaction(folder) as database:
-        database.executemany(
-            """
-            INSERT INTO shop_statistics
-                (shop, attempts, failures, answer_seconds, last_outcome, last_reason, last_asked_at)
-            VALUES (?, 1, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET
-                attempts = attempts + 1,
-                failures = failures + excluded.failures,
-                answer_seconds = answer_seconds + excluded.answer_seconds,
-                last_outcome = excluded.last_outcome,
-                last_reason = excluded.last_reason,
-                last_asked_at = excluded.last_asked_at
-            """,
-            rows,
-        )
+    execute_many(
+        folder,
+        """
+        INSERT INTO shop_statistics
+            (shop, attempts, failures, answer_seconds, last_outcome, last_reason, last_asked_at)
+        VALUES (?, 1, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET
+            attempts = attempts + 1,
+            failures = failures + excluded.failures,
+            answer_seconds = answer_seconds + excluded.answer_seconds,
+            last_outcome = excluded.last_outcome,
+            last_reason = excluded.last_reason,
+            last_asked_at = excluded.last_asked_at
+        """,
+        rows,
+    )
 
 
 def record_failed_repair(folder: Path, shop: str) -> None:
@@ -90,9 +89,9 @@ def record_dispute(folder: Path, shop: str) -> None:
 
 
 def _set(folder: Path, column: str, values: Mapping[str, float]) -> None:
-    with transaction(folder) as database:
-        database.executemany(
-            f"INSERT INTO shop_statistics (shop, {column}) VALUES (?, ?) "
-            f"ON CONFLICT DO UPDATE SET {column} = excluded.{column}",
-            values.items(),
-        )
+    execute_many(
+        folder,
+        f"INSERT INTO shop_statistics (shop, {column}) VALUES (?, ?) "
+        f"ON CONFLICT DO UPDATE SET {column} = excluded.{column}",
+        values.items(),
+    )

@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute
 from shopbot_scrapy.storage.descriptions import VendorDescription, decode_description
 from shopbot_scrapy.storage.learned import LearnedShops
 
@@ -13,20 +13,16 @@ def keep_for_undo(learned: LearnedShops, name: str, before: VendorDescription, a
     """Making the same correction again leaves the description from before its first time."""
     if before.corrections != after.corrections:
         row = [name, before.encode(), msgspec.json.encode(after.corrections)]
-        with transaction(learned.folder) as database:
-            database.execute("REPLACE INTO before_corrections VALUES (?, ?, ?)", row)
+        execute(learned.folder, "REPLACE INTO before_corrections VALUES (?, ?, ?)", row)
 
 
 def before_correction(learned: LearnedShops, name: str, present: VendorDescription) -> VendorDescription | None:
     """None if the latest correction has been undone, or the shop has been forgotten since."""
     if not present.corrections:
         return None
-    with transaction(learned.folder) as database:
-        row = database.execute(
-            "SELECT description FROM before_corrections WHERE shop = ? AND corrections_after = ?",
-            [name, msgspec.json.encode(present.corrections)],
-        ).fetchone()
-    return decode_description(row["description"].decode()) if row else None
+    query = "SELECT description FROM before_corrections WHERE shop = ? AND corrections_after = ?"
+    rows = execute(learned.folder, query, [name, msgspec.json.encode(present.corrections)])
+    return decode_description(rows[0]["description"].decode()) if rows else None
 
 
 def undo_correction(learned: LearnedShops, name: str) -> None:

@@ -5,19 +5,17 @@ from pathlib import Path
 
 import msgspec
 
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, execute_many
 
 Vocabulary = dict[str, int]
 """A shop's commonest words, each with the number of texts that had it."""
 
 
 def load_vocabularies(folder: Path) -> dict[str, Vocabulary]:
-    with transaction(folder) as database:
-        rows = database.execute("SELECT shop, vocabulary FROM shop_vocabularies")
-        return {shop: msgspec.json.decode(words, type=Vocabulary) for shop, words in rows}
+    rows = execute(folder, "SELECT shop, vocabulary FROM shop_vocabularies")
+    return {shop: msgspec.json.decode(words, type=Vocabulary) for shop, words in rows}
 
 
 def save_vocabularies(folder: Path, vocabularies: Mapping[str, Vocabulary]) -> None:
     rows = [(shop, msgspec.json.encode(words)) for shop, words in vocabularies.items()]
-    with transaction(folder) as database:
-        database.executemany("REPLACE INTO shop_vocabularies VALUES (?, ?)", rows)
+    execute_many(folder, "REPLACE INTO shop_vocabularies VALUES (?, ?)", rows)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Availability
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.database import execute, transaction
 from shopbot_scrapy.storage.outbox import CLAIM_SECONDS, raise_alert, readdress_alerts
 from shopbot_scrapy.storage.watch_records import Memory, Plan, Verdict
 
@@ -71,8 +71,7 @@ def add_watch(folder: Path, plan: Plan, notify: str) -> int:
 
 
 def load_watches(folder: Path) -> list[Watch]:
-    with transaction(folder) as database:
-        return list(map(_watch, database.execute(f"{_WATCHES} ORDER BY id")))
+    return list(map(_watch, execute(folder, f"{_WATCHES} ORDER BY id")))
 
 
 def load_watch(folder: Path, number: int) -> Watch:
@@ -87,9 +86,8 @@ def load_address(folder: Path, number: int) -> str:
 
 def load_memories(folder: Path, watches: list[Watch]) -> dict[int, Memory]:
     """Of those that have not been removed meanwhile."""
-    with transaction(folder) as database:
-        rows = [database.execute("SELECT id, memory FROM watches WHERE id = ?", [one.id]).fetchone() for one in watches]
-        return {row["id"]: _memory(row) for row in rows if row}
+    query = "SELECT id, memory FROM watches WHERE id = ?"
+    return {row["id"]: _memory(row) for watch in watches for row in execute(folder, query, [watch.id])}
 
 
 def change_watch(folder: Path, number: int, plan: Plan, notify: str | None, paused: bool) -> None:
@@ -145,18 +143,16 @@ def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
 
 def due_watches(folder: Path, now: float, early: bool) -> list[Watch]:
     """With `early`, all that are not paused."""
-    with transaction(folder) as database:
-        rows = database.execute(f"{_WATCHES} WHERE {_WATCH_IS_DUE} ORDER BY due_at, id", {"now": now, "early": early})
-        return list(map(_watch, rows))
+    rows = execute(folder, f"{_WATCHES} WHERE {_WATCH_IS_DUE} ORDER BY due_at, id", {"now": now, "early": early})
+    return list(map(_watch, rows))
 
 
 def claim_watch(folder: Path, watch: Watch, now: float, early: bool) -> bool:
-    with transaction(folder) as database:
-        claim = f"""
-            UPDATE watches SET due_at = :now + {CLAIM_SECONDS}, checked_at = min(checked_at, :now)
-            WHERE id = :id AND {_WATCH_IS_DUE}
-        """
-        return bool(database.execute(claim, {"id": watch.id, "now": now, "early": early}).rowcount)
+    claim = f"""
+        UPDATE watches SET due_at = :now + {CLAIM_SECONDS}, checked_at = min(checked_at, :now)
+        WHERE id = :id AND {_WATCH_IS_DUE} RETURNING id
+    """
+    return bool(execute(folder, claim, {"id": watch.id, "now": now, "early": early}))
 
 
 def settle_check(
