@@ -5,6 +5,7 @@ It has a thread of its own, since the tests that drive a browser keep another lo
 """
 
 import asyncio
+import gc
 import io
 import logging
 import os
@@ -54,6 +55,7 @@ def _run(command, environment):
             patch.multiple(sys, argv=command, path=extra_paths + sys.path, stdin=io.StringIO()),
             patch.multiple(logging.root, handlers=[], level=logging.WARNING),
             patch.object(AsyncCrawlerProcess, "start", _run_until_stopped),
+            patch.object(gc, "freeze", lambda: None),
             patch.object(reactor, "stop", loop.stop),
             patch.dict(database._found_locked_at, clear=True),
             redirect_stdout(out),

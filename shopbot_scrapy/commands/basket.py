@@ -10,27 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from shopbot_scrapy.arguments import given
-from shopbot_scrapy.commands.list_files import (
-    ColumnOption,
-    CurrencyOption,
-    EncodingOption,
-    SheetOption,
-    ShopsOption,
-    read_products,
-    showing_list_progress,
-)
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.list_files import read_products, showing_list_progress
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import (
-    DomainOption,
-    JsonOption,
-    RecordOption,
-    ReplayOption,
-    SetOption,
-    VerboseOption,
-    out,
-    print_json,
-)
+from shopbot_scrapy.commands.terminal import out, print_json
 from shopbot_scrapy.errors import ShopbotError
+from shopbot_scrapy.storage.lists import SavedList
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
@@ -42,23 +27,21 @@ def basket(
     file: Annotated[Path, typer.Argument(help="A product on each line, as in `2 x kettle`; or a spreadsheet.")],
     max_shops: Annotated[int | None, typer.Option(metavar="N", help="Order from no more shops than this.")] = None,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="For planning; 30 by default.")] = None,
-    column: ColumnOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    shops: ShopsOption = None,
-    currency: CurrencyOption = None,
-    domain: DomainOption = None,
-    as_json: JsonOption = False,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    column: options.Column = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    shops: options.Shops = None,
+    currency: options.Currency = None,
+    domain: options.Domain = None,
+    as_json: options.Json = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Say what to buy where, for the lowest total with delivery."""
-    from shopbot_scrapy.storage.lists import SavedList
-
-    options = {"max_shops": max_shops, "time_limit": time_limit, "shops": shops, "currency": currency, "domain": domain}
-    listed = SavedList(read_products(file, "quantity", column, sheet, encoding), given(options))
+    limits = {"max_shops": max_shops, "time_limit": time_limit, "shops": shops, "currency": currency, "domain": domain}
+    listed = SavedList(read_products(file, "quantity", column, sheet, encoding), given(limits))
     process = crawler_process(changes, verbose, record, replay)
     with showing_list_progress() as listeners:
         done = cast("BasketSpider", run_spider(process, "basket", listed.arguments, listeners))

@@ -12,30 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from shopbot_scrapy.arguments import given
-from shopbot_scrapy.commands.list_files import (
-    ColumnOption,
-    CurrencyOption,
-    EncodingOption,
-    SheetOption,
-    ShopsOption,
-    read_products,
-    showing_list_progress,
-)
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.list_files import read_products, showing_list_progress
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import (
-    DomainOption,
-    JsonOption,
-    RecordOption,
-    ReplayOption,
-    SetOption,
-    VerboseOption,
-    err,
-    learned_shops,
-    out,
-    print_json,
-)
+from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.files import is_writable, write_output
+from shopbot_scrapy.storage.lists import SavedList, check_name, load_list, save_list
 from shopbot_scrapy.text import money, one_line
 
 if TYPE_CHECKING:
@@ -49,23 +32,22 @@ _STYLES = {"unsure": "yellow", "failed": "red"}
 def compare(
     file: Annotated[Path | None, typer.Argument(help="Your products: CSV, XLSX, XLS or ODS.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")] = None,
-    column: ColumnOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    shops: ShopsOption = None,
-    currency: CurrencyOption = None,
-    domain: DomainOption = None,
+    column: options.Column = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    shops: options.Shops = None,
+    currency: options.Currency = None,
+    domain: options.Domain = None,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the list and these options.")] = None,
     saved: Annotated[str | None, typer.Option("--list", metavar="NAME", help="A saved list, in place of FILE.")] = None,
-    as_json: JsonOption = False,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    as_json: options.Json = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Find each of your products at each learned shop, and compare prices. After Ctrl-C, the same call carries on."""
     from shopbot_scrapy.lists.price_sheet import WRITERS
-    from shopbot_scrapy.storage.lists import SavedList, check_name, load_list, save_list
 
     if bool(file) == bool(saved):
         raise WrongCallError("name a file of products, or a saved list with --list")

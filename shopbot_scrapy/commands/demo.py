@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.basket import print_basket
 from shopbot_scrapy.commands.compare import print_price_list
 from shopbot_scrapy.commands.list_files import showing_list_progress
 from shopbot_scrapy.commands.running import crawl, crawler_process, run_to_end
-from shopbot_scrapy.commands.serve import DEFAULT_HOST, DEFAULT_PORT, PortOption
-from shopbot_scrapy.commands.terminal import VerboseOption, err, out, showing_progress
+from shopbot_scrapy.commands.serve import DEFAULT_HOST, DEFAULT_PORT
+from shopbot_scrapy.commands.terminal import err, out, showing_progress
 from shopbot_scrapy.shops.settings import set_shop
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.ways.site import Site
@@ -31,8 +32,8 @@ _DELIVERIES = {"brightcart": ("5.99", "50"), "oldmill": ("6.50", "100")}  # the 
 def demo(
     words: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", help="What to look for.")] = None,
     serve: Annotated[bool, typer.Option("--serve", help="Open the web page on these shops.")] = False,
-    port: PortOption = DEFAULT_PORT,
-    verbose: VerboseOption = False,
+    port: options.Port = DEFAULT_PORT,
+    verbose: options.Verbose = False,
 ) -> None:
     """Start three small shops and a job board on this machine, learn them and compare. Nothing is kept."""
     from shopbot_scrapy.demo.server import DEMO_QUERY, demo_sites

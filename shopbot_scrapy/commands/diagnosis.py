@@ -8,20 +8,10 @@ import typer
 from rich.text import Text
 
 from shopbot_scrapy.arguments import given, named_values
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.lines import report_lines
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import (
-    OUTCOME_STYLES,
-    JsonOption,
-    NameArgument,
-    RecordOption,
-    ReplayOption,
-    SetOption,
-    VerboseOption,
-    out,
-    print_json,
-    showing_progress,
-)
+from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, out, print_json, showing_progress
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
@@ -31,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def explain(
-    name: NameArgument,
+    name: options.ShopName,
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to look for.")],
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the first page, with the parts that are read outlined.")
@@ -40,11 +30,11 @@ def explain(
         list[str] | None,
         typer.Option("--argument", "-a", metavar="NAME=VALUE", help="An argument of a search, such as max_price."),
     ] = None,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    as_json: options.Json = False,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Ask one shop, and show the requests, the lists weighed, each field's source and each offer's verdict."""
     arguments = named_values(argument) | given({"shop": name, "q": " ".join(words), "html": html})
@@ -61,11 +51,11 @@ def explain(
 
 def check(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="All shops by default.")] = None,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    as_json: options.Json = False,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Try shops with their test queries, and change nothing. Exits with 1 if one has decayed or cannot be asked."""
     process = crawler_process(changes, verbose, record, replay)

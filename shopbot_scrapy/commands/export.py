@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from shopbot_scrapy.commands.terminal import NameArgument, SetOption, err, learned_shops
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.terminal import err, learned_shops
 from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import one_line
 
 
 def export(
-    name: NameArgument,
+    name: options.ShopName,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write; stdout by default.")] = None,
-    changes: SetOption = None,
+    changes: options.Set = None,
 ) -> None:
     """Write a shop as a short Scrapy spider that needs no ShopBot, and say what that spider loses."""
     from shopbot_scrapy.crawling.access import AccessSettings

@@ -2,18 +2,18 @@
 
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from shopbot_scrapy.commands.terminal import JsonOption, SetOption, err, learned_shops, out, print_json
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
 from shopbot_scrapy.errors import WrongCallError
+from shopbot_scrapy.lists.files.spreadsheets import csv_of, xlsx_of
 from shopbot_scrapy.storage.files import write_output
+from shopbot_scrapy.storage.past_prices import PastPrice, past_prices
 from shopbot_scrapy.text import counted, money, one_line
-
-if TYPE_CHECKING:
-    from shopbot_scrapy.storage.past_prices import PastPrice
 
 
 def history(
@@ -21,12 +21,10 @@ def history(
     shop: Annotated[str | None, typer.Option(metavar="NAME", help="Only this shop's.")] = None,
     days: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Only the last N days.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")] = None,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
+    as_json: options.Json = False,
+    changes: options.Set = None,
 ) -> None:
     """Show or export the prices that searches, watches and comparisons have seen."""
-    from shopbot_scrapy.storage.past_prices import past_prices
-
     prices = past_prices(learned_shops(changes).folder, " ".join(words or ()), shop, days)
     if output:
         _export(prices, output)
@@ -38,9 +36,7 @@ def history(
         _print_changes(prices)
 
 
-def _export(prices: "list[PastPrice]", output: Path) -> None:
-    from shopbot_scrapy.lists.files.spreadsheets import csv_of, xlsx_of
-
+def _export(prices: list[PastPrice], output: Path) -> None:
     if not (write := {".csv": csv_of, ".xlsx": xlsx_of}.get(output.suffix.lower())):
         raise WrongCallError("the output's name must end in .csv or .xlsx")
     header = ("Seen at (UTC)", "Shop", "Title", "Price", "Currency", "Address", "Listing")
@@ -49,7 +45,7 @@ def _export(prices: "list[PastPrice]", output: Path) -> None:
     err.print(one_line(f"Wrote {counted(len(prices), 'price')} to {output}."))
 
 
-def _print_changes(prices: "list[PastPrice]") -> None:
+def _print_changes(prices: list[PastPrice]) -> None:
     """A line for each stretch of days at one price."""
     for _, [first, *later] in groupby(prices, key=lambda price: price.listing):
         out.print(Text.assemble((one_line(first.title or "(title unknown)"), "bold"), f" at {one_line(first.shop)}"))

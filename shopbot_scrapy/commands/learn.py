@@ -9,22 +9,9 @@ from urllib.parse import urljoin
 import typer
 
 from shopbot_scrapy.arguments import given
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import (
-    CookieOption,
-    DomainOption,
-    HeaderOption,
-    JsonOption,
-    ProxyOption,
-    RecordOption,
-    ReplayOption,
-    SetOption,
-    UserOption,
-    VerboseOption,
-    access_arguments,
-    print_json,
-    showing_progress,
-)
+from shopbot_scrapy.commands.terminal import access_arguments, print_json, showing_progress
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.ways.site import web_address
 
@@ -33,33 +20,25 @@ if TYPE_CHECKING:
 
     from shopbot_scrapy.spiders.learn import LearnSpider
 
-RobotsOption = Annotated[
-    bool | None,
-    typer.Option("--ignore-robots/--obey-robots", help="For a shop that you own. The choice is kept for that shop."),
-]
-NodeOption = Annotated[
-    list[str] | None, typer.Option("--node", metavar="URL", help="A Scrapyd node to do the work; name several.")
-]
-
 
 def learn(
     homes: Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Home pages, or products' pages.")] = None,
     file: Annotated[
         Path | None, typer.Option("--file", "-f", help="Addresses: one a line, or a spreadsheet's column.")
     ] = None,
-    domain: DomainOption = None,
+    domain: options.Domain = None,
     probe: Annotated[list[str] | None, typer.Option(help="A query that should find something.")] = None,
-    ignore_robots: RobotsOption = None,
-    header: HeaderOption = None,
-    cookie: CookieOption = None,
-    user: UserOption = None,
-    proxy: ProxyOption = None,
-    nodes: NodeOption = None,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    ignore_robots: options.Robots = None,
+    header: options.Header = None,
+    cookie: options.Cookie = None,
+    user: options.User = None,
+    proxy: options.Proxy = None,
+    nodes: options.Node = None,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    as_json: options.Json = False,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Learn to search a shop, from nothing but its home page."""
     if bool(homes) == bool(file):
@@ -83,10 +62,10 @@ def teach(
     words: Annotated[str | None, typer.Option(help="The words that were searched for.")] = None,
     field: Annotated[str | None, typer.Option(help="A field that is read wrongly, such as price or title.")] = None,
     value: Annotated[str | None, typer.Option(help="Its right value, for one offer that --words finds.")] = None,
-    domain: DomainOption = None,
-    ignore_robots: RobotsOption = None,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    domain: options.Domain = None,
+    ignore_robots: options.Robots = None,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Show ShopBot how to search a shop, or correct a field that it reads wrongly."""
     from shopbot_scrapy.ways.template import UrlTemplate

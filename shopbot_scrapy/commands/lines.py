@@ -13,10 +13,10 @@ Listeners = Mapping[object, Callable[..., object]]
 """From a signal to its handler."""
 
 
-def say(line: str) -> None:
+def say(message: str) -> None:
     """On stderr, which leaves stdout to results."""
     try:
-        print(one_line(line), file=sys.stderr)
+        print(one_line(message), file=sys.stderr)
     except BrokenPipeError:
         discard_further_output(sys.stderr)
 

@@ -1,12 +1,11 @@
-"""What `compare` and `basket` share: the options for a file of products, reading it, and the progress through it."""
+"""What `compare` and `basket` share: reading a file of products, and the progress through it."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
 from rich.console import RenderableType
 from rich.progress_bar import ProgressBar
 from rich.table import Table
@@ -15,30 +14,19 @@ from shopbot_scrapy.arguments import named_values
 from shopbot_scrapy.commands.lines import Listeners
 from shopbot_scrapy.commands.terminal import MAX_LIVE_ROWS, Progress, err, showing_live
 from shopbot_scrapy.crawling.signals import shop_finished, warned
+from shopbot_scrapy.items import Product
 from shopbot_scrapy.lists.files.inputs import content_of
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.items import Product
     from shopbot_scrapy.lists.list_search import ListSearch
 
 _SECONDS_BETWEEN_LINES = 15
 
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="FIELD=HEADER", help="The column of name, brand, gtin, mpn, sku, price, currency or quantity."
-    ),
-]
-SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
-EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as cp1252.")]
-ShopsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these.")]
-CurrencyOption = Annotated[str | None, typer.Option(metavar="CODE", help="Compare in this currency, such as EUR.")]
-
 
 def read_products(
     path: Path, detail: str, columns: list[str] | None, sheet: str | None, encoding: str | None
-) -> "list[Product]":
+) -> list[Product]:
     """Says how the file was understood, before a long run rests on it."""
     from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_list
 

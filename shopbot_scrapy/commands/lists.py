@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopbot_scrapy.commands.terminal import JsonOption, SetOption, err, learned_shops, out, print_json
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
+from shopbot_scrapy.storage.lists import load_decisions, load_lists
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.text import counted, one_line
 
@@ -21,9 +23,7 @@ ShopOption = Annotated[str | None, typer.Option(metavar="NAME", help="If the add
 
 
 @lists.callback(invoke_without_command=True)
-def _show_lists(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
-    from shopbot_scrapy.storage.lists import load_lists
-
+def _show_lists(context: typer.Context, as_json: options.Json = False, changes: options.Set = None) -> None:
     if context.invoked_subcommand is None:
         saved = load_lists(learned_shops(changes).folder)
         if as_json:
@@ -40,7 +40,7 @@ def schedule(
     name: NameArgument,
     notify: Annotated[str, typer.Option(envvar="SHOPBOT_NOTIFY", metavar="URL", help="An Apprise address.")] = "",
     every: Annotated[int, typer.Option(metavar="MINUTES", help="Between runs.")] = DEFAULT_MINUTES,
-    changes: SetOption = None,
+    changes: options.Set = None,
 ) -> None:
     """Run a saved list as a watch, which sends one digest of who moved and who undercuts you."""
     from shopbot_scrapy.watching.digests import schedule_list
@@ -50,7 +50,7 @@ def schedule(
 
 
 @lists.command(epilog="Example: shopbot lists remove kitchen")
-def remove(name: NameArgument, changes: SetOption = None) -> None:
+def remove(name: NameArgument, changes: options.Set = None) -> None:
     """Forget a saved list, and its schedule."""
     from shopbot_scrapy.watching.digests import remove_list
 
@@ -59,9 +59,7 @@ def remove(name: NameArgument, changes: SetOption = None) -> None:
 
 
 @matches.callback(invoke_without_command=True)
-def _show_matches(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
-    from shopbot_scrapy.storage.lists import load_decisions
-
+def _show_matches(context: typer.Context, as_json: options.Json = False, changes: options.Set = None) -> None:
     if context.invoked_subcommand is None:
         decisions = load_decisions(learned_shops(changes).folder)
         if as_json:
@@ -75,19 +73,19 @@ def _show_matches(context: typer.Context, as_json: JsonOption = False, changes: 
 
 
 @matches.command(epilog="Example: shopbot matches confirm 'Alder kettle' https://shop.example/item/7")
-def confirm(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+def confirm(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: options.Set = None) -> None:
     """This page is the product. Later runs read it there, with no search."""
     _decide("confirm", product, url, shop, changes)
 
 
 @matches.command(epilog="Example: shopbot matches reject 'Alder kettle' https://shop.example/item/7")
-def reject(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+def reject(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: options.Set = None) -> None:
     """This page is not the product. Later runs pass it over."""
     _decide("reject", product, url, shop, changes)
 
 
 @matches.command(epilog="Example: shopbot matches forget 'Alder kettle' https://shop.example/item/7")
-def forget(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: SetOption = None) -> None:
+def forget(product: ProductArgument, url: UrlArgument, shop: ShopOption = None, changes: options.Set = None) -> None:
     """Take back a confirmation or a rejection."""
     _decide("forget", product, url, shop, changes)
 

@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from shopbot_scrapy import __version__
 from shopbot_scrapy.commands.basket import basket
 from shopbot_scrapy.commands.compare import compare
 from shopbot_scrapy.commands.demo import demo
@@ -21,7 +23,7 @@ from shopbot_scrapy.commands.scout import scout
 from shopbot_scrapy.commands.serve import serve
 from shopbot_scrapy.commands.shop import shop
 from shopbot_scrapy.commands.shops import shops
-from shopbot_scrapy.commands.terminal import VersionOption
+from shopbot_scrapy.commands.terminal import out
 from shopbot_scrapy.commands.watch import watch
 
 app = typer.Typer(
@@ -54,8 +56,17 @@ app.add_typer(matches, name="matches")
 app.add_typer(watch, name="watch")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        out.print(f"shopbot {__version__}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+
+
 @app.callback()
-def _common_options(version: VersionOption = False) -> None:
+def _common_options(version: Annotated[bool, _VERSION] = False) -> None:
     pass
 
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from shopbot_scrapy.commands.terminal import JsonOption, SetOption, learned_shops, out, print_json
+from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.terminal import learned_shops, out, print_json
 from shopbot_scrapy.storage.rates import load_rates, own_currency, refresh_rates, set_own
 
 
@@ -15,8 +16,8 @@ def rates(
     ] = None,
     rate: Annotated[list[str] | None, typer.Option(metavar="USD/AED=3.6725", help="A rate of your own.")] = None,
     forget: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Drop your rates for it.")] = None,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
+    as_json: options.Json = False,
+    changes: options.Set = None,
 ) -> None:
     """Show the exchange rates in use, or set your currency and rates of your own."""
     folder = learned_shops(changes).folder

@@ -32,6 +32,7 @@ def tune_interpreter() -> None:
     """For a process that is ShopBot's own."""
     # Modules and offers live to the end, so searching them for garbage every 700 objects, and again on exit, is wasted.
     gc.set_threshold(50_000)
+    gc.freeze()
     atexit.register(gc.freeze)
     # The event loop gives up the lock at every read, write and XPath, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
@@ -63,6 +64,8 @@ async def crawl(
 ) -> "BaseSpider":
     """The spider, once it has finished or been stopped."""
     crawler = runner.create_crawler(name)
+    # Scrapy makes a log record of each item, and only then asks whether the level wants it.
+    logging.getLogger("scrapy.core.scraper").setLevel(crawler.settings["LOG_LEVEL"])
     for signal, listener in listeners.items():
         crawler.signals.connect(listener, signal)
     await runner.crawl(crawler, **arguments)

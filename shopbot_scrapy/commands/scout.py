@@ -7,18 +7,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from shopbot_scrapy.arguments import given
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.lines import Listeners
 from shopbot_scrapy.commands.running import crawl, crawler_process, run_to_end
-from shopbot_scrapy.commands.terminal import (
-    JsonOption,
-    Progress,
-    SetOption,
-    VerboseOption,
-    out,
-    print_json,
-    showing_live,
-    showing_progress,
-)
+from shopbot_scrapy.commands.terminal import Progress, out, print_json, showing_live, showing_progress
 from shopbot_scrapy.crawling.signals import warned
 from shopbot_scrapy.text import counted, one_line
 
@@ -37,9 +29,9 @@ def scout(
     pages: Annotated[int | None, typer.Option(help="The most pages to fetch.")] = None,
     strategy: Annotated[str | None, typer.Option(help="best-first, infospiders or breadth-first.")] = None,
     learn: Annotated[bool, typer.Option("--learn", help="Learn the new shops that are found.")] = False,
-    as_json: JsonOption = False,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    as_json: options.Json = False,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Crawl for shops that sell a thing, and for reviews of it."""
     arguments = given({"q": " ".join(query), "seeds": seeds, "searxng": searxng, "pages": pages, "strategy": strategy})

@@ -4,24 +4,20 @@ from typing import Annotated
 
 import typer
 
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.running import crawler_process, run_to_end
-from shopbot_scrapy.commands.terminal import SetOption, VerboseOption
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
-PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The web page's port; 0 takes any free one.")]
 
 
 def serve(
-    port: PortOption = DEFAULT_PORT,
+    port: options.Port = DEFAULT_PORT,
     host: Annotated[str, typer.Option(help="Any but a loopback address needs a token.")] = DEFAULT_HOST,
     token: Annotated[str, typer.Option(envvar="SHOPBOT_TOKEN", help="A secret that visitors must give.")] = "",
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
-    """Shop from a web page, and check watches on schedule.
-
-    Example: shopbot serve --port 8080
-    """
+    """Shop from a web page, and check watches on schedule."""
     from shopbot_scrapy.web.server import listen, serve_pages
 
     with listen(host, port, token) as listener:

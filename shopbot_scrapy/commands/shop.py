@@ -6,20 +6,9 @@ import typer
 from rich.console import RenderableType
 
 from shopbot_scrapy.arguments import given, named_values
-from shopbot_scrapy.commands.learn import NodeOption
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import (
-    DomainOption,
-    JsonOption,
-    RecordOption,
-    ReplayOption,
-    SetOption,
-    VerboseOption,
-    err,
-    out,
-    print_json,
-    showing_progress,
-)
+from shopbot_scrapy.commands.terminal import err, out, print_json, showing_progress
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.text import one_line
 
@@ -31,7 +20,7 @@ _PREVIEW_ROWS = 5
 
 def shop(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or a product's address.")] = None,
-    domain: DomainOption = None,
+    domain: options.Domain = None,
     attribute: Annotated[
         list[str] | None,
         typer.Option("--attribute", "-a", metavar="NAME=VALUE", help="An attribute of the domain, such as artist."),
@@ -51,12 +40,12 @@ def shop(
     check: Annotated[int | None, typer.Option(metavar="N", help="Confirm N rows on their pages; 3 by default.")] = None,
     deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="Show what has come by then.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
-    nodes: NodeOption = None,
-    as_json: JsonOption = False,
-    record: RecordOption = None,
-    replay: ReplayOption = None,
-    changes: SetOption = None,
-    verbose: VerboseOption = False,
+    nodes: options.Node = None,
+    as_json: options.Json = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    changes: options.Set = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
     from shopbot_scrapy.commands.offer_table import offer_table, print_offers

@@ -1,29 +1,18 @@
 """`shopbot shops`: lists, shows, changes and removes learned shops."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.diagnosis import check, explain
-from shopbot_scrapy.commands.terminal import (
-    OUTCOME_STYLES,
-    CookieOption,
-    HeaderOption,
-    JsonOption,
-    NameArgument,
-    ProxyOption,
-    SetOption,
-    UserOption,
-    access_arguments,
-    err,
-    learned_shops,
-    out,
-    print_json,
-)
+from shopbot_scrapy.commands.terminal import OUTCOME_STYLES, access_arguments, err, learned_shops, out, print_json
 from shopbot_scrapy.errors import StorageError, WrongCallError
+from shopbot_scrapy.shops.settings import set_shop
+from shopbot_scrapy.storage.access import save_access
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
@@ -36,43 +25,40 @@ shops.command(epilog="Example: shopbot shops check --json")(check)
 
 
 @shops.callback(invoke_without_command=True)
-def _list_by_default(context: typer.Context, as_json: JsonOption = False, changes: SetOption = None) -> None:
+def _list_by_default(context: typer.Context, as_json: options.Json = False, changes: options.Set = None) -> None:
     if context.invoked_subcommand is None:
         list_shops(as_json, changes)
 
 
 @shops.command("list", epilog="Example: shopbot shops list --json")
-def list_shops(as_json: JsonOption = False, changes: SetOption = None) -> None:
+def list_shops(as_json: options.Json = False, changes: options.Set = None) -> None:
     """Every learned shop, and how it has fared."""
     learned = learned_shops(changes)
+    statistics = _statistics(learned) if learned.names() else {}
+    rows = [_summary(learned, statistics.get(name, ShopStatistics(name))) for name in learned.names()]
     if as_json:
-        statistics = _statistics(learned)
-        print_json([_summary(learned, statistics.get(name, ShopStatistics(name))) for name in learned.names()])
+        print_json(rows)
         return
-    if not learned.names():
+    if not rows:
         err.print(f"No shop has been learned in {learned.folder}. Start with `shopbot learn URL`.")
         return
-    statistics = _statistics(learned)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("Shop", no_wrap=True)
     for heading in ("Domain", "Asked through", "Reading", "Health"):
         table.add_column(heading, overflow="fold")
-    for name in learned.names():
-        try:
-            description = learned.summary(name)
-        except StorageError as error:
-            table.add_row(one_line(name), "", "", "", Text(one_line(str(error)), "red"))
+    for row in rows:
+        if "error" in row:
+            table.add_row(one_line(row["shop"]), "", "", "", Text(one_line(row["error"]), "red"))
             continue
-        record = statistics.get(name, ShopStatistics(name))
-        trust = confidence_word(description.read.confidence if description.read else None)
+        trust = confidence_word(row["confidence"])
         reading = Text(trust, "yellow" if trust == "unsure" else "")
-        health = Text(one_line(record.health), OUTCOME_STYLES.get(record.last_outcome or "skipped", "red"))
-        table.add_row(one_line(name), one_line(description.domain), description.ask.kind, reading, health)
+        health = Text(one_line(row["health"]), OUTCOME_STYLES.get(row["last_outcome"] or "skipped", "red"))
+        table.add_row(one_line(row["shop"]), one_line(row["domain"]), row["asked_through"], reading, health)
     out.print(table)
 
 
 @shops.command(epilog="Example: shopbot shops show shop.example")
-def show(name: NameArgument, as_json: JsonOption = False, changes: SetOption = None) -> None:
+def show(name: options.ShopName, as_json: options.Json = False, changes: options.Set = None) -> None:
     """How a shop is asked, and where each field of its offers comes from."""
     from shopbot_scrapy.crawling.access import AccessSettings
     from shopbot_scrapy.shops.explanation import explain_shop, how_to_correct
@@ -96,20 +82,18 @@ def show(name: NameArgument, as_json: JsonOption = False, changes: SetOption = N
 
 @shops.command("set", epilog="Example: shopbot shops set shop.example --header 'X-Key: ${TRADE_KEY}'")
 def set_(
-    name: NameArgument,
+    name: options.ShopName,
     shipping: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Its charge for one order.")] = None,
     free_from: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Orders of this value ship free.")] = None,
     new_name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call it.")] = None,
-    header: HeaderOption = None,
-    cookie: CookieOption = None,
-    user: UserOption = None,
-    proxy: ProxyOption = None,
-    changes: SetOption = None,
+    header: options.Header = None,
+    cookie: options.Cookie = None,
+    user: options.User = None,
+    proxy: options.Proxy = None,
+    changes: options.Set = None,
 ) -> None:
     """Set a shop's delivery terms, in its own currency, its name, or its access. `unset` forgets a value."""
     from shopbot_scrapy.crawling.access import AccessSettings
-    from shopbot_scrapy.shops.settings import set_shop
-    from shopbot_scrapy.storage.access import save_access
 
     typed = access_arguments(header, cookie, user, proxy)
     if (shipping, free_from, new_name) == (None, None, None) and not typed:
@@ -129,7 +113,7 @@ def set_(
 
 @shops.command(epilog="Example: shopbot shops remove shop.example")
 def remove(
-    names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")], changes: SetOption = None
+    names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")], changes: options.Set = None
 ) -> None:
     """Forget shops. The prices seen there stay in the history."""
     learned = learned_shops(changes)
@@ -138,8 +122,7 @@ def remove(
         err.print(f"Removed {one_line(name)}.")
 
 
-def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, object]:
-    """A row of the list, for programs."""
+def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, Any]:
     try:
         description = learned.summary(record.shop)
     except StorageError as error:

@@ -1,20 +1,17 @@
-"""What the commands share: the terminal, common options, and a live view of each shop's progress."""
+"""What the commands share: the terminal, and a live view of each shop's progress."""
 
 import asyncio
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-import typer
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from shopbot_scrapy import __version__
 from shopbot_scrapy.arguments import named_values, refuse_unknown
 from shopbot_scrapy.commands.lines import Listeners, correction_line, discard_further_output, summary_of
 from shopbot_scrapy.crawling.signals import checks_started, offer_checked, shop_finished, shop_progressed, warned
@@ -40,43 +37,6 @@ err = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wra
 
 Preview = Callable[[Any], RenderableType]
 """From a running spider to its list as it stands, which is shown while the checks go on."""
-
-SetOption = Annotated[list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="Change a setting.")]
-VerboseOption = Annotated[bool, typer.Option("--verbose", "-v", help="Show Scrapy's log.")]
-DomainOption = Annotated[
-    str | None, typer.Option(help="The trade: general, software, music, books, electronics, jobs.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
-NameArgument = Annotated[str, typer.Argument(help="A shop's name, as listed.")]
-RecordOption = Annotated[
-    Path | None, typer.Option("--record", metavar="DIR", help="Save the traffic there, without secrets.")
-]
-ReplayOption = Annotated[
-    Path | None, typer.Option("--replay", metavar="DIR", help="Repeat a recorded run, with no network.")
-]
-HeaderOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--header",
-        metavar="'NAME: VALUE'",
-        help="Send it to this shop alone. In this option and the next three, ${NAME} is read from the environment "
-        "at each run, and `unset` forgets.",
-    ),
-]
-CookieOption = Annotated[list[str] | None, typer.Option("--cookie", metavar="NAME=VALUE", help="A cookie for it.")]
-UserOption = Annotated[str | None, typer.Option("--user", metavar="NAME:PASSWORD", help="For basic authentication.")]
-ProxyOption = Annotated[str | None, typer.Option("--proxy", metavar="URL", help="An HTTP proxy to reach it through.")]
-
-
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        out.print(f"shopbot {__version__}")
-        raise typer.Exit
-
-
-VersionOption = Annotated[
-    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
-]
 
 
 def learned_shops(changes: list[str] | None = None) -> LearnedShops:

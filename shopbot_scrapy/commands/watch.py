@@ -7,8 +7,9 @@ import msgspec
 import typer
 
 from shopbot_scrapy.arguments import given, named_values
+from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.running import crawler_process, run_to_end
-from shopbot_scrapy.commands.terminal import DomainOption, JsonOption, SetOption, err, learned_shops, out, print_json
+from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.outbox import Alert, load_alerts, mark_read
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
@@ -53,9 +54,9 @@ def add(
     back_in_stock: BackInStock = False,
     new: New = False,
     every: Annotated[int, typer.Option(metavar="MINUTES", help="Between checks.")] = DEFAULT_MINUTES,
-    domain: DomainOption = None,
+    domain: options.Domain = None,
     attribute: Attributes = None,
-    changes: SetOption = None,
+    changes: options.Set = None,
 ) -> None:
     """Watch a search or one product page, with one rule."""
     rule = _rule(below, currency, drop, rise, back_in_stock, new)
@@ -69,9 +70,9 @@ def add(
 
 
 @watch.command("list", epilog="Example: shopbot watch list --json")
-def list_watches(as_json: JsonOption = False, changes: SetOption = None) -> None:
+def list_watches(as_json: options.Json = False, changes: options.Set = None) -> None:
     """Every watch, with its best price and its next check."""
-    watches = load_watches(_folder(changes))
+    watches = load_watches(learned_shops(changes).folder)
     if as_json:
         print_json(watches)
         return
@@ -82,9 +83,9 @@ def list_watches(as_json: JsonOption = False, changes: SetOption = None) -> None
 
 
 @watch.command(epilog="Example: shopbot watch show 1")
-def show(number: Number, as_json: JsonOption = False, changes: SetOption = None) -> None:
+def show(number: Number, as_json: options.Json = False, changes: options.Set = None) -> None:
     """One watch, and every alert that it has raised."""
-    folder = _folder(changes)
+    folder = learned_shops(changes).folder
     shown, alerts = load_watch(folder, number), load_alerts(folder, number)
     if as_json:
         print_json(msgspec.to_builtins(shown) | {"alerts": alerts})
@@ -108,9 +109,9 @@ def edit(
     back_in_stock: BackInStock = False,
     new: New = False,
     every: Annotated[int | None, typer.Option(metavar="MINUTES", help="Between checks.")] = None,
-    domain: DomainOption = None,
+    domain: options.Domain = None,
     attribute: Attributes = None,
-    changes: SetOption = None,
+    changes: options.Set = None,
 ) -> None:
     """Change a watch. What is not named stays as it is."""
     rule = _rule(below, currency, drop, rise, back_in_stock, new)
@@ -118,34 +119,34 @@ def edit(
     if not (rule or search) and notify is None and every is None:
         raise WrongCallError("name what to change, such as --drop 15 or --every 60")
     _watcher(changes).change(number, search, rule, every, notify)
-    _print_watch(load_watch(_folder(changes), number))
+    _print_watch(load_watch(learned_shops(changes).folder, number))
 
 
 @watch.command(epilog="Example: shopbot watch pause 1")
-def pause(number: Number, changes: SetOption = None) -> None:
+def pause(number: Number, changes: options.Set = None) -> None:
     """Stop checking a watch, and keep all that it knows."""
-    _set_paused(_folder(changes), number, True)
+    _set_paused(learned_shops(changes).folder, number, True)
     err.print(f"Paused watch {number}.")
 
 
 @watch.command(epilog="Example: shopbot watch resume 1")
-def resume(number: Number, changes: SetOption = None) -> None:
+def resume(number: Number, changes: options.Set = None) -> None:
     """Check a paused watch again."""
-    _set_paused(_folder(changes), number, False)
+    _set_paused(learned_shops(changes).folder, number, False)
     err.print(f"Resumed watch {number}.")
 
 
 @watch.command(epilog="Example: shopbot watch test 1")
-def test(number: Number, changes: SetOption = None) -> None:
+def test(number: Number, changes: options.Set = None) -> None:
     """Send a test message to a watch's address."""
     _watcher(changes).send_test(number)
     err.print("The test message was sent.")
 
 
 @watch.command(epilog="Example: shopbot watch remove 1")
-def remove(number: Number, changes: SetOption = None) -> None:
+def remove(number: Number, changes: options.Set = None) -> None:
     """Stop watching, and forget the watch's alerts."""
-    remove_watch(_folder(changes), number)
+    remove_watch(learned_shops(changes).folder, number)
     err.print(f"Removed watch {number}.")
 
 
@@ -153,10 +154,10 @@ def remove(number: Number, changes: SetOption = None) -> None:
 def run(
     early: Annotated[bool, typer.Option("--all", help="Also those that are not due.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only new alerts, and errors.")] = False,
-    changes: SetOption = None,
+    changes: options.Set = None,
 ) -> None:
     """Check the watches that are due, and send their alerts."""
-    folder, process = _folder(changes), crawler_process(changes, verbose=False)
+    folder, process = learned_shops(changes).folder, crawler_process(changes, verbose=False)
     latest = max((alert.id for alert in load_alerts(folder)), default=0)
     failures = run_to_end(process, _watcher(changes, process).check(early))
     if not quiet:
@@ -204,11 +205,7 @@ def _set_paused(folder: Path, number: int, paused: bool) -> None:
     change_watch(folder, number, load_watch(folder, number).plan, None, paused)
 
 
-def _folder(changes: list[str] | None) -> Path:
-    return learned_shops(changes).folder
-
-
 def _watcher(changes: list[str] | None, process: "AsyncCrawlerProcess | None" = None) -> "Watcher":
     from shopbot_scrapy.watching.watcher import Watcher
 
-    return Watcher(process or crawler_process(changes, verbose=False), _folder(changes))
+    return Watcher(process or crawler_process(changes, verbose=False), learned_shops(changes).folder)

@@ -41,7 +41,7 @@ class Command(crawl.Command):
             for feed in map(str, self.settings.getdict("FEEDS")):
                 if (path := _local_file(feed)) and not is_writable(path):
                     raise WrongCallError(f"cannot write the feed to {feed}")
-            listeners: Listeners = {shop_finished: _print_report, offer_checked: _print_check, warned: _print_warning}
+            listeners: Listeners = {shop_finished: _print_report, offer_checked: _print_check, warned: say}
             spider = run_spider(self.crawler_process, args[0], opts.spargs, listeners)
             self.exitcode = getattr(spider, "exit_status", 0)  # a user's own spider has none
 
@@ -61,7 +61,3 @@ def _print_report(report: ShopReport | LearningReport) -> None:
 def _print_check(offer: Offer, corrections: list[str]) -> None:
     if corrections:
         say(correction_line(offer, corrections))
-
-
-def _print_warning(message: str) -> None:
-    say(message)
