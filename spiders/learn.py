@@ -22,13 +22,16 @@ from shopbot_scrapy.learning.executor import process_pool_for
 from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.lists.files.homes import read_homes
 from shopbot_scrapy.reading.products.product import is_product_page
-from shopbot_scrapy.shops.directory import ShopDirectory, home_of
+from shopbot_scrapy.shops.choice import vocabulary_of
+from shopbot_scrapy.shops.directory import ShopDirectory
 from shopbot_scrapy.shops.explanation import how_to_correct, trust_in
 from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS, Access, save_access
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
+from shopbot_scrapy.storage.vocabularies import save_vocabularies
 from shopbot_scrapy.text import duration
+from shopbot_scrapy.ways.links import safe_links
 from shopbot_scrapy.ways.site import Site
 
 SHOPS_AT_ONCE = 128
@@ -127,7 +130,8 @@ class LearnSpider(BaseSpider):
         # Learning reports a page that cannot be had.
         with Visit(self.fetcher, site, obey_robots=self.robots != "ignore") as visit, suppress(ShopbotError):
             if is_product_page(page := await visit.fetch(site.home)):
-                return self.directory.shop_of(page.url) or self.directory.named(home_of(page))
+                around = Site.around(page.url, (link.url for link in safe_links(page)))
+                return self.directory.shop_of(page.url) or self.directory.named(around)
         return site
 
     async def _learn_shop(self, site: Site) -> None:
@@ -168,7 +172,7 @@ class LearnSpider(BaseSpider):
             save_access(self.store.folder, name, site.home, self.fetcher.access.of(site.home))
         result.save(self.store.shops, name)
         with suppress(StorageError):  # the next search reports a database that cannot be used
-            result.save_vocabulary(self.store.shops, name)
+            save_vocabularies(self.store.folder, {name: vocabulary_of(result.titles)})
             if self.batch:
                 self.batch.add(name)
 

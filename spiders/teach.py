@@ -41,12 +41,9 @@ class TeachSpider(LearnSpider):
             self._check_field(arguments["field"])
             self.correction = Correction(arguments["field"], arguments["value"], self.words)
         if not (self.example or self.correction):
-            launch_options = {"headless": False} | self.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-            self.settings.set(
-                "PLAYWRIGHT_LAUNCH_OPTIONS",
-                launch_options,
-                self.settings.getpriority("PLAYWRIGHT_LAUNCH_OPTIONS") or "spider",
-            )
+            name = "PLAYWRIGHT_LAUNCH_OPTIONS"
+            options = {"headless": False} | self.settings.getdict(name)
+            self.settings.set(name, options, self.settings.getpriority(name) or "spider")
 
     def sites_named(self, arguments: Mapping[str, str]) -> list[Site]:
         if not (home := arguments.get("home")):

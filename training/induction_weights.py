@@ -205,7 +205,7 @@ class Outcome(NamedTuple):
 
 def run_trial(trial: Trial, scorer: Scorer) -> Outcome:
     try:
-        induction = run_induction([sample_of(trial.sample)], domain=trial.domain)
+        induction = run_induction([sample_of(trial.sample)], (), trial.domain, None)
     except InductionError:
         return Outcome(trial.site, trial.protocol, 0)
     wrapper = induction.wrapper

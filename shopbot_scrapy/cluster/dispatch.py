@@ -51,22 +51,20 @@ class Dispatcher(Generic[Report]):
         if self.settings.get("SHOPBOT_RECORD") or self.settings.get("SHOPBOT_REPLAY"):
             raise WrongCallError("--record and --replay cannot be used with --node, whose traffic is elsewhere")
 
-    async def dispatch(self, homes: Homes) -> None:
-        """Returns when every shop has its answer, or has no node or time left."""
-        await self._share_out(homes, self.nodes)
-
     async def close(self) -> None:
         """Stop the jobs that were left running when `dispatch` was cancelled."""
         await asyncio.gather(*map(self._withdraw, list(self._open_jobs)))
 
-    async def _share_out(self, homes: Homes, nodes: list[Node]) -> None:
+    async def dispatch(self, homes: Homes, nodes: list[Node] | None = None) -> None:
+        """Returns when every shop has its answer, or has no node or time left. By default all nodes take part."""
+        nodes = self.nodes if nodes is None else nodes
         if not nodes or asyncio.get_running_loop().time() >= self.last_start:
             return
         shares = dict(zip(nodes, split_by_host(homes, len(nodes)), strict=True))
 
         async def see_through(node: Node) -> None:
             if unanswered := await self._run_job(node, shares[node]):
-                await self._share_out(unanswered, [other for other in nodes if other != node])
+                await self.dispatch(unanswered, [other for other in nodes if other != node])
 
         await for_each([node for node in nodes if shares[node]], see_through, at_once=len(nodes))
 

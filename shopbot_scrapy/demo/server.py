@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import partial
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,7 +16,6 @@ from shopbot_scrapy.demo.shops import Brightcart, Funkhaus, OldMill, Shop, Sound
 from shopbot_scrapy.demo.site import Call, Reply, Site
 
 DEMO_QUERY = "Aurio H7"
-DEMO_SKU = "AU-H7B"  # What DEMO_QUERY asks for, at every shop.
 DEMO_JOB_QUERY = "python developer"
 
 ROBOTS = Reply("User-agent: *\nDisallow: /account\nDisallow: /cart\n", media_type="text/plain")
@@ -37,11 +35,8 @@ class DemoSites:
     def name_of(self, home: str) -> str:
         return self._shops_by_home[home].name
 
-    def product_page(self, home: str, sku: str = DEMO_SKU) -> str:
+    def product_page(self, home: str, sku: str) -> str:
         return urljoin(home, self._shops_by_home[home].product_path + sku)
-
-    def set_price(self, home: str, price: Decimal | str, sku: str = DEMO_SKU) -> None:
-        self._shops_by_home[home].set_price(sku, Decimal(price))
 
 
 @contextmanager

@@ -61,9 +61,6 @@ class Shop:
     def categories(self) -> list[str]:
         return sorted({product.category for product in self.products.values()})
 
-    def set_price(self, sku: str, price: Decimal) -> None:
-        self.products[sku] = msgspec.structs.replace(self.products[sku], price=price)
-
     def find(self, query: str) -> list[Product]:
         return [product for product in self.products.values() if mentions(f"{product.title} {product.sku}", query)]
 

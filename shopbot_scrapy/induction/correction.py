@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.errors import InductionError
 from shopbot_scrapy.induction.columns import Place, Record, cell_in, records_on, text_places
@@ -15,9 +15,6 @@ from shopbot_scrapy.reading.pages.selectors import bare_value
 from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS, Selectors, Wrapper
 from shopbot_scrapy.reading.terms.money import DecimalMark, find_amounts, page_currency
 
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
-
 _AMOUNTS = ("price", "regular_price")
 _ADDRESSES = ("url", "image")
 _ESSENTIALS = ("title", "url", "price")
@@ -27,7 +24,7 @@ _FRAILTY = 0.03
 Value = str | Decimal
 
 
-def correct(wrapper: Wrapper, response: "TextResponse", query: str | None, field: str, value: str) -> Wrapper:
+def correct(wrapper: Wrapper, response: TextResponse, query: str | None, field: str, value: str) -> Wrapper:
     """The wrapper with `field` read from wherever one of the page's records shows `value`.
 
     A field that is not one of `SELECTOR_FIELDS` is an attribute. Raises InductionError if no record shows the value.
@@ -58,7 +55,7 @@ def correct(wrapper: Wrapper, response: "TextResponse", query: str | None, field
     return _with_rule(wrapper, field, tuple(dict.fromkeys((best, *fallbacks))))
 
 
-def keep_field(old: Wrapper, new: Wrapper, field: str, response: "TextResponse", query: str | None) -> Wrapper:
+def keep_field(old: Wrapper, new: Wrapper, field: str, response: TextResponse, query: str | None) -> Wrapper:
     """`new`, trying the selector that was corrected in `old` first, if that still finds the field on this page."""
     corrected = _rule(old, field)[:1]
     if not corrected or not _coverage(_with_rule(new, field, corrected), field, _records(new, response, query)):
@@ -68,7 +65,7 @@ def keep_field(old: Wrapper, new: Wrapper, field: str, response: "TextResponse",
     return replace(kept, currency=new.currency or old.currency)
 
 
-def _records(wrapper: Wrapper, response: "TextResponse", query: str | None) -> list[Record]:
+def _records(wrapper: Wrapper, response: TextResponse, query: str | None) -> list[Record]:
     return records_on(Outline(query, response), wrapper.records, run_on=wrapper.run_on)
 
 

@@ -41,7 +41,7 @@ def explain_induction(
     witnesses: Mapping[str, Offer] | None = None,
 ) -> Explanation:
     """Takes what `induce` takes, and fails as it does."""
-    wrapper, evidence, clues = run_induction(samples, empty, domain, witnesses=witnesses)
+    wrapper, evidence, clues = run_induction(samples, empty, domain, witnesses)
     best, *others = evidence.lists
     shown = {wrapper.records: best}
     for other in others:

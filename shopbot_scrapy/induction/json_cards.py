@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
-from typing import TYPE_CHECKING
+
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.items import Availability
 from shopbot_scrapy.reading.pages.layout import Layout
@@ -14,9 +15,6 @@ from shopbot_scrapy.reading.terms.money import find_amounts, learn_decimal_mark
 from shopbot_scrapy.reading.terms.prices import choose_price, shown_amounts
 from shopbot_scrapy.reading.terms.stock import stock_from_text
 from shopbot_scrapy.vocabulary import phrases
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 _RECOGNISABLE = 20
 _SHORTEST_TITLE = 3
@@ -37,7 +35,7 @@ class Card:
 
 
 class RenderedPage:
-    def __init__(self, response: "TextResponse") -> None:
+    def __init__(self, response: TextResponse) -> None:
         self._base_url = base_url_of(response)
         self._layout = layout = Layout(tree_of(response))
         self._decimal_mark = learn_decimal_mark(amount.number for amount in find_amounts(layout.text))

@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from statistics import mean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import InductionError, UnreadablePageError
@@ -32,9 +33,6 @@ from shopbot_scrapy.reading.pages.locator import Locator, embedded_json
 from shopbot_scrapy.reading.pages.page import base_url_of
 from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper, text_in
 from shopbot_scrapy.reading.terms.money import page_currency
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 _RECORDS_PER_SAMPLE = 30
 _LEAST_SHOWN = 0.3  # a page may draw only the records that are in view
@@ -58,7 +56,7 @@ class _ScoredWrapper(NamedTuple):
     merit: float
 
 
-def induce_json(samples: Sequence[tuple[str, "TextResponse", "TextResponse | None"]], domain: Domain) -> JsonWrapper:
+def induce_json(samples: Sequence[tuple[str, TextResponse, TextResponse | None]], domain: Domain) -> JsonWrapper:
     """Each sample is a query, the JSON that answered it (or a page that embeds it), and the rendered page, if any."""
     answer, page = samples[0][1], next((page for _, _, page in samples if page), None)
     candidates, failures = [], []
@@ -95,7 +93,7 @@ def _rows(path: str, samples: Sequence[_Sample]) -> list[_Row]:
 
 
 def _candidate(
-    path: str, rows: list[_Row], page: "TextResponse | None", answer_url: str, domain: Domain
+    path: str, rows: list[_Row], page: TextResponse | None, answer_url: str, domain: Domain
 ) -> _ScoredWrapper:
     columns = columns_of([row.record for row in rows])
     title = _title(columns, rows)
@@ -169,7 +167,7 @@ def _cards(title: Column, rows: list[_Row]) -> list[Card | None]:
     return cards
 
 
-def _with_prices(wrapper: JsonWrapper, table: Table, page: "TextResponse | None") -> JsonWrapper:
+def _with_prices(wrapper: JsonWrapper, table: Table, page: TextResponse | None) -> JsonWrapper:
     pricing = find_pricing(table)
     signs = Counter(card.sign for card in table.cards if card and card.price).most_common(1)
     return replace(

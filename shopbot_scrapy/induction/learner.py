@@ -6,9 +6,10 @@ the rest. It departs from the paper in working on the DOM instead of on lines, a
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import load_domain
@@ -28,13 +29,10 @@ from shopbot_scrapy.induction.scope import record_selector
 from shopbot_scrapy.induction.scoring import Clues, probability
 from shopbot_scrapy.induction.titles import learn_title
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.results.record import read_link, read_title, shows_text
+from shopbot_scrapy.reading.results.record import read_address, read_title, shows_text
 from shopbot_scrapy.reading.results.wrapper import Wrapper
 
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
-
-Sample = tuple[str | None, "TextResponse"]
+Sample = tuple[str | None, TextResponse]
 
 _MOST_RECORDS = 64
 _STRAY_SHARE = 0.25
@@ -62,15 +60,11 @@ def induce(
 
     Raises InductionError, with the reason, when the samples show no list that can be read.
     """
-    return run_induction(samples, empty, domain, witnesses=witnesses).wrapper
+    return run_induction(samples, empty, domain, witnesses).wrapper
 
 
 def run_induction(
-    samples: Iterable[Sample],
-    empty: Iterable[Sample] = (),
-    domain: str | Domain = "general",
-    *,
-    witnesses: Mapping[str, Offer] | None = None,
+    samples: Iterable[Sample], empty: Iterable[Sample], domain: str | Domain, witnesses: Mapping[str, Offer] | None
 ) -> Induction:
     """As `induce`, with all that was weighed on the way."""
     domain = load_domain(domain) if isinstance(domain, str) else domain
@@ -122,7 +116,7 @@ def _learn_wrapper(
     url = learn_link(titles)
     pricing = learn_price(titles) if domain.priced else None
     price = pricing.rule if pricing else PriceRule()
-    unlinked = [record for record in titles if not read_link(url, record.element, record.page.base_url)]
+    unlinked = [record for record in titles if not read_address(url, record.element, record.page.base_url)]
     wrapper = Wrapper(
         records=selector,
         run_on=run_on,

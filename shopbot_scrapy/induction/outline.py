@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
+
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.induction.hints import HEADING_TAGS, hints_of
 from shopbot_scrapy.induction.witnesses import declared_prices, declared_titles
@@ -18,9 +19,6 @@ from shopbot_scrapy.reading.pages.page import Element, absolute_url, base_url_of
 from shopbot_scrapy.reading.pages.selectors import select
 from shopbot_scrapy.reading.terms.cues import markup_cues, role_before
 from shopbot_scrapy.reading.terms.money import Amount, find_amounts
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 LINK_ATTRIBUTES = ("href", "data-href", "data-url", "data-link")
 LEAF_RECORD_TAGS = ("a", "li", "dt")
@@ -65,7 +63,7 @@ class Outline:
     def __init__(
         self,
         query: str | None,
-        response: "TextResponse",
+        response: TextResponse,
         witnesses: Mapping[str, Offer] | None = None,
         root: Element | None = None,
     ) -> None:

@@ -31,11 +31,9 @@ from shopbot_scrapy.learning.replacement import Standing, standing_of
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.learning.witnessing import witnessed
 from shopbot_scrapy.reading.pages.page import tree_of
-from shopbot_scrapy.shops.choice import vocabulary_of
 from shopbot_scrapy.storage.catalogue import CatalogueSnapshot, save_relearned
 from shopbot_scrapy.storage.descriptions import Correction, SampleOffer, VendorDescription
 from shopbot_scrapy.storage.learned import LearnedShops
-from shopbot_scrapy.storage.vocabularies import save_vocabularies
 from shopbot_scrapy.ways.registry import AnyWay
 
 Strategy = Callable[[LearningContext], Awaitable[None]]
@@ -68,9 +66,6 @@ class LearningResult:
         if self.snapshot:
             save_relearned(shops.folder, name, self.snapshot)
         shops.save(name, self.description)
-
-    def save_vocabulary(self, shops: LearnedShops, name: str) -> None:
-        save_vocabularies(shops.folder, {name: vocabulary_of(self.titles)})
 
 
 async def learn(visit: Visit, options: LearningOptions, tried: list[str]) -> LearningResult:

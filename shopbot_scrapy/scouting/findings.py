@@ -1,9 +1,9 @@
 """What a person gets from a crawl: ranked pages, what kind each is, and the shops behind them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Self
-from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 from scrapy.http import TextResponse
@@ -50,7 +50,9 @@ class Finding:
     @classmethod
     def of(cls, page: Page, response: TextResponse, score: float, agent: int) -> Self:
         kind = kind_of(response)
-        home = home_of(page) if kind in ("shop", "product") else None
+        home = (
+            Site.around(page.url, (anchor.url for anchor in page.anchors)).home if kind in ("shop", "product") else None
+        )
         return cls(url=page.url, title=page.title, score=round(score, SCORE_DIGITS), agent=agent, kind=kind, home=home)
 
 
@@ -85,13 +87,6 @@ def kind_of(response: TextResponse) -> Kind:
     return "product" if has_cart and prices else "other"
 
 
-def home_of(page: Page) -> str:
-    """The outermost folder above the page that it links into, which finds a shop that is not at its host's root."""
-    folders = {urljoin(anchor.url, ".") for anchor in page.anchors}
-    above = [folder for folder in folders if page.url.startswith(folder)]
-    return min(above, key=len, default=urljoin(page.url, "/"))
-
-
 def _has_cart(root: Element, base_url: str, site: Site) -> bool:
     """A link to another site's cart does not count."""
     for control in elements_at(_CONTROLS, root):
@@ -99,16 +94,10 @@ def _has_cart(root: Element, base_url: str, site: Site) -> bool:
         label = "" if control.tag == "form" else text_of(control)
         if _CART.search(plain_words(label, target, *map(control.get, ("value", "aria-label", "alt")))):
             url = absolute_url(base_url, target)
-            if url is None or (_is_well_formed(url) and site.is_related_to(url)):
-                return True
+            with suppress(ValueError):  # a malformed address
+                if url is None or site.is_related_to(url):
+                    return True
     return False
-
-
-def _is_well_formed(url: str) -> bool:
-    try:
-        return bool(urlsplit(url).hostname)
-    except ValueError:
-        return False
 
 
 def _is_review(root: Element, text: str) -> bool:

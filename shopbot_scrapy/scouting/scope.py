@@ -38,12 +38,8 @@ class CrawlScope:
         self._barren_patterns: Counter[str] = Counter()
 
     @property
-    def spent(self) -> int:
-        return len(self._claimed)
-
-    @property
     def is_spent(self) -> bool:
-        return self.spent >= self.budget
+        return len(self._claimed) >= self.budget
 
     def is_open(self, url: str) -> bool:
         if url in self._claimed:

@@ -3,13 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urljoin
-
-from scrapy.http import TextResponse
 
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.storage.learned import LearnedShops
-from shopbot_scrapy.ways.links import safe_links
 from shopbot_scrapy.ways.site import Site
 
 
@@ -50,10 +46,3 @@ class ShopDirectory:
         """The innermost learned shop whose folder holds the page."""
         holders = [NamedSite(site.home, name) for name, site in self._homes.items() if site.holds(url)]
         return max(holders, key=lambda site: len(site.home), default=None)
-
-
-def home_of(product_page: TextResponse) -> Site:
-    """The outermost folder round the page that its links lead into, as its logo's does; else the host's root."""
-    folders = {urljoin(link.url, ".") for link in safe_links(product_page)}
-    around = [folder for folder in folders if product_page.url.startswith(folder)]
-    return Site(min(around, key=len, default=urljoin(product_page.url, "/")))

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from scrapy.http import TextResponse
@@ -16,6 +17,7 @@ from scrapy.http import TextResponse
 from shopbot_scrapy.reading.pages.page import Element, names_of, plain_words, text_of, tree_of
 from shopbot_scrapy.vocabulary import markup_pattern, phrases
 from shopbot_scrapy.ways.buttons import adjacent_search_control
+from shopbot_scrapy.ways.controls import kind_of
 from shopbot_scrapy.ways.labels import label_of
 
 _OTHER_ACTIONS = ("actions.cart", "actions.checkout", "actions.wish_list", "actions.sign_in", "actions.subscribe")
@@ -25,6 +27,7 @@ _TOPICS = {
     "other_form": phrases("search.other_form", *_OTHER_ACTIONS),
     "narrowing": phrases("search.narrowing"),
 }
+_SCORE = attrgetter("score")
 _PRIOR = -3.0
 _EVEN_ODDS = 0.5
 _NEARBY_LEVELS = 3
@@ -69,7 +72,7 @@ def find_search_forms(response: TextResponse) -> list[SearchBox]:
         if (score := _score(box, group)) >= _EVEN_ODDS:
             found = SearchBox(None if form is None else positions[form], box.get("name") or None, score, box)
             boxes[box if form is None else form].append(found)
-    return sorted((max(rivals, key=_merit) for rivals in boxes.values()), key=_merit, reverse=True)
+    return sorted((max(rivals, key=_SCORE) for rivals in boxes.values()), key=_SCORE, reverse=True)
 
 
 @lru_cache(maxsize=2**12)
@@ -78,17 +81,9 @@ def _mentions(topic: str, words: str) -> bool:
     return bool(markup_pattern(f"forms.{topic}").search(words) or _TOPICS[topic].search(words))
 
 
-def _merit(box: SearchBox) -> float:
-    return box.score
-
-
-def _type(control: Element) -> str:
-    return control.get("type", "text").strip().lower()
-
-
 def _may_take_a_query(box: Element) -> bool:
     is_for_something_else = _mentions("other_field", plain_words(box.get("name"), box.get("id")))
-    return _type(box) not in _NOT_FOR_WORDS and (_has_query_name(box) or not is_for_something_else)
+    return kind_of(box) not in _NOT_FOR_WORDS and (_has_query_name(box) or not is_for_something_else)
 
 
 def _has_query_name(box: Element) -> bool:
@@ -102,7 +97,7 @@ def _score(box: Element, group: _Group) -> float:
     around = (group.element, *islice(group.element.iterancestors(), 1), *islice(box.iterancestors(), _NEARBY_LEVELS))
     odds = _PRIOR + _field_evidence(box) + group.evidence + 1.0 * any(map(_is_called_search, around))
     # With no name and no form it has only its type to show for itself, and that type is for nothing else.
-    odds += 2.5 * (group.element.tag != "form" and not box.get("name") and _type(box) == "search")
+    odds += 2.5 * (group.element.tag != "form" and not box.get("name") and kind_of(box) == "search")
     # A script sends such a box's words when the control beside it is clicked.
     odds += 4.0 * (group.element.tag != "form" and adjacent_search_control(box) is not None)
     return round(1 / (1 + math.exp(-odds)), 4)
@@ -131,13 +126,13 @@ def _neighbourhood(box: Element) -> Element:
 
 
 def _is_button(control: Element) -> bool:
-    return control.tag == "button" or _type(control) in _BUTTON_TYPES
+    return control.tag == "button" or kind_of(control) in _BUTTON_TYPES
 
 
 def _field_evidence(box: Element) -> float:
     label = plain_words(label_of(box), box.get("value"))
     return (
-        2.0 * (_type(box) == "search" or box.get("role") == "searchbox" or box.get("enterkeyhint") == "search")
+        2.0 * (kind_of(box) == "search" or box.get("role") == "searchbox" or box.get("enterkeyhint") == "search")
         + 2.5 * _has_query_name(box)
         + 1.5 * _is_called_search(box)
         + 2.0 * _mentions("search", label)
@@ -151,7 +146,7 @@ def _field_evidence(box: Element) -> float:
 def _discovery(group: Element) -> _Group:
     controls = list(group.iter("input", "button", "textarea"))
     buttons = plain_words(*map(_button_words, filter(_is_button, controls)))
-    fields = [control for control in controls if control.tag == "input" and _type(control) not in _NOT_TYPED_IN]
+    fields = [control for control in controls if control.tag == "input" and kind_of(control) not in _NOT_TYPED_IN]
     says_search = _mentions("search", buttons)
     evidence = (
         1.5 * says_search
@@ -160,7 +155,7 @@ def _discovery(group: Element) -> _Group:
         - 0.7 * len(fields[1:3])
         + (_form_evidence(group) if group.tag == "form" else 0.0)
     )
-    return _Group(group, evidence, any(c.tag == "textarea" or _type(c) in _NEVER_IN_A_SEARCH for c in controls))
+    return _Group(group, evidence, any(c.tag == "textarea" or kind_of(c) in _NEVER_IN_A_SEARCH for c in controls))
 
 
 def _form_evidence(form: Element) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
@@ -56,6 +57,12 @@ class Site:
     @classmethod
     def at(cls, typed: str) -> Self:
         return cls(web_address(typed).partition("#")[0])
+
+    @classmethod
+    def around(cls, page: str, links: Iterable[str]) -> Self:
+        """At the outermost folder round the page that its links lead into, as its logo's does; else the host's root."""
+        above = [folder for link in links if page.startswith(folder := urljoin(link, "."))]
+        return cls(min(above, key=len, default=urljoin(page, "/")))
 
     @cached_property
     def name(self) -> str:

@@ -85,7 +85,7 @@ class Client(Protocol):
 
 
 class Way(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="kind"):
-    """The `ask` part of a learned file. Each subclass has a `tag`, and a place in the list in ways.py."""
+    """The `ask` part of a learned file. Each subclass has a `tag`, and a place in the list in registry.py."""
 
     is_live: ClassVar[bool] = True
     """A search asks the shop itself, and not a stored catalogue."""

@@ -1,10 +1,8 @@
 """The pages. What a running spider streams into them is in errands.py."""
 
-import csv
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from io import StringIO
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -13,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
+from shopbot_scrapy.lists.files.spreadsheets import Value, csv_of
 from shopbot_scrapy.money.totals import shipping_due
 from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.search.answer import doubts_about
@@ -22,7 +21,7 @@ from shopbot_scrapy.storage.listing_keys import listing_of
 from shopbot_scrapy.storage.outbox import count_unread, load_alerts, mark_read
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.storage.watches import load_watch, load_watches
-from shopbot_scrapy.text import counted, spreadsheet_cell
+from shopbot_scrapy.text import counted
 from shopbot_scrapy.watching import wording
 from shopbot_scrapy.ways.site import is_address
 from shopbot_scrapy.web import views
@@ -106,13 +105,11 @@ def history(service: Service, listing: Annotated[list[str], Query()], title: str
 
 @router.get("/history.csv")
 def history_as_csv(service: Service, listing: Annotated[list[str], Query()]) -> Response:
-    rows = csv.writer(file := StringIO())
-    rows.writerow(["seen_at", "shop", "title", "price", "currency", "url", "listing"])
+    rows: list[Sequence[Value]] = [["seen_at", "shop", "title", "price", "currency", "url", "listing"]]
     for point in load_history(service.learned.folder, listing):
         seen_at = datetime.fromtimestamp(point.seen_at, UTC).isoformat(timespec="seconds")
-        cells = (seen_at, point.shop, point.title, point.price, point.currency, point.url, point.listing)
-        rows.writerow(spreadsheet_cell(cell) if isinstance(cell, str) else cell for cell in cells)
-    return attachment(file.getvalue().encode(EXCEL_ENCODING), "history.csv")
+        rows.append([seen_at, point.shop, point.title, point.price, point.currency, point.url, point.listing])
+    return attachment(csv_of(rows), "history.csv")
 
 
 @router.get("/watches")

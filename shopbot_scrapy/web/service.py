@@ -39,7 +39,7 @@ class CrawlJob:
         self.unanswered: list[str] = []
         """The shops that were still being asked when it was stopped."""
         self._changes = 0
-        crawler.signals.connect(self._on_opened, signals.spider_opened)
+        crawler.signals.connect(self.opened.set, signals.spider_opened)
         crawler.signals.connect(self._on_progress, shop_progressed)
         for signal in (signals.item_scraped, signals.response_received, shop_finished, checks_started, offer_checked):
             crawler.signals.connect(self._on_change, signal)
@@ -77,9 +77,6 @@ class CrawlJob:
                 pause = max(FRAME_SECONDS, clock() - started)  # a long list must leave the spider time to work
             await asyncio.wait([self.task], timeout=pause)
         yield True
-
-    def _on_opened(self) -> None:
-        self.opened.set()
 
     def _on_change(self) -> None:
         self._changes += 1

@@ -54,9 +54,8 @@ def test_the_german_shop_recommends_when_it_finds_nothing(sites, browse):
     assert page.css(".preis::text").get() == "139,90 €"
 
 
-def test_a_price_changes_on_a_running_shop(sites, browse):
-    sites.set_price(sites.hidden_shop, "99.00")
-    assert browse(sites.hidden_shop + "find", {"term": DEMO_QUERY}).css("em::text").get() == "USD 99.00"
+def test_the_hidden_shop_has_a_search(sites, browse):
+    assert browse(sites.hidden_shop + "find", {"term": DEMO_QUERY}).css("em::text").get().startswith("USD ")
 
 
 def test_the_job_board_searches_by_keywords_and_place(sites, browse):

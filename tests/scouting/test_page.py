@@ -1,7 +1,7 @@
 import pytest
 from scrapy.http import HtmlResponse
 
-from shopbot_scrapy.scouting.findings import Finding, home_of, kind_of, shops_among
+from shopbot_scrapy.scouting.findings import Finding, kind_of, shops_among
 from shopbot_scrapy.scouting.page import MAX_LINKS, MAX_WORDS, read_page, words_in
 from shopbot_scrapy.ways.site import Site
 
@@ -76,7 +76,7 @@ def test_kinds_of_page(body, kind):
 )
 def test_a_shops_home_is_the_outermost_folder_that_it_links_into(links, home):
     page = read_page(response("".join(f"<a href='{link}'>x</a>" for link in links), "http://a.test/shop/p/1"))
-    assert home_of(page) == f"http://a.test{home}"
+    assert Site.around(page.url, (anchor.url for anchor in page.anchors)).home == f"http://a.test{home}"
 
 
 def test_new_shops_come_best_first_and_once_each():

@@ -6,17 +6,11 @@ from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
 from shopbot_scrapy.gtin import read_gtin
-from shopbot_scrapy.items import Availability, Offer
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.reading.markup.offers import stock_from_term
 from shopbot_scrapy.reading.pages.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
 from shopbot_scrapy.reading.terms.money import currency_of
 from shopbot_scrapy.reading.terms.prices import price_in_text
-
-_STOCK: dict[str, Availability] = {
-    "in stock": "in_stock",
-    "out of stock": "out_of_stock",
-    "preorder": "preorder",
-    "backorder": "preorder",
-}
 
 
 def sitemap_in(response: Response) -> Sitemap | None:
@@ -57,7 +51,7 @@ def _offer(entry: Selector, base_url: str) -> Offer | None:
         price=prices.current.value,
         currency=currency_of(prices.current.amount.sign),
         regular_price=regular.current.value if regular and sale else None,
-        availability=_STOCK.get(field("availability").lower().replace("_", " "), "unknown"),
+        availability=stock_from_term(field("availability")),
         gtin=read_gtin(field("gtin")),
         mpn=field("mpn") or None,
         brand=field("brand") or None,

@@ -3,22 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import jmespath
 from jmespath.exceptions import JMESPathError
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.reading.pages.page import MAX_PAGE_MEGABYTES
 
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
-
 DEEPEST = 12
 """The learner looks no further into nested JSON."""
 
-_PARSED: "WeakKeyDictionary[TextResponse, Any]" = WeakKeyDictionary()
+_PARSED: WeakKeyDictionary[TextResponse, Any] = WeakKeyDictionary()
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _JSON_START = re.compile(r"\s*(?:/\*\*/\s*)?(?P<callback>[\w$.]{1,200}\(\s*)?(?=[{\[])")
 
@@ -27,12 +25,12 @@ class NotJsonError(UnreadablePageError):
     """Such as an error page where a route's answer was expected."""
 
 
-def is_json(response: "TextResponse") -> bool:
+def is_json(response: TextResponse) -> bool:
     """By its text, since shops send JSON under every content type, and as JSONP."""
     return bool(_JSON_START.match(response.text))
 
 
-def json_of(response: "TextResponse") -> Any:
+def json_of(response: TextResponse) -> Any:
     """Parsed once for all readers, so leave it unchanged."""
     if len(response.body) > MAX_PAGE_MEGABYTES * 2**20:
         raise UnreadablePageError(f"the answer is larger than {MAX_PAGE_MEGABYTES} MB")

@@ -4,19 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 from urllib.parse import unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.reading.pages.json_data import check_expression, is_json, json_of, outer_values, value_at
 from shopbot_scrapy.reading.pages.page import Element, tree_of
 from shopbot_scrapy.reading.pages.selectors import compiled, literal, select, text_of_match
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 _TOKEN = re.compile(r"[\w+/=%.:~-]+", re.ASCII)
 _PLAIN_NAME = re.compile(r"[a-z][\w-]*", re.ASCII)
@@ -43,7 +41,7 @@ class Locator(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         if self.json is not None:
             check_expression("json", self.json)
 
-    def read(self, response: "TextResponse") -> Any:
+    def read(self, response: TextResponse) -> Any:
         """None if the answer lacks it."""
         with suppress(UnreadablePageError):
             if self.json:
@@ -53,7 +51,7 @@ class Locator(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
             return next((value for value in values if value is not None), None)
         return None
 
-    def json_blocks(self, response: "TextResponse") -> Iterator[Any]:
+    def json_blocks(self, response: TextResponse) -> Iterator[Any]:
         """The JSON at each place that `header`, `xpath` and `after` lead to."""
         if not (self.header or self.xpath or self.after):
             return iter([json_of(response)])
@@ -63,7 +61,7 @@ class Locator(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         parts = (self.json, self.after and f"what follows {self.after!r}", self.xpath, self.header)
         return " in ".join(part for part in parts if part) or "the answer"
 
-    def _texts(self, response: "TextResponse") -> list[str]:
+    def _texts(self, response: TextResponse) -> list[str]:
         if self.header:
             texts = [value.decode("latin-1") for value in response.headers.getlist(self.header)]
         elif self.xpath:
@@ -74,7 +72,7 @@ class Locator(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         return [text.partition(self.after)[2] for text in texts] if self.after else texts
 
 
-def located_values(response: "TextResponse") -> Iterator[tuple[Locator, Any]]:
+def located_values(response: TextResponse) -> Iterator[tuple[Locator, Any]]:
     """The values that an answer holds for a script's use: in its JSON, its markup and its headers."""
     with suppress(UnreadablePageError):
         if is_json(response):
@@ -89,7 +87,7 @@ def located_values(response: "TextResponse") -> Iterator[tuple[Locator, Any]]:
         yield locator, locator.read(response)
 
 
-def embedded_json(response: "TextResponse") -> list[Locator]:
+def embedded_json(response: TextResponse) -> list[Locator]:
     """The places where a page may hold JSON: a whole script, a value that a script assigns, or an attribute."""
     places = (place for element in tree_of(response).iter("*") for place in _json_places(element))
     return [Locator(xpath=xpath, after=after) for xpath, after in dict.fromkeys(places)]
@@ -117,7 +115,7 @@ def _step(element: Element, *names: str) -> str:
     return element.tag + next(tests, "")
 
 
-def _attribute_values(response: "TextResponse") -> Iterator[tuple[Locator, str]]:
+def _attribute_values(response: TextResponse) -> Iterator[tuple[Locator, str]]:
     """The last of each kind, since a list goes on from its last record."""
     last: dict[tuple[str, str | None], str] = {}
     for element in tree_of(response).iter("*"):

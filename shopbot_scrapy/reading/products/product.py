@@ -6,8 +6,10 @@ so a clearly shown one wins, and the conflict goes into the offer's notes.
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer
@@ -25,9 +27,6 @@ from shopbot_scrapy.reading.products.price import ShownPrice, shown_price
 from shopbot_scrapy.reading.terms.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.vocabulary import phrases
 
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
-
 T = TypeVar("T")
 
 _SAME_NAME = 0.6
@@ -40,19 +39,19 @@ class _Reading(NamedTuple):
     is_one_product: bool
 
 
-def read_product(response: "TextResponse") -> Offer | None:
+def read_product(response: TextResponse) -> Offer | None:
     """The offer on a product's page; None if the page has neither the look of one nor a price of its own."""
     reading = _read(response)
     return reading.offer if reading and (reading.is_one_product or reading.offer.price) else None
 
 
-def is_product_page(response: "TextResponse") -> bool:
+def is_product_page(response: TextResponse) -> bool:
     """Whether the page is about one product, and is no list, home page or "nothing found" page."""
     reading = _read(response)
     return bool(reading and reading.is_one_product)
 
 
-def _read(response: "TextResponse") -> _Reading | None:
+def _read(response: TextResponse) -> _Reading | None:
     root, base_url = tree_of(response), base_url_of(response)
     everything = [*declared_products(root), *filter(None, [open_graph_product(root)])]
     everything = [product for product in everything if not _is_another_product(product, root, response.url)]
@@ -207,7 +206,7 @@ def _add_price(
     variant: DeclaredOffer,
     offers: Sequence[DeclaredOffer],
     shown: ShownPrice | None,
-    response: "TextResponse",
+    response: TextResponse,
 ) -> None:
     if shown and _stands(shown, variant, offers):
         shown.prices.add_to(offer)

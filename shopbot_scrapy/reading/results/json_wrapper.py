@@ -4,10 +4,11 @@ import html
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote
 
 from msgspec import Meta, Struct
+from scrapy.http import TextResponse
 from w3lib.html import remove_tags
 
 from shopbot_scrapy.gtin import read_gtin
@@ -18,9 +19,6 @@ from shopbot_scrapy.reading.pages.locator import Locator
 from shopbot_scrapy.reading.pages.page import absolute_url, squeeze
 from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, parse_number
 from shopbot_scrapy.reading.terms.prices import price_in_text
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 MAX_MINOR_DIGITS = 6
 
@@ -85,16 +83,16 @@ class JsonWrapper(
         for name, expression in (self._expressions() | slots | scale).items():
             check_expression(name, expression)
 
-    def extract(self, response: "TextResponse", query: str | None = None) -> list[Offer]:
+    def extract(self, response: TextResponse, query: str | None = None) -> list[Offer]:
         """The offers in an answer, in its order. A record with no title is no offer."""
         offers = (self.read(record, response.url) for record in self.records_in(response) or ())
         return [offer for offer in offers if offer]
 
-    def is_failure_page(self, response: "TextResponse") -> bool:
+    def is_failure_page(self, response: TextResponse) -> bool:
         """Whether the shop says that it found nothing. An answer without the list says no such thing."""
         return self.records_in(response) == []
 
-    def records_in(self, response: "TextResponse") -> list[Any] | None:
+    def records_in(self, response: TextResponse) -> list[Any] | None:
         blocks = self.embedded.json_blocks(response) if self.embedded else [json_of(response)]
         lists = (value_at(self.records, block) for block in blocks)
         return next((records for records in lists if isinstance(records, list)), None)

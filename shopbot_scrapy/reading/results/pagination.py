@@ -7,53 +7,32 @@ the page number in the address. No single clue is enough, since carousels, artic
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 from math import inf
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml import etree
+from scrapy.http import TextResponse
 from w3lib.url import safe_url_string
 
 from shopbot_scrapy.reading.pages.page import Element, absolute_url, base_url_of, plain_words, squeeze, tree_of
 from shopbot_scrapy.vocabulary import markup, markup_pattern, phrases
 
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
-
-
-class _Clue(Enum):
-    REL_NEXT = auto()
-    SAYS_NEXT = auto()
-    SAYS_MORE = auto()
-    NUMBERED = auto()
-    ARROW = auto()
-    MARKED_NEXT = auto()
-    AFTER_CURRENT_NUMBER = auto()
-    IN_PAGER = auto()
-    ONE_PAGE_ON = auto()
-    SAME_LIST = auto()
-    SKIPS_PAGES = auto()
-    ANOTHER_THING = auto()
-    LEADS_BACK = auto()
-
-
 _WEIGHTS = {
-    _Clue.REL_NEXT: 2.5,
-    _Clue.SAYS_NEXT: 2.5,
-    _Clue.SAYS_MORE: 1.0,
-    _Clue.NUMBERED: 0.0,
-    _Clue.ARROW: 1.5,
-    _Clue.MARKED_NEXT: 1.5,
-    _Clue.AFTER_CURRENT_NUMBER: 2.5,
-    _Clue.IN_PAGER: 1.0,
-    _Clue.ONE_PAGE_ON: 1.5,
-    _Clue.SAME_LIST: 1.0,
-    _Clue.SKIPS_PAGES: -1.0,
-    _Clue.ANOTHER_THING: -3.0,
-    _Clue.LEADS_BACK: -inf,
+    "rel_next": 2.5,
+    "says_next": 2.5,
+    "says_more": 1.0,
+    "numbered": 0.0,
+    "arrow": 1.5,
+    "marked_next": 1.5,
+    "after_current_number": 2.5,
+    "in_pager": 1.0,
+    "one_page_on": 1.5,
+    "same_list": 1.0,
+    "skips_pages": -1.0,
+    "another_thing": -3.0,
+    "leads_back": -inf,
 }
 _ENOUGH = 3.5
 _LONGEST_LABEL = 40
@@ -72,10 +51,10 @@ _PAGE_IN_ADDRESS = re.compile(
 )
 
 
-def find_next_page(response: "TextResponse") -> str | None:
+def find_next_page(response: TextResponse) -> str | None:
     """The absolute address of the page after this one, or None on a last or only page."""
     base_url = base_url_of(response)
-    votes: defaultdict[str, set[_Clue]] = defaultdict(set)
+    votes: defaultdict[str, set[str]] = defaultdict(set)
     for link in tree_of(response).iter("a", "link"):
         if (clues := _link_clues(link)) and (url := absolute_url(base_url, link.get("href", ""))):
             votes[url.partition("#")[0]] |= clues
@@ -84,9 +63,9 @@ def find_next_page(response: "TextResponse") -> str | None:
     return safe_url_string(best, response.encoding) if best and scores[best] >= _ENOUGH else None
 
 
-def _link_clues(link: Element) -> set[_Clue]:
+def _link_clues(link: Element) -> set[str]:
     """Runs on every link of every result page, so most links must leave after a glance at their text."""
-    clues = {_Clue.REL_NEXT} if "next" in link.get("rel", "").lower() else set()
+    clues = {"rel_next"} if "next" in link.get("rel", "").lower() else set()
     if link.tag == "link":
         return clues
     label = squeeze(_raw_text(link)).lower()
@@ -97,42 +76,42 @@ def _link_clues(link: Element) -> set[_Clue]:
     return _in_surroundings(link, clues) if clues else clues
 
 
-def _text_clues(link: Element, label: str) -> Iterator[_Clue]:
+def _text_clues(link: Element, label: str) -> Iterator[str]:
     clue = _label_clue(label)
     if not isinstance(clue, int):
         yield from filter(None, [clue])
     elif clue == 1 or _is_marked_current(link):
-        yield _Clue.LEADS_BACK
+        yield "leads_back"
     elif _current_number_before(link) == clue - 1:
-        yield _Clue.AFTER_CURRENT_NUMBER
+        yield "after_current_number"
     else:
-        yield _Clue.NUMBERED
+        yield "numbered"
 
 
 @lru_cache(maxsize=4096)
-def _label_clue(label: str) -> _Clue | int | None:
+def _label_clue(label: str) -> str | int | None:
     """What a label says on its own: a clue, or the number of a page."""
     if label in _ARROWS:
-        return _Clue.ARROW
+        return "arrow"
     numbered = _NUMBER.fullmatch(label.strip(_PUNCTUATION))
     if numbered and (not numbered["word"] or phrases("pagination.page").fullmatch(numbered["word"])):
         return int(numbered["number"])
     if phrases("pagination.next").fullmatch(label):
-        return _Clue.SAYS_NEXT
-    return _Clue.SAYS_MORE if phrases("pagination.more").match(label) else None
+        return "says_next"
+    return "says_more" if phrases("pagination.more").match(label) else None
 
 
-def _markup_clues(link: Element) -> Iterator[_Clue]:
+def _markup_clues(link: Element) -> Iterator[str]:
     for node in (link, _parent(link), *islice(link, 1)):
         if "next" in _topics(node):
-            yield _Clue.MARKED_NEXT
+            yield "marked_next"
         if (label := node.get("aria-label") or node.get("title") or node.get("alt")) and len(label) <= _LONGEST_LABEL:
             yield from _text_clues(link, label.lower())
     if "pager" in _topics(link) | _topics(_parent(link)):
-        yield _Clue.IN_PAGER
+        yield "in_pager"
 
 
-def _in_surroundings(link: Element, clues: set[_Clue]) -> set[_Clue]:
+def _in_surroundings(link: Element, clues: set[str]) -> set[str]:
     """Nothing counts in a carousel or on a disabled link; in a pager it counts for more."""
     if link.get("aria-disabled") == "true" or "disabled" in _topics(link) | _topics(_parent(link)):
         return set()
@@ -140,7 +119,7 @@ def _in_surroundings(link: Element, clues: set[_Clue]) -> set[_Clue]:
         if "carousel" in topics:
             return set()
         if "pager" in topics:
-            return clues | {_Clue.IN_PAGER}
+            return clues | {"in_pager"}
     return clues
 
 
@@ -187,7 +166,7 @@ def _topics_of_names(classes: str | None, identifier: str | None) -> frozenset[s
     return frozenset(topic for topic in topics if markup_pattern(f"pagination.{topic}").search(words))
 
 
-def _score(url: str, clues: set[_Clue], current_url: str) -> float:
+def _score(url: str, clues: set[str], current_url: str) -> float:
     if not _is_another_page(url, current_url):
         return 0
     return sum(_WEIGHTS[clue] for clue in clues.union(_address_clues(url, current_url)))
@@ -209,23 +188,23 @@ def _actions(url: str) -> set[str]:
     return {*_ACTIONS.findall(words), *markup_pattern("links.action").findall(words)}
 
 
-def _address_clues(url: str, current_url: str) -> Iterator[_Clue]:
+def _address_clues(url: str, current_url: str) -> Iterator[str]:
     same_list = _list_path(url) == _list_path(current_url)
     if same_list:
-        yield _Clue.SAME_LIST
+        yield "same_list"
     page, current = _page_number(url), _page_number(current_url)
     if page is None:
         # A product's page links to the next product, under another name or another id.
         there = urlsplit(url)
         is_renamed = not same_list and not _DIGITS.search(there.path + there.query)
         if is_renamed or set(_PRODUCT_ID.findall(url)) != set(_PRODUCT_ID.findall(current_url)):
-            yield _Clue.ANOTHER_THING
+            yield "another_thing"
         return
     step = page - (1 if current is None else current)
     if step > 0:
-        yield _Clue.ONE_PAGE_ON if step == 1 else _Clue.SKIPS_PAGES
+        yield "one_page_on" if step == 1 else "skips_pages"
     elif current is not None:  # with no number here, page 1 may be the second of pages counted from 0
-        yield _Clue.LEADS_BACK
+        yield "leads_back"
 
 
 def _page_number(url: str) -> int | None:

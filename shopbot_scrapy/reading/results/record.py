@@ -93,18 +93,11 @@ def read_value(selectors: tuple[str, ...], record: Element) -> str | None:
     return text and bare_value(text)
 
 
-def read_link(selectors: tuple[str, ...], record: Element, base_url: str) -> str | None:
+def read_address(selectors: tuple[str, ...], record: Element, base_url: str, attribute: str = "href") -> str | None:
+    """`attribute` holds it where a selector finds an element."""
     for selector in selectors:
         for match in select(selector, record):
-            if url := absolute_url(base_url, match if isinstance(match, str) else match.get("href", "")):
-                return url
-    return None
-
-
-def read_image(selectors: tuple[str, ...], record: Element, base_url: str) -> str | None:
-    for selector in selectors:
-        for match in select(selector, record):
-            reference = match if isinstance(match, str) else match.get("src", "")
+            reference = match if isinstance(match, str) else match.get(attribute, "")
             if selector.endswith("srcset"):
                 reference = reference.strip().partition(" ")[0].rstrip(",")
             if url := absolute_url(base_url, reference):

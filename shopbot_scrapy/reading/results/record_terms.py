@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.items import Availability, Offer
 from shopbot_scrapy.reading.markup.offers import DeclaredOffer
@@ -31,9 +32,6 @@ from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, find_am
 from shopbot_scrapy.reading.terms.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.terms.signs import currencies_of
 from shopbot_scrapy.reading.terms.stock import notices_in, stock_from_text
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 _MACHINE_NUMBER = re.compile(r"\d+\.\d+")
 _TEXTS: Any = etree.XPath("descendant::text()[normalize-space()]")
@@ -165,7 +163,7 @@ def _without(text: str, phrases: tuple[str, ...]) -> str:
     return text
 
 
-def add_declared(offers: list[Offer], response: "TextResponse") -> None:
+def add_declared(offers: list[Offer], response: TextResponse) -> None:
     """Adds what the page says outside its cards: the currency on show, and its products' schema.org markup."""
     _settle_currencies(offers, response)
     if not offers or not (declared := _declared(response)):
@@ -181,7 +179,7 @@ def add_declared(offers: list[Offer], response: "TextResponse") -> None:
             _add_markup(offer, product)
 
 
-def _settle_currencies(offers: list[Offer], response: "TextResponse") -> None:
+def _settle_currencies(offers: list[Offer], response: TextResponse) -> None:
     """A shop may show another dollar or krone than it did when it was learned."""
     for usual, sample in {offer.currency: offer for offer in offers if offer.price}.items():
         sign = next((amount.sign for amount in find_amounts(sample.text) if amount.value() == sample.price), None)
@@ -193,7 +191,7 @@ def _settle_currencies(offers: list[Offer], response: "TextResponse") -> None:
                 offer.currency = shown
 
 
-def _declared(response: "TextResponse") -> list[DeclaredProduct]:
+def _declared(response: TextResponse) -> list[DeclaredProduct]:
     """Looking through the bytes first spares most pages a walk through the tree."""
     has_microdata = b"schema.org/Product" in response.body and b"itemprop" in response.body
     if not has_microdata and b"ld+json" not in response.body:

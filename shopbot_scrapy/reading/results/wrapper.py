@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 import msgspec
+from scrapy.http import TextResponse
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.pages.page import Element, base_url_of, tree_of
 from shopbot_scrapy.reading.pages.selectors import compiled, select
 from shopbot_scrapy.reading.results.record import (
-    read_image,
-    read_link,
+    read_address,
     read_text,
     read_title,
     read_value,
@@ -20,9 +20,6 @@ from shopbot_scrapy.reading.results.record import (
 )
 from shopbot_scrapy.reading.results.record_terms import PriceRules, add_declared, add_prices, read_stock
 from shopbot_scrapy.reading.terms.money import DecimalMark
-
-if TYPE_CHECKING:
-    from scrapy.http import TextResponse
 
 Selectors = tuple[str, ...]
 """Tried in order from the record's element; the first that finds a value wins."""
@@ -76,7 +73,7 @@ class Wrapper(
         """Raises `msgspec.DecodeError`, a ValueError that names the key, when the text is no wrapper."""
         return msgspec.json.decode(text, type=cls)
 
-    def extract(self, response: "TextResponse", query: str | None = None) -> list[Offer]:
+    def extract(self, response: TextResponse, query: str | None = None) -> list[Offer]:
         """The page's offers in the order shown, each once; none from the shop's failure page."""
         if self.is_failure_page(response):
             return []
@@ -93,18 +90,18 @@ class Wrapper(
         add_declared(offers, response)
         return offers
 
-    def is_failure_page(self, response: "TextResponse") -> bool:
+    def is_failure_page(self, response: TextResponse) -> bool:
         """Whether the page shows the words that the shop uses when it finds nothing."""
         return self.failure_text is not None and shows_text(tree_of(response), self.failure_text)
 
-    def records_in(self, response: "TextResponse") -> list[Element]:
+    def records_in(self, response: TextResponse) -> list[Element]:
         records = [match for match in select(self.records, tree_of(response)) if not isinstance(match, str)]
         return with_followers(records) if self.run_on else records
 
     def read(self, record: Element, base_url: str) -> Offer | None:
         """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link."""
         title = read_title(self.title, record, self.badges)
-        url = read_link(self.url, record, base_url)
+        url = read_address(self.url, record, base_url)
         if not title or (self.url and not url and not self.link_optional):
             return None
         text = read_text(record)
@@ -113,7 +110,7 @@ class Wrapper(
             url=url,
             text=text,
             availability=read_stock(record, text, (title, *self.stock_noise)),
-            image=read_image(self.image, record, base_url),
+            image=read_address(self.image, record, base_url, "src"),
             sku=read_value(self.sku, record),
             brand=read_value(self.brand, record),
         )
