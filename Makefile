@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/as-installed
+SPLIT := .venv/split
 SHARED ?= ../shared
 
-.PHONY: install demo test lint typecheck accuracy
+.PHONY: install demo test lint typecheck accuracy train
 
 install: .venv/installed
 
@@ -21,6 +22,21 @@ test: install
 
 accuracy: install
 	$(BIN)/python benchmarks/accuracy.py $(SHARED)
+
+.venv/installed-training: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[training]"
+	touch $@
+
+# Induction's confidence comes after its choices, since it describes their errors.
+train: .venv/installed-training
+	$(BIN)/python training/currency_signs.py
+	$(BIN)/python training/split.py $(SHARED)/data $(SPLIT)
+	$(BIN)/python training/same_product.py $(SHARED)/data/pairs.jsonl.xz
+	$(BIN)/python training/relevance.py $(SPLIT)/tuning
+	for task in choices confidence; do \
+	    $(BIN)/python training/induction_weights.py $$task $(SPLIT)/tuning \
+	        --recordings $(SHARED)/data/recordings --scorer $(SHARED)/bin/score || exit; \
+	done
 
 lint: install
 	$(BIN)/ruff check .

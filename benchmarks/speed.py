@@ -1,6 +1,6 @@
 """Whole ShopBot processes beside hand-written Scrapy spiders, as ratios. See docs/internals/measurements.md.
 
-python -m benchmarks.speed [--row search|real-size|scale|start|learn] [--repeats N]
+python -m benchmarks.speed [--row search|real-size|scale|start|commands|learn] [--repeats N]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from benchmarks.speed_shops import LAYOUTS, PAGE_SIZE, Shop, open_shops, stock
 ROOT = Path(__file__).resolve().parents[1]
 QUERY = "kettle"
 SHOPS, MANY_SHOPS, REAL_SIZE_SHOPS = 200, 2000, 50
+QUIET_COMMANDS = ("--help", "shops", "watch list", "history")
 MOST_MEGABYTES = 500
 DEADLINE_SECONDS = 300  # the default would cut a slow run short, and so flatter it
 
@@ -48,18 +50,27 @@ class Bench:
         self.feed = self.folder / "offers.json"
 
     def crawl(self, settings: str, *arguments: object) -> Run:
+        return self.run(settings, "scrapy", "crawl", *arguments)
+
+    def shopbot(self, command: str) -> Run:
+        return self.run("shopbot_scrapy.settings", "shopbot_scrapy", *command.split())
+
+    def run(self, settings: str, *arguments: object) -> Run:
         for shop in self.shops:
             shop.arrivals.clear()
-        command = [sys.executable, "-m", "scrapy", "crawl", *map(str, arguments)]
+        command = [sys.executable, "-m", *map(str, arguments)]
         environment = os.environ | {"SCRAPY_SETTINGS_MODULE": settings, "SHOPBOT_LEARNED_DIR": str(self.learned)}
         log, started = self.folder / "log", time.monotonic()
-        with log.open("w") as errors, subprocess.Popen(command, cwd=ROOT, env=environment, stderr=errors) as process:
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output) as process,
+        ):
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
         if status:
             sys.exit(f"{' '.join(command)} failed:\n{log.read_text()[-1000:]}")
         times = [arrival.at - started for shop in self.shops for arrival in shop.arrivals]
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, min(times), len(times))
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, min(times, default=0), len(times))
 
     def listed(self, urls: list[str]) -> Path:
         path = self.folder / "urls.txt"
@@ -152,6 +163,19 @@ def start_row(folder: Path, repeats: int) -> None:
     print(f"  ratio {ours.first_request / empty.first_request:.2f}; target 1.3")
 
 
+def commands_row(folder: Path, repeats: int) -> None:
+    print("Commands that do not crawl, with one shop, its prices and a watch; the target is for CPU time")
+    bench = Bench(folder, 1)
+    bench.prepare_search()
+    bench.shopbot(f"watch add {QUERY} --new")
+    commands = [partial(bench.shopbot, command) for command in QUIET_COMMANDS]
+    empty, *runs = alternate(repeats, lambda: bench.fetch([]), *commands)
+    print(f"  {'empty spider':<16}{empty.cpu_seconds:6.2f} s CPU")
+    for command, run in zip(QUIET_COMMANDS, runs, strict=True):
+        ratio = run.cpu_seconds / empty.cpu_seconds
+        print(f"  {command:<16}{run.cpu_seconds:6.2f} s CPU  ratio {ratio:.2f}; target 0.5")
+
+
 def learn_row(folder: Path, repeats: int) -> None:
     print(f"Learning {SHOPS} shops from a file")
     bench = Bench(folder, SHOPS)
@@ -168,7 +192,14 @@ def learn_row(folder: Path, repeats: int) -> None:
     print(f"  the event loop was late by {statistics.median(delays):.3f} s as a rule, and {max(delays):.3f} s at most")
 
 
-ROWS = {"search": search_row, "real-size": real_size_row, "scale": scale_row, "start": start_row, "learn": learn_row}
+ROWS = {
+    "search": search_row,
+    "real-size": real_size_row,
+    "scale": scale_row,
+    "start": start_row,
+    "commands": commands_row,
+    "learn": learn_row,
+}
 
 
 def main() -> None:

@@ -57,6 +57,8 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(tmp_path):
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     shutil.unpack_archive(next((source / "dist").glob("*.whl")), installed, "zip")
     assert not {"spiders", "pipelines"} & {path.name for path in installed.iterdir()}
+    files = [path for path in (source / "shopbot_scrapy").rglob("*.*") if path.suffix != ".pyc"]
+    assert [path for path in files if not (installed / path.relative_to(source)).exists()] == []
 
     script = "import shopbot_scrapy.commands.main as command; print(command.__file__); command.main()"
     environment = os.environ | {"PYTHONPATH": str(installed), "COLUMNS": "200"}
