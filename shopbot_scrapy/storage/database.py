@@ -9,8 +9,6 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import FileLock
-
 from shopbot_scrapy.errors import StorageError
 
 FILE_NAME = "shopbot.sqlite3"
@@ -90,6 +88,8 @@ def _version(connection: sqlite3.Connection) -> int:
 
 
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    from filelock import FileLock  # slow to import, and seldom needed
+
     # SQLite's own lock will not do: it cannot be waited for while the journal mode changes.
     with FileLock(path.with_name(f".{FILE_NAME}.lock"), timeout=BUSY_SECONDS):
         version = _version(connection)

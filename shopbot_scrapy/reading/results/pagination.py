@@ -69,7 +69,7 @@ def _link_clues(link: Element) -> set[str]:
     if link.tag == "link":
         return clues
     label = squeeze(_raw_text(link)).lower()
-    if len(label) <= _LONGEST_LABEL:
+    if len(label) <= _LONGEST_LABEL and _label_clue(label) is not None:
         clues.update(_text_clues(link, label))
     if clues or len(label) <= 1 or "_" in label:  # an icon font draws one character, or a word like `chevron_right`
         clues.update(_markup_clues(link))
