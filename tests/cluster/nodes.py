@@ -35,7 +35,8 @@ class Scrapyd:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "scrapyd", "--pidfile="],
                 cwd=folder,
-                env=os.environ | {"TMPDIR": str(folder)},
+                # Each job unpacks the code anew, so nothing would read its bytecode.
+                env=os.environ | {"TMPDIR": str(folder), "PYTHONDONTWRITEBYTECODE": "1"},
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

@@ -64,6 +64,7 @@ def test_a_price_drop_at_a_shop_added_in_the_browser_notifies_once(page, server,
     expect(heading(page, "Lowest seen 8.00 USD")).to_be_visible()
     expect(page.get_by_text(f"{shop.name}: {KETTLE.title}, last 8.00")).to_be_visible()
     rows = [(row["shop"], row["title"], row["price"]) for row in downloaded(page)]
+    rows = list(dict.fromkeys(rows))  # a price has a row for each day, and midnight may have passed
     assert rows == [(shop.name, KETTLE.title, "10.00"), (shop.name, KETTLE.title, "8.00")]
 
 
