@@ -15,7 +15,7 @@ import statistics
 import textwrap
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,12 +25,14 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from shopbot_scrapy import parse_title
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.clues import ClueReader, Clues
 from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.grading import grade
 from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.model import Model
 from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import MODEL_FILE, RelevanceModel
@@ -38,8 +40,9 @@ from shopbot_scrapy.matching.text import fold, words_of
 
 Case = dict[str, Any]
 
+LABELLED_FILES = ("relevance", "relevance-everyday", "relevance-groceries")
 FOLDS = 5
-SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 0.7, "wands": 0.8}
+SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 0.7, "wands": 0.8, "everyday": 0.3, "groceries": 1.0}
 VARIANT_WEIGHT = 0.3  # of a list made from a labelled one, beside the list itself
 SHRINKAGE = 0.001
 COUPLING = 0.002  # pulls a clue's two weights together
@@ -53,7 +56,10 @@ FAVOURABLE = {
     "has_part_number",
     "has_the_noun",
     "lead",
+    "likeliest_product",
     "resembles_leaders",
+    "same_kind",
+    "same_product",
     "same_word_order",
     "shared_code_length",
     "worded_like_leaders",
@@ -72,7 +78,7 @@ class Example:
     is_exact: dict[Contender, bool]
 
     @classmethod
-    def of(cls, case: Case, weight: float, brands: frozenset[str]) -> "Example":
+    def of(cls, case: Case, weight: float, brands: frozenset[str], pair_model: Model | None) -> "Example":
         offers = case["offers"]
         listings = [
             Listing(Offer(title=offer["title"], shop=offer.get("shop", ""), position=position))
@@ -81,7 +87,7 @@ class Example:
         prices = [float(offer.get("price") or 0) or None for offer in offers]
         pool = Pool(Query.prepare(case["query"], load_domain()), listings, prices, brands)
         labels = {each: offer["label"] == "exact" for each, offer in zip(pool.candidates, offers, strict=True)}
-        reader = ClueReader(pool)
+        reader = ClueReader(pool, pair_model)
         return cls(case, weight, pool, {each: reader.clues(each) for each in pool.candidates}, labels)
 
     @property
@@ -103,7 +109,7 @@ def brand_names(pairs: list[Case]) -> frozenset[str]:
         uses.update(set(words))
         leads.update(set(words[:1] + words_of(fold(brand))[:1]).intersection(words))
     common = (word for word, count in leads.items() if count >= max(3, 0.7 * uses[word]))
-    return frozenset(word for word in common if word.isalpha() and len(word) > 1 and word not in LEXICON.senses)
+    return frozenset(word for word in common if word.isalpha() and len(word) > 1 and word not in LEXICON.senses and not parse_title(word).nouns)
 
 
 def variants(case: Case) -> Iterator[Case]:
@@ -172,13 +178,13 @@ def measure(example: Example, model: RelevanceModel) -> dict[str, float]:
     }
 
 
-def report(judged: Sequence[tuple[Example, RelevanceModel]]) -> None:
+def report(heading: str, judged: Sequence[tuple[Example, RelevanceModel]]) -> None:
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for example, model in judged:
         for name, value in measure(example, model).items():
             figures[example.case["dataset"]][name].append(value)
     for dataset, values in figures.items():
-        print(dataset, json.dumps({name: round(statistics.fmean(values[name]), 3) for name in sorted(values)}))
+        print(heading, dataset, json.dumps({name: round(statistics.fmean(values[name]), 3) for name in sorted(values)}))
 
 
 def as_toml(model: RelevanceModel) -> str:
@@ -194,27 +200,25 @@ def as_toml(model: RelevanceModel) -> str:
     )
 
 
-def examples_from(folder: Path, brands: frozenset[str]) -> tuple[list[Example], list[Example]]:
-    """The labelled lists, and the lists made from them."""
-    cases = read(folder / "relevance.jsonl.xz")
+def examples_from(folder: Path, brands: frozenset[str], unseen: Mapping[str, Model]) -> list[Example]:
+    """`unseen` has, for a query that the same-product model was trained on, a model that was not."""
+    cases = [case for name in LABELLED_FILES for case in read(folder / f"{name}.jsonl.xz")]
     sizes = Counter(case["dataset"] for case in cases)
-    labelled = [Example.of(case, SET_WEIGHTS[case["dataset"]] / sizes[case["dataset"]], brands) for case in cases]
-    made = [Example.of(case, each.weight * VARIANT_WEIGHT, brands) for each in labelled for case in variants(each.case)]
-    return labelled, made
+    return [
+        Example.of(case, SET_WEIGHTS[case["dataset"]] / sizes[case["dataset"]], brands, unseen.get(case["query"]))
+        for case in cases
+    ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data
+def train(folder: Path, unseen: Mapping[str, Model]) -> RelevanceModel:
     brands = brand_names(read(folder / "pairs.jsonl.xz"))
-    labelled, made = examples_from(folder, brands)
-    examples = labelled + made
+    labelled = examples_from(folder, brands, unseen)
+    examples = labelled + [
+        Example.of(case, each.weight * VARIANT_WEIGHT, brands, unseen.get(case["query"]))
+        for each in labelled
+        for case in variants(each.case)
+    ]
     names = sorted({name for example in examples for clues in example.clues.values() for name in clues})
     models = [fit([each for each in examples if each.fold != fold], names, brands) for fold in range(FOLDS)]
-    report([(example, models[example.fold]) for example in labelled])
-    MODEL_FILE.write_text(as_toml(fit(examples, names, brands)) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    report("cross-validated", [(example, models[example.fold]) for example in labelled])
+    return fit(examples, names, brands)

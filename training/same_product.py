@@ -24,8 +24,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, ListingPair, features, shape
-from shopbot_scrapy.matching.identity import is_ruled_out, listing_profile, price_ratio
+from shopbot_scrapy.matching.identity import listed_title, price_ratio
 from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
+from shopbot_scrapy.matching.profile import profile_of
 from shopbot_scrapy.matching.text import has_digit
 
 Pair = dict[str, Any]
@@ -73,7 +74,7 @@ def training_pairs(path: Path) -> list[Pair]:
 
 def word_rarities(pairs: list[Pair]) -> dict[str, float]:
     titles = {pair[side]["title"] for pair in pairs for side in SIDES}
-    counts = Counter(word for title in titles for word in listing_profile({"title": title}, {}).words)
+    counts = Counter(word for title in titles for word in profile_of(listed_title({"title": title}), {}).words)
     return {
         word: round(math.log(len(titles) / count) / math.log(len(titles) / RARE), 2)
         for word, count in sorted(counts.items())
@@ -107,7 +108,7 @@ def views_of(pair: Pair, rarities: Mapping[str, float], lot: random.Random) -> l
     ratio = price_ratio(*(listing.get("price") for listing in listings))
     views = [(listings, ratio), ([{"title": listing["title"]} for listing in listings], ratio)]
     views += [([{"title": abridged(each["title"], lot)} for each in listings], UNKNOWN) for _ in range(ABRIDGEMENTS)]
-    return [ListingPair(listing_profile(a, rarities), listing_profile(b, rarities), ratio) for (a, b), ratio in views]
+    return [ListingPair(*(profile_of(listed_title(each), rarities) for each in view), ratio) for view, ratio in views]
 
 
 def examples_of(pairs: list[Pair], rarities: Mapping[str, float]) -> list[Example]:
@@ -160,12 +161,11 @@ def exported(node: Mapping[str, Any]) -> Split | float:
     return Split(node["split_feature"], math.floor(node["threshold"] * THRESHOLD_STEPS) / THRESHOLD_STEPS, low, high)
 
 
-def cross_validated_odds(examples: Sequence[Example], rarities: dict[str, float]) -> NDArray[np.float64]:
+def cross_validated_odds(examples: Sequence[Example], models: Sequence[Model]) -> NDArray[np.float64]:
     """Each pair is scored by a model that has seen no listing of its left product."""
-    models = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
     scored = [(models[example.folds[0]], example.views[0]) for example in examples]
     return np.array(
-        [-math.inf if is_ruled_out(pair) else m.margin(features(pair, m.omission_costs)) for m, pair in scored]
+        [-math.inf if pair.is_ruled_out else m.margin(features(pair, m.omission_costs)) for m, pair in scored]
     )
 
 
@@ -188,16 +188,11 @@ def best_threshold(examples: Sequence[Example], odds: NDArray[np.float64]) -> fl
     return threshold
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("pairs", type=Path)
-    pairs = training_pairs(parser.parse_args().pairs)
+def train(pairs: list[Pair]) -> tuple[Model, dict[str, Model]]:
+    """The model to ship; and for each title of the pairs, one that has seen no listing of its product."""
     rarities = word_rarities(pairs)
     examples = examples_of(pairs, rarities)
-    threshold = best_threshold(examples, cross_validated_odds(examples, rarities))
-    model = msgspec.structs.replace(fit(examples, rarities), threshold=threshold)
-    MODEL_FILE.write_bytes(msgspec.json.encode(model) + b"\n")
-
-
-if __name__ == "__main__":
-    main()
+    by_fold = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
+    threshold = best_threshold(examples, cross_validated_odds(examples, by_fold))
+    whole, *by_fold = (msgspec.structs.replace(each, threshold=threshold) for each in [fit(examples, rarities), *by_fold])
+    return whole, {title: by_fold[fold] for title, fold in folds_by_title(pairs).items()}

@@ -4,16 +4,22 @@ relevance.toml holds their weights: after a change here, or to the word lists, r
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import pairwise
 
 from rapidfuzz import fuzz
 
+from shopbot_scrapy.matching.kind_differences import kinship_of
+from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.evidence import ABSENT
+from shopbot_scrapy.matching.kinds import Flag, Kinship
+from shopbot_scrapy.matching.identity import likeness, price_ratio
+from shopbot_scrapy.matching.model import SURE, Model
 from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.models import LONG_CODE
 from shopbot_scrapy.matching.pool import Contender, Pool
-from shopbot_scrapy.matching.terms import LONG_CODE, SPECIFICATIONS, Kind
+from shopbot_scrapy.matching.terms import SPECIFICATIONS, TermType
 
 Clues = dict[str, float]
 
@@ -26,8 +32,9 @@ FEWEST_FOR_A_TREND = 6  # offers
 class ClueReader:
     """Works on demand, since the rules settle most offers without the model."""
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
+    def __init__(self, pool: Pool, pair_model: Model | None = None) -> None:
+        """Training passes a `pair_model` that has not seen the list's products."""
+        self.pool, self._pair_model = pool, pair_model
         terms = pool.query.terms
         self._squeezed = "".join([piece for term in terms for piece in term.pieces])
         unheard_of = sum([term.weight for term in terms if not pool.shares[term]])
@@ -38,7 +45,10 @@ class ClueReader:
     def clues(self, candidate: Contender) -> Clues:
         pool, shop = self.pool, candidate.offer.shop
         if candidate not in self._standings:
-            self._standings |= _standings(pool, pool.shops[shop] if pool.is_judged_by_shop else pool.candidates)
+            contest = pool.shops[shop] if pool.query.names_one_product else pool.candidates
+            self._standings |= _standings(pool, contest)
+            if pool.query.is_long:
+                self._add_sameness(contest)
         if shop not in self._trends:
             self._trends[shop] = _rank_trend(pool.shops[shop])
         clues = self._standings[candidate] | {
@@ -53,6 +63,17 @@ class ClueReader:
         if pool.query.names_model:
             _add_codes(clues, pool, candidate, self._squeezed)
         return clues
+
+    def _add_sameness(self, contest: list[Contender]) -> None:
+        """What the same-product model says of a whole title. A shop seldom lists one product twice."""
+        query = self.pool.query
+        odds = [
+            max(-SURE, min(SURE, likeness(query.title, each.title, price_ratio(query.price, each.offer.price), self._pair_model)))
+            for each in contest
+        ]
+        best, runner_up = nlargest(2, [*odds, -SURE])
+        for each, own in zip(contest, odds, strict=True):
+            self._standings[each] |= {"same_product": own / SURE, "likelier_product": (best - own) / SURE, "likeliest_product": max(0, own - runner_up) / SURE}
 
 
 def _standings(pool: Pool, contest: list[Contender]) -> dict[Contender, Clues]:
@@ -99,13 +120,17 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Contender) -> None:
 
 
 def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
-    clues["made_for_it"] = candidate.made_for
-    if candidate.extras:
-        clues["names_an_edition"] = candidate.names(Role.EDITION)
-        clues["names_an_accessory"] = bool(candidate.accessory and pool.complete and not pool.query.is_long)
-        clues["leads_with_other_goods"] = bool(candidate.leading_goods)
-        clues["names_other_goods"] = bool(candidate.other_goods)
-    clues["another_variant"] = bool(candidate.variant or candidate.unwanted)
+    asked, title = pool.query.title, candidate.title
+    kin = kinship_of(asked, title)
+    clues["same_kind"] = kin is Kinship.SAME
+    clues["kind_unsaid"] = bool(asked.head and not title.head)
+    clues["kind_in_doubt"] = kin is not None and (kin < Kinship.BROADER or len(title.heads) > 1)
+    clues["another_aisle"] = bool(title.category and kinship_of(asked, title.category) is Kinship.NONE)
+    if found := candidate.difference:
+        clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = 1
+    clues["unknown_word_follows"] = bool(candidate.follower and asked.head and candidate.findings.get(pool.query.head, ABSENT).end == candidate.end)
+    clues["other_foods"] = math.log1p(sum(Flag.FOOD in noun.flags and noun.start not in candidate.covered for noun in title.nouns))
+    clues["names_an_edition"] = Role.EDITION in title.variant and Role.EDITION not in asked.variant
 
 
 def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:
@@ -116,21 +141,20 @@ def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:
     spread = math.log(pool.price_ratio(candidate))
     if abs(spread) > USUAL_SPREAD and resemblance is not None:
         oddness = (min(abs(spread), LARGEST_SPREAD) - USUAL_SPREAD) * (1 - resemblance)
-        clues["oddly_dear" if spread > 0 else "oddly_cheap"] = 0 if candidate.is_sold_by_amount else oddness
+        clues["oddly_dear" if spread > 0 else "oddly_cheap"] = 0 if candidate.title.content else oddness
 
 
 def _add_omissions(clues: Clues, pool: Pool, candidate: Contender) -> None:
     lacking, title = candidate.lacking, candidate.title
-    kinds, rivals = {term.kind for term in lacking}, {term.kind for term in candidate.rivals}
+    types = {term.type for term in lacking}
     lacks_brand = not pool.brands.isdisjoint(lacking)
     rare = sum([term.weight * (1 - pool.shares[term]) for term in lacking if pool.shares[term]])
     clues["lacks_rare_words"] = rare / sum([term.weight for term in pool.query.terms])
     clues["lacks_brand"] = lacks_brand
     clues["another_brand"] = lacks_brand and title.piece(0) in pool.known_brands and 0 not in candidate.covered
-    clues["lacks_variant"] = Kind.VARIANT in kinds
-    clues["another_size"] = not rivals.isdisjoint(SPECIFICATIONS)
-    clues["another_trait"] = Kind.TRAIT in rivals or Kind.DENIED in rivals
-    clues["another_number"] = Kind.MODEL in kinds and any(word[0].isdigit() for word in candidate.own_words)
+    clues["lacks_variant"] = TermType.VARIANT in types
+    clues["lacks_size"] = not types.isdisjoint(SPECIFICATIONS)
+    clues["another_number"] = TermType.MODEL in types and any(word[0].isdigit() for word in candidate.own_words)
     neighbours = list(_neighbours_of_stand_ins(candidate))
     clues["word_replaced"] = neighbours.count(2)
     clues["word_perhaps_replaced"] = neighbours.count(1)
@@ -144,20 +168,20 @@ def _neighbours_of_stand_ins(candidate: Contender) -> Iterator[int]:
     title, own = candidate.title, candidate.own_words
     findings = [ABSENT, *candidate.findings.values(), ABSENT]
     for term, before, after in zip(candidate.findings, findings, findings[2:], strict=False):
-        if term in candidate.lacking and term.kind is not Kind.SIZE:
+        if term in candidate.lacking and term.type is not TermType.SIZE:
             follows = before.end > 0 and title.piece(before.end) in own and not title.breaks_before(before.end)
             precedes = after.end > 0 and title.piece(after.start - 1) in own and not title.breaks_before(after.start)
             yield 2 if follows and precedes and 0 < after.start - before.end <= 2 else follows or precedes
 
 
 def _add_codes(clues: Clues, pool: Pool, candidate: Contender, squeezed_query: str) -> None:
-    part_numbers = [term for term in pool.query.terms if term.kind is Kind.PART_NUMBER]
-    asked = [code for code in candidate.codes if code in squeezed_query]
-    own = [code for code in candidate.codes if len(code) >= LONG_CODE and code not in asked]
+    part_numbers = [term for term in pool.query.terms if term.type is TermType.PART_NUMBER]
+    asked = [code for code in candidate.title.codes if code in squeezed_query]
+    own = [code for code in candidate.title.codes if len(code) >= LONG_CODE and code not in asked]
     own = [code for code in own if not any(term.key in code for term in part_numbers)]
-    lacking = [term.key for term in candidate.lacking if term.kind in (Kind.MODEL, Kind.PART_NUMBER)]
+    lacking = [term.key for term in candidate.lacking if term.type in (TermType.MODEL, TermType.PART_NUMBER)]
     clues["shared_code_length"] = max(map(len, asked), default=0) / 10
-    clues["similar_code"] = _closest(lacking, candidate.codes)
+    clues["similar_code"] = _closest(lacking, candidate.title.codes)
     if part_numbers:
         clues["has_part_number"] = max([candidate.qualities[term] for term in part_numbers])
         if not candidate.has_part_number:
@@ -165,5 +189,5 @@ def _add_codes(clues: Clues, pool: Pool, candidate: Contender, squeezed_query: s
             clues["lacks_listed_part_number"] = any(pool.shares[term] for term in part_numbers)
 
 
-def _closest(asked: Sequence[str], codes: Sequence[str]) -> float:
+def _closest(asked: Sequence[str], codes: Iterable[str]) -> float:
     return max([fuzz.ratio(key, code) for key in asked for code in codes], default=0) / 100

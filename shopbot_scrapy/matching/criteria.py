@@ -106,7 +106,8 @@ class SearchCriteria:
     @cached_property
     def query(self) -> Query:
         raised_flags = [name for name, value in self.attributes.items() if name not in self._values and value == "yes"]
-        return Query.prepare(self.text, self.domain, also_asked=" ".join([*self._values.values(), *raised_flags]))
+        also_asked = " ".join([*self._values.values(), *raised_flags])
+        return Query.prepare(self.text, self.domain, also_asked, self.condition or "")
 
     @cached_property
     def attribute_terms(self) -> dict[str, tuple[Term, ...]]:

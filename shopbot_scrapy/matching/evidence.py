@@ -10,11 +10,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.lexicon import LEXICON, Role
+from shopbot_scrapy.matching.kinds import Kinship
+from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.models import LONG_CODE, YEAR
 from shopbot_scrapy.matching.quantities import UNITS
-from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, YEAR, Kind, Term
+from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
 from shopbot_scrapy.matching.text import fold, singular
-from shopbot_scrapy.matching.titles import Title, parse_title
+from shopbot_scrapy.matching.titles import Title, parse_title, title_of_offer
 
 # How well a term was found.
 EXACT, MISSPELT, LOOSE, ELSEWHERE, PARTIAL = 1.0, 0.9, 0.7, 0.6, 0.4
@@ -31,8 +33,6 @@ SPELT_TWO_WAYS_FROM = 8  # even if other titles have it as typed: "organiser", "
 
 _PLURALS = frozenset({"", "s", "es"})
 _ENDINGS = LEXICON.endings | {"", "ie", "in"}
-_RIVALROUS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
-_STEP = re.compile("[>›»]| / ")
 _URL_PATH = re.compile(r"//[^/]*([^?#]*)")
 
 
@@ -41,8 +41,6 @@ class Finding(NamedTuple):
     start: int = 0
     end: int = 0
     """The pieces of the title that hold the term; none if it was found beside the title."""
-    rival: str | None = None
-    """What the title has in its place."""
 
 
 ABSENT = Finding(0.0)
@@ -53,12 +51,10 @@ class Listing:
 
     def __init__(self, offer: Offer) -> None:
         self.offer = offer
-        self.title = parse_title(offer.title[:TEXT_LIMIT])
+        self.title = title_of_offer(offer)
         stated = (offer.brand, offer.mpn, offer.sku, offer.gtin, offer.condition, *offer.attributes.values())
         self.facts = parse_title(" | ".join(filter(None, stated))[:TEXT_LIMIT]) if any(stated) else None
         """What the shop states apart from the title, and is as good as the title."""
-        self.category = parse_title(_STEP.split(offer.category[:TEXT_LIMIT])[-1]) if offer.category else None
-        """The last step of a path such as "Phones > Cases"."""
 
     @cached_property
     def context(self) -> str:
@@ -67,52 +63,40 @@ class Listing:
         path = offer.url and _URL_PATH.search(offer.url)
         return fold(f"{offer.text[:TEXT_LIMIT].replace(offer.title, '')} | {unquote(path[1]) if path else ''}")
 
-    @property
-    def condition(self) -> str:
-        """As the shop or the title states it, and otherwise "new"."""
-        title = self.title
-        named = [mark for mark in title.marks if mark.sense.role is Role.CONDITION]
-        return self.offer.condition or next((m.sense.name for m in named if not title.is_denied(m.start, m.end)), "new")
-
     def has_all(self, terms: Iterable[Term], at_least: float = ELSEWHERE) -> bool:
-        return all(self.find(term).quality >= at_least for term in terms if term.kind is not Kind.FILLER)
+        return all(self.find(term).quality >= at_least for term in terms if term.type is not TermType.FILLER)
 
     def find(self, term: Term, respellings: Iterable[str] = ()) -> Finding:
         """`respellings` are words of the titles that may be meant by the term."""
         title = self.title
+        if term.type is TermType.DENIED and self.affirms(term):
+            return ABSENT
         finding = find_in(title, term)
-        if term.kind is Kind.DENIED:
-            is_there = finding.quality == EXACT and not title.is_denied(finding.start, finding.end, DENIAL_REACH)
-            return Finding(0.0, rival=term.text) if is_there else finding
-        is_astray = term.is_number and not title.piece(finding.start - 1).endswith(term.before)  # "Tone 5, 3 colours"
-        if (finding.quality == EXACT and not is_astray) or term.kind is Kind.FILLER:
-            return finding
-        if term.kind is not Kind.PART_NUMBER and (rival := _rival(title, term)):  # a title has several part numbers
-            return Finding(0.0, rival=rival)
-        if finding.quality == EXACT:
+        if finding.quality == EXACT or term.type in (TermType.FILLER, TermType.DENIED):
             return finding
         for word in respellings:
             if word in title.pieces:
                 start = title.pieces.index(word)
                 return Finding(LOOSE if term.text.startswith(word) else MISSPELT, start, start + 1)
         beside = self._quality_beside_title(term)
-        if beside > finding.quality:
-            return Finding(beside)
-        if term.kind is Kind.PART_NUMBER and finding.quality < LOOSE and (rival := _rival_code(title, term)):
-            return Finding(0.0, rival=rival)
-        return finding
+        return Finding(beside) if beside > finding.quality else finding
+
+    def affirms(self, term: Term) -> bool:
+        """Whether the title has the word, and not after "without"."""
+        quality, start, end = find_in(self.title, term)
+        return quality == EXACT and not self.title.is_denied(start, end, DENIAL_REACH)
 
     def _quality_beside_title(self, term: Term) -> float:
         """A record is full of other numbers, so a bare one counts only where the title was cut short."""
         if not term.is_number and self.facts and find_in(self.facts, term).quality == EXACT:
             return EXACT
-        if term.kind is Kind.WORD and self.category and find_in(self.category, term).quality == EXACT:
+        if term.type is TermType.WORD and self.title.category and find_in(self.title.category, term).quality == EXACT:
             return MISSPELT
         is_cut_short = self.title.text.endswith("...")
-        if not is_cut_short and (term.is_number or term.kind is Kind.VARIANT):
+        if not is_cut_short and (term.is_number or term.type is TermType.VARIANT):
             return 0.0
         may_be_there = term.pieces[0][:SHORTEST_PLURAL] in self.context or term.related
-        if may_be_there and find_in(Title(self.context), term).quality == EXACT:
+        if may_be_there and find_in(parse_title(self.context), term).quality == EXACT:
             return EXACT if is_cut_short else ELSEWHERE
         return 0.0
 
@@ -122,7 +106,7 @@ def find_in(title: Title, term: Term) -> Finding:
     if term.quantity:
         return _size(title, term)
     finding = ABSENT
-    if term.key in title.squeezed or not term.key.isascii() or term.kind is Kind.PART_NUMBER:
+    if term.key in title.squeezed or not term.key.isascii() or term.type is TermType.PART_NUMBER:
         read = _number if term.is_number else _word if term.key.isalpha() or not term.key.isascii() else _code
         finding = read(title, term)
         if finding.quality == EXACT:
@@ -133,6 +117,10 @@ def find_in(title: Title, term: Term) -> Finding:
 
 
 def _in_other_words(title: Title, term: Term) -> Finding | None:
+    if term.nouns:
+        found = [next((own for own in title.nouns if own.kinship_to(noun) is Kinship.SAME), None) for noun in term.nouns]
+        if all(found) and found[-1]:
+            return Finding(EXACT, found[-1].start, found[-1].end)
     if term.sense:
         for start, end, sense in title.marks:
             if sense == term.sense and not (term.is_number and title.pieces[start] == term.key):
@@ -151,11 +139,11 @@ def respellings(term: Term, counts: Mapping[str, int]) -> list[str]:
     A word that the lexicon knows, or that the titles use, is no slip: "table" does not mean "tablet".
     """
     typed = term.text
-    if not typed.isalpha() or len(typed) < SWAP_FROM or term.kind is Kind.FILLER:
+    if not typed.isalpha() or len(typed) < SWAP_FROM or term.type is TermType.FILLER:
         return []
     found = [typed[:length] for length in range(SWAP_FROM, len(typed) - 2) if typed[:length] in counts]
     found = [word for word in found if word not in LEXICON.senses and word != term.key]
-    if term.sense:
+    if term.sense or term.nouns:
         return found
     slips = 2 if len(typed) >= TWO_SLIPS_FROM else 1
     for word, _, _ in process.extract(typed, counts.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None):
@@ -256,7 +244,7 @@ def _core_of_code(title: Title, term: Term) -> Finding:
 
 def _size(title: Title, term: Term) -> Finding:
     """In any unit. The bare number, as in "QE55Q60" for 55 inches, is a lesser match."""
-    for start, end, quantity, _ in title.sizes:
+    for start, end, quantity, *_ in title.sizes:
         if term.quantity and quantity.equals(term.quantity):
             return Finding(EXACT, start, end)
     for start, end, head, tail in title.occurrences(term.key):
@@ -265,51 +253,3 @@ def _size(title: Title, term: Term) -> Finding:
             return Finding(EXACT, start, end)
     number = next(piece for piece in term.pieces if piece[0].isdigit())
     return Finding(LOOSE, at := title.pieces.index(number), at + 1) if number in title.pieces else ABSENT
-
-
-def _rival(title: Title, term: Term) -> str | None:
-    """What a title says in the term's place when it sells another size, colour, edition or model."""
-    if term.quantity:
-        return next((size.text for size in title.sizes if size.quantity.dimension == term.quantity.dimension), None)
-    if term.is_number:
-        return _rival_number(title, term)
-    if term.kind in (Kind.MODEL, Kind.STANDARD):
-        return _rival_code(title, term)
-    if term.sense and term.sense.role in _RIVALROUS:
-        return next((title.excerpt(m.start, m.end) for m in title.marks if m.sense.role is term.sense.role), None)
-    return None
-
-
-def _rival_number(title: Title, term: Term) -> str | None:
-    """Another year, or another number after the same word."""
-    if YEAR.fullmatch(term.key):
-        return None if term.key in title.pieces else next(filter(YEAR.fullmatch, title.pieces), None)
-    lead = "v" if term.text.startswith("v") else term.before
-    if not lead.isalpha():
-        return None
-    for start, end, head, tail in title.occurrences(lead):
-        at = end + (title.piece(end) == "v")
-        number = title.piece(at)
-        if head or tail or not number[:1].isdigit() or title.breaks_before(end):
-            continue
-        is_alike = abs(len(number.partition(".")[0]) - len(term.key.partition(".")[0])) <= (len(term.key) < 3)
-        is_size = any(size.start == at for size in title.sizes)
-        if number.removesuffix(".0") == term.key:
-            return None
-        if is_alike and not is_size:
-            return title.excerpt(start, at + 1)
-    return None
-
-
-def _rival_code(title: Title, term: Term) -> str | None:
-    """The same letters with other digits."""
-    shape = term.pieces
-    letters = next((index for index, piece in enumerate(shape) if piece.isalpha()), None)
-    if letters is None or shape[letters] not in title.pieces:
-        return None
-    start = title.pieces.index(shape[letters]) - letters
-    window = [title.piece(start + index) for index in range(len(shape))]
-    is_alike = all(
-        own == other or (own[0].isdigit() and other[:1].isdigit()) for own, other in zip(shape, window, strict=True)
-    )
-    return title.excerpt(start, start + len(shape)) if is_alike and tuple(window) != shape else None

@@ -10,8 +10,12 @@ from collections.abc import Iterable, Mapping, Set
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
-from shopbot_scrapy.matching.lexicon import ACCESSORY_NOUNS, LEXICON
-from shopbot_scrapy.matching.profile import CANONICAL, Profile
+from shopbot_scrapy.matching.differences import difference
+from shopbot_scrapy.matching.aspects import Certainty, Difference
+from shopbot_scrapy.matching.kind_differences import kinship_of
+from shopbot_scrapy.matching.kinds import Flag
+from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS
+from shopbot_scrapy.matching.profile import Profile
 
 Features = dict[str, float]
 
@@ -21,11 +25,6 @@ SHORT_WORD_LENGTH = 2
 LONGEST_SHAPE = 5
 LIKE_SPELLING = 0.75
 
-KINDS = frozenset(CANONICAL.get(phrase, phrase) for group in LEXICON.set_aside.values() for phrase in group)
-FAMILIES = {
-    name: LEXICON.families[name] & {CANONICAL.get(word, word) for word in LEXICON.families[name]}
-    for name in ("colour", "platform", "edition", "audience")
-}
 _DIGITS = re.compile(r"\d+")
 
 
@@ -47,11 +46,13 @@ class ListingPair:
             self.only_long = [word for word in self.only_long if word not in respelt]
 
     @property
-    def differing_sizes(self) -> set[str]:
-        """The dimensions in which each title has an amount that the other lacks."""
-        if not (self.short.quantities and self.long.quantities):
-            return set()
-        return _unmatched_dimensions(self.short, self.long) & _unmatched_dimensions(self.long, self.short)
+    def differences(self) -> list[Difference]:
+        a, b = self.short.title, self.long.title
+        return list(filter(None, [difference(a, b), difference(b, a)]))
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return any(found.certainty >= Certainty.LIKELY for found in self.differences)
 
 
 def features(pair: ListingPair, omission_costs: Mapping[str, float]) -> Features:
@@ -59,7 +60,7 @@ def features(pair: ListingPair, omission_costs: Mapping[str, float]) -> Features
     return {
         **_wording(pair.short, pair.long),
         **_leftovers(pair, omission_costs),
-        **_listed_words(pair.short, pair.long),
+        **_parts(pair),
         **_substitutions(pair),
         **_codes(pair.short, pair.long),
         **_designations(pair.short, pair.long),
@@ -84,10 +85,6 @@ def _is_respelling(x: str, y: str) -> bool:
     if shorter <= SHORT_WORD_LENGTH or x[0].isdigit():
         return False
     return LCSseq.similarity(x, y) == shorter or Indel.normalized_similarity(x, y) >= LIKE_SPELLING
-
-
-def _unmatched_dimensions(a: Profile, b: Profile) -> set[str]:
-    return {q.dimension for q in a.quantities if q not in b.quantities and not any(map(q.equals, b.quantities))}
 
 
 def _wording(short: Profile, long: Profile) -> Features:
@@ -130,15 +127,19 @@ def _leftovers(pair: ListingPair, omission_costs: Mapping[str, float]) -> Featur
     return found
 
 
-def _listed_words(short: Profile, long: Profile) -> Features:
-    unshared = short.words.keys() ^ long.words.keys()
+def _parts(pair: ListingPair) -> Features:
+    a, b = pair.short.title, pair.long.title
+    kinds = [{kind for noun in title.nouns for kind in noun.kinds} for title in (a, b)]
+    kinships = [kinship_of(a, b) or 0, kinship_of(b, a) or 0] if a.head and b.head else [UNKNOWN]
     return {
-        "unshared_variants": len(unshared & LEXICON.variants),
-        "unshared_accessories": len(unshared & ACCESSORY_NOUNS),
-        **{
-            f"{name}_agreement": _agreement(family.intersection(short.words), family.intersection(long.words))
-            for name, family in FAMILIES.items()
-        },
+        "kinship": max(kinships),
+        "may_differ": len(pair.differences),
+        "unshared_addons": sum([Flag.ADDON in kind.flags for kind in kinds[0] ^ kinds[1]]),
+        "made_for": (a.made_for is not None) + (b.made_for is not None),
+        "packs": sum([bool(title.content and (title.content.count or 1) > 1) for title in (a, b)]),
+        "unshared_variants": len((pair.short.words.keys() ^ pair.long.words.keys()) & LEXICON.variants),
+        "shared_sizes": len({size.quantity for size in a.sizes} & {size.quantity for size in b.sizes}),
+        **{f"{role}_agreement": _agreement(a.variant.get(role, set()), b.variant.get(role, set())) for role in TRAITS},
     }
 
 
@@ -171,8 +172,8 @@ def _by_neighbour(profile: Profile, words: list[str]) -> list[tuple[tuple[str, s
 
 
 def _codes(short: Profile, long: Profile) -> Features:
-    only_short, only_long = _absent(short.codes, long), _absent(long.codes, short)
-    found = (short.codes | long.codes).difference(only_short, only_long)
+    only_short, only_long = _absent(short.title.codes, long), _absent(long.title.codes, short)
+    found = (short.title.codes | long.title.codes).difference(only_short, only_long)
     rivals = [(x, y) for x in only_short for y in only_long]
     across = [(code, long.squeezed) for code in only_short] + [(code, short.squeezed) for code in only_long]
     nearly_found = [fuzz.partial_ratio(code, text) for code, text in across if len(code) >= LONG_CODE_LENGTH]
@@ -180,7 +181,7 @@ def _codes(short: Profile, long: Profile) -> Features:
     return {
         "longest_shared_code": max(map(len, found), default=0),
         "shared_codes": len(found),
-        "fewer_codes": min(len(short.codes), len(long.codes)),
+        "fewer_codes": min(len(short.title.codes), len(long.title.codes)),
         "unshared_codes": len(only_short) + len(only_long),
         "rival_code_length": lengths[0],
         "longest_unshared_code": lengths[1],
@@ -218,23 +219,21 @@ def _numbers(pair: ListingPair) -> Features:
         "shared_of_numbers": len(shared) / len(either) if either else UNKNOWN,
         "rival_number_length": max(lengths[0] & lengths[1], default=0),
         "shortest_unshared_number": min(lengths[0] | lengths[1], default=0),
-        "differing_sizes": len(pair.differing_sizes),
-        "shared_sizes": len(set(short.quantities).intersection(long.quantities)),
     }
 
 
 def _makers(short: Profile, long: Profile) -> Features:
     first_words = _is_in(short.text.partition(" ")[0], long), _is_in(long.text.partition(" ")[0], short)
-    brands = _is_in(short.brand, long), _is_in(long.brand, short)
-    models = _is_in(short.model, long), _is_in(long.model, short)
-    has_models = short.model and long.model
+    brands = _is_in(short.title.brand, long), _is_in(long.title.brand, short)
+    models = _is_in(short.title.mpn, long), _is_in(long.title.mpn, short)
+    has_models = short.title.mpn and long.title.mpn
     return {
         "first_words_shared": sum(first_words),
         "both_brands_shared": min(brands),
         "either_brand_shared": max(brands),
         "both_models_shared": min(models),
         "either_model_shared": max(models),
-        "model_similarity": Indel.normalized_similarity(short.model, long.model) if has_models else UNKNOWN,
+        "model_similarity": Indel.normalized_similarity(short.title.mpn, long.title.mpn) if has_models else UNKNOWN,
     }
 
 

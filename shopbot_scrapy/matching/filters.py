@@ -72,10 +72,10 @@ def _is_same_book(asked: str, shown: str) -> bool:
 def _condition(criteria: SearchCriteria, listing: Listing) -> str | None:
     if not criteria.domain.priced:
         return None
-    condition = listing.condition
+    condition = listing.title.condition
     if criteria.condition:
         return None if condition == criteria.condition else f"{condition}, not {criteria.condition}"
-    return None if condition == "new" or criteria.query.names_condition else condition
+    return None if condition == "new" or criteria.query.title.condition != "new" else condition
 
 
 def _price(criteria: SearchCriteria, offer: Offer, rates: Rates, currency: str | None) -> str | None:

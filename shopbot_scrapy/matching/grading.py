@@ -5,14 +5,12 @@ from functools import cache
 from heapq import nlargest
 
 from shopbot_scrapy.matching.evidence import ELSEWHERE, PARTIAL
-from shopbot_scrapy.matching.identity import same_product
+from shopbot_scrapy.matching.identity import likeness, price_ratio
 from shopbot_scrapy.matching.pool import PART_PRICE, Contender, Pool
 from shopbot_scrapy.matching.rules import (
-    LIKE_PRICE,
     Objection,
     Verdict,
     hit_for_number,
-    is_plain_match,
     not_mentioned,
     objection,
     omission,
@@ -24,6 +22,7 @@ RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as
 RUNNER_UP_IF_CHEAP = 0.8
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
+LIKE_PRICE = 0.75  # of another shop's
 MOST_COMPARED = 2  # offers on each side, in looking for one product at two shops
 
 
@@ -55,7 +54,7 @@ class _Grading:
         omissions = {each: found for each in pool.candidates if each.lacking and (found := omission(pool, each))}
         self.objections = omissions | self.contradictions
         self.exact: dict[Contender, float] = {}
-        for rivals in pool.shops.values() if pool.is_judged_by_shop else [pool.candidates]:
+        for rivals in pool.shops.values() if pool.query.names_one_product else [pool.candidates]:
             self.exact |= self._winners(rivals)
         self.exact |= {each: self.exact[witness] * self.runner_up for each, witness in self._same_products()}
         self.near = self._near()
@@ -73,10 +72,9 @@ class _Grading:
     def _winners(self, rivals: list[Contender]) -> dict[Contender, float]:
         eligible = [each for each in rivals if each.coverage > PARTIAL or each.has_part_number]
         eligible = [each for each in eligible if each not in self.objections]
-        plain = {each: 1.0 for each in eligible if is_plain_match(self.pool, each)}
-        if len(plain) == len(eligible) or (best := max(map(self.estimate, eligible))) < SURE:
-            return plain
-        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self._bar(each)} | plain
+        if (best := max(map(self.estimate, eligible), default=0)) < SURE:
+            return {}
+        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self._bar(each)}
 
     def _bar(self, candidate: Contender) -> float:
         """An offer far below the usual price would lead the list, where a mistake costs the most."""
@@ -116,23 +114,18 @@ class _Grading:
         return self.pool.is_in_another_script
 
     def _differs_in_one_way(self, candidate: Contender) -> bool:
-        is_explained = candidate in self.contradictions and len(candidate.lacking) <= len(candidate.rivals) <= 1
+        is_explained = candidate in self.contradictions and len(candidate.lacking) <= 1
         return is_explained and not self.pool.query.is_long
 
 
 def _is_same_product(candidate: Contender, witness: Contender) -> bool:
     """A title that leaves out a size or number that was typed may sell a lesser one, unless its price says not."""
-    omits_number = not candidate.query.is_long and any(term.kind in NUMBERED for term in candidate.lacking)
+    omits_number = not candidate.query.is_long and any(term.type in NUMBERED for term in candidate.lacking)
     if candidate.price and witness.price:
         is_priced_alike = candidate.price / witness.price >= (LIKE_PRICE if omits_number else PART_PRICE)
     else:
         is_priced_alike = not omits_number
-    return is_priced_alike and same_product(_product(candidate), _product(witness))
-
-
-def _product(candidate: Contender) -> dict[str, object]:
-    offer = candidate.offer
-    return {"title": offer.title, "brand": offer.brand, "mpn": offer.mpn, "gtin": offer.gtin, "price": candidate.price}
+    return is_priced_alike and likeness(candidate.title, witness.title, price_ratio(candidate.price, witness.price)) > 0
 
 
 def _reason(candidate: Contender, objected: Objection | None) -> str:
@@ -140,6 +133,4 @@ def _reason(candidate: Contender, objected: Objection | None) -> str:
         return objected.reason
     if candidate.lacking:
         return not_mentioned(candidate.lacking)
-    if noun := candidate.accessory or candidate.other_goods or candidate.leading_goods:
-        return f"perhaps another kind of thing: {noun.text}"
     return "mentions it only in passing" if candidate.follows_preposition else "a looser match than the others"

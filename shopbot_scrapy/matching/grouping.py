@@ -8,18 +8,18 @@ with its square. The closest pairs are joined first.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, islice, product
 from statistics import median_high
 from typing import NamedTuple
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.differences import share_part_number
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair
-from shopbot_scrapy.matching.identity import likeness, price_ratio, share_part_number
-from shopbot_scrapy.matching.model import shipped_model
-from shopbot_scrapy.matching.profile import Profile, profile_of
+from shopbot_scrapy.matching.identity import likeness, price_ratio, profile
+from shopbot_scrapy.matching.profile import Profile
 from shopbot_scrapy.matching.text import words_of
+from shopbot_scrapy.matching.titles import Title, parse_title, title_of_offer
 
 KEYS = 4  # a listing's rarest words, by which others are looked up
 LISTINGS_PER_KEY = 12
@@ -30,7 +30,6 @@ LEAST_LIKENESS = 0.7  # of the pair that joins two groups
 LEAST_LIKENESS_OF_RIVALS = 1.8  # where each title has words that the other lacks, and no part number binds them
 WITNESSES = 3  # the listings of a group that are held against those of the other
 SHORTEST_PART_NUMBER = 5  # shorter ones repeat among makers
-REMEMBERED = 1 << 14  # the web page ranks the same offers again and again
 
 
 class _Listing(NamedTuple):
@@ -38,6 +37,10 @@ class _Listing(NamedTuple):
     mpn: str
     title: str
     brand: str
+    condition: str
+
+    def parsed(self) -> Title:
+        return parse_title(self.title, brand=self.brand, mpn=self.mpn, condition=self.condition)
 
 
 @dataclass(slots=True, eq=False)
@@ -79,7 +82,7 @@ class _Partition:
     def __init__(self, offers: dict[_Listing, list[Offer]]) -> None:
         self._prices = {listing: _usual_total(offers[listing]) for listing in offers}
         self._group_of = {
-            each: _Group([each], {o.shop for o in offers[each] if o.shop}, each.gtin, each.mpn, _profile(each).brand)
+            each: _Group([each], {o.shop for o in offers[each] if o.shop}, each.gtin, each.mpn, each.parsed().brand)
             for each in offers
         }
 
@@ -89,12 +92,12 @@ class _Partition:
 
     def join_namesakes(self) -> None:
         """Joins listings with one GTIN, one part number or one title, even at one shop."""
-        first_named: dict[tuple[str, str], _Listing] = {}
+        first_named: dict[tuple[str, str, str], _Listing] = {}
         for listing in self._group_of:
-            for kind, name in (("gtin", listing.gtin), ("mpn", listing.mpn), ("title", _profile(listing).text)):
+            for kind, name in (("gtin", listing.gtin), ("mpn", listing.mpn), ("title", profile(listing.parsed()).text)):
                 if not name:
                     continue
-                a, b = self._group_of[first_named.setdefault((kind, name), listing)], self._group_of[listing]
+                a, b = self._group_of[first_named.setdefault((kind, name, listing.condition), listing)], self._group_of[listing]
                 brands_differ = kind != "gtin" and a.brand and b.brand and a.brand != b.brand
                 if a is not b and not (brands_differ or a.has_other_identifier(b)):
                     self._join(a, b)
@@ -110,7 +113,7 @@ class _Partition:
             self._join(a, b)
 
     def _likeness(self, a: _Listing, b: _Listing) -> float:
-        return _likeness(min(a, b), max(a, b), price_ratio(self._prices[a], self._prices[b]))
+        return likeness(a.parsed(), b.parsed(), price_ratio(self._prices[a], self._prices[b]))
 
     def _join(self, a: _Group, b: _Group) -> None:
         large, small = (a, b) if len(a.listings) >= len(b.listings) else (b, a)
@@ -121,19 +124,19 @@ class _Partition:
 
 
 def _are_rivals(a: _Listing, b: _Listing) -> bool:
-    pair = ListingPair(_profile(a), _profile(b), UNKNOWN)
-    return bool(pair.only_short and pair.only_long) and not share_part_number(pair.short, pair.long)
+    pair = ListingPair(profile(a.parsed()), profile(b.parsed()), UNKNOWN)
+    return bool(pair.only_short and pair.only_long) and not share_part_number(a.parsed(), b.parsed())
 
 
 def _witnesses(group: _Group) -> list[_Listing]:
     """The listings that say most, and so have most to disagree with."""
-    return sorted(group.listings, key=lambda listing: _profile(listing).weight)[-WITNESSES:]
+    return sorted(group.listings, key=lambda listing: profile(listing.parsed()).weight)[-WITNESSES:]
 
 
 def _candidate_pairs(groups: Sequence[_Group]) -> list[tuple[_Listing, _Listing]]:
     """The pairs that are worth asking the model about, the closest first."""
     listings = [group.listings[0] for group in groups]
-    profiles = list(map(_profile, listings))
+    profiles = [profile(listing.parsed()) for listing in listings]
     pairs = []
     for number, similar in enumerate(_earlier_with_rare_words(profiles)):
         shortlist = islice((other for other in similar if groups[number].may_join(groups[other])), SHORTLIST)
@@ -144,7 +147,7 @@ def _candidate_pairs(groups: Sequence[_Group]) -> list[tuple[_Listing, _Listing]
 
 def _earlier_with_rare_words(profiles: Sequence[Profile]) -> Iterator[list[int]]:
     """For each profile, the earlier ones that have any of its rarest words, those with most of them first."""
-    keys_of = [profile.codes.union(profile.words) for profile in profiles]
+    keys_of = [each.title.codes.union(each.words) for each in profiles]
     frequency = Counter(chain.from_iterable(keys_of))
     by_key: dict[str, list[int]] = defaultdict(list)
     for number, keys in enumerate(keys_of):
@@ -158,7 +161,7 @@ def _earlier_with_rare_words(profiles: Sequence[Profile]) -> Iterator[list[int]]
 def _closeness(a: Profile, b: Profile) -> float:
     """A quick guess at the model's answer, or zero. A shared code counts for as much as all the words."""
     shared = sum([rarity for word, rarity in a.words.items() if word in b.words])
-    shares_code = not a.codes.isdisjoint(b.codes)
+    shares_code = not a.title.codes.isdisjoint(b.title.codes)
     if shared < LEAST_OVERLAP * min(a.weight, b.weight) and not shares_code:
         return 0
     return shared / (a.weight + b.weight - shared) + shares_code
@@ -167,21 +170,10 @@ def _closeness(a: Profile, b: Profile) -> float:
 def _listing(offer: Offer) -> _Listing:
     mpn = "".join(words_of(offer.mpn.casefold())) if offer.mpn else ""
     is_telling = len(mpn) >= SHORTEST_PART_NUMBER and not mpn.isalpha()
-    return _Listing(
-        (offer.gtin and read_gtin(offer.gtin)) or "", mpn if is_telling else "", offer.title, offer.brand or ""
-    )
+    gtin, condition = read_gtin(offer.gtin) or "", title_of_offer(offer).condition
+    return _Listing(gtin, mpn if is_telling else "", offer.title, offer.brand or "", condition)
 
 
 def _usual_total(offers: list[Offer]) -> float | None:
     totals = [float(offer.total) for offer in offers if offer.total]
     return median_high(totals) if totals else None
-
-
-@lru_cache(maxsize=REMEMBERED)
-def _profile(listing: _Listing) -> Profile:
-    return profile_of(listing.title, listing.brand, listing.mpn, shipped_model().rarities)
-
-
-@lru_cache(maxsize=REMEMBERED)
-def _likeness(a: _Listing, b: _Listing, ratio: float) -> float:
-    return likeness(_profile(a), _profile(b), ratio)

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from shopbot_scrapy.matching.text import fold, singular
+from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.vocabulary import words
 
 Groups = Mapping[str, tuple[str, ...]]
@@ -18,10 +18,6 @@ Groups = Mapping[str, tuple[str, ...]]
 class Role(StrEnum):
     """The part that a phrase plays in a title. vocabulary/languages/en.toml has examples of most."""
 
-    GOODS = auto()
-    ACCESSORY = auto()
-    PART = auto()
-    MERCHANDISE = auto()
     COLOUR = auto()
     AUDIENCE = auto()
     PLATFORM = auto()
@@ -33,7 +29,12 @@ class Role(StrEnum):
     WITHOUT = auto()
     FREE = auto()
     FILLER = auto()
+    PACKAGING = auto()
     PLAIN = auto()
+
+
+TRAITS = (Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION)
+"""Of each of these a product has one. Titles often leave it out, but must not name another."""
 
 
 class Sense(NamedTuple):
@@ -49,16 +50,10 @@ class Lexicon:
     stop: frozenset[str]
     endings: frozenset[str]
     variants: frozenset[str]
+    descriptive_variants: frozenset[str]
     standards: frozenset[str]
     drives: frozenset[str]
-    fits: tuple[str, ...]
-    includes: tuple[str, ...]
-    packaging: tuple[str, ...]
     currencies: tuple[str, ...]
-    synonyms: tuple[tuple[str, ...], ...]
-    families: dict[str, frozenset[str]]
-    """Words of which a product has one: its colour, its platform, its edition."""
-    set_aside: Groups
     units: dict[str, dict[str, float]]
 
 
@@ -85,12 +80,9 @@ def _load() -> Lexicon:
     kinds["not in working order"] = "broken"
     # A phrase that two lists have takes the later role.
     groups: dict[Role, Groups] = {
-        Role.FILLER: grouped(words("queries.stop") + words("queries.filler") + words("queries.packaging")),
+        Role.FILLER: grouped(words("queries.stop") + words("queries.filler")),
+        Role.PACKAGING: grouped(words("queries.packaging")),
         Role.PLAIN: grouped(words("titles.synonyms") + trade["synonyms"] + words("titles.set_phrases")),
-        Role.GOODS: grouped(words("titles.goods")),
-        Role.MERCHANDISE: grouped(words("titles.merchandise")),
-        Role.PART: grouped(words("titles.parts")),
-        Role.ACCESSORY: grouped(words("titles.accessories")),
         Role.COLOUR: grouped(words("titles.colours")),
         Role.AUDIENCE: grouped(words("titles.audiences")),
         Role.PLATFORM: grouped(trade["platforms"]),
@@ -99,7 +91,6 @@ def _load() -> Lexicon:
         Role.SET_ASIDE: {name: _folded(f"titles.{key}") for name, key in kinds.items()},
         **{role: {role: _folded(f"titles.{role}")} for role in (Role.FITS, Role.INCLUDES, Role.WITHOUT, Role.FREE)},
     }
-    families = (Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION)
     unit_words = grouped(words("titles.units"))
     return Lexicon(
         senses={
@@ -111,20 +102,10 @@ def _load() -> Lexicon:
         stop=frozenset(_folded("queries.stop")),
         endings=frozenset(_folded("queries.endings")),
         variants=frozenset(trade["variants"].split()),
+        descriptive_variants=frozenset(trade["descriptive_variants"].split()),
         standards=frozenset(trade["standards"].split()),
         drives=frozenset(trade["drives"].split()),
-        fits=_folded("titles.fits"),
-        includes=_folded("titles.includes"),
-        packaging=_folded("queries.packaging"),
         currencies=tuple(trade["currencies"]),
-        synonyms=tuple(
-            group
-            for role in (Role.PLAIN, Role.GOODS, Role.CONDITION, *families)
-            for group in groups[role].values()
-            if len(group) > 1
-        ),
-        families={role: frozenset().union(*groups[role].values()) for role in families},
-        set_aside=groups[Role.SET_ASIDE],
         units={
             dimension: {word: size for unit, size in units.items() for word in unit_words.get(unit, (unit,))}
             for dimension, units in trade["units"].items()
@@ -133,8 +114,3 @@ def _load() -> Lexicon:
 
 
 LEXICON = _load()
-ACCESSORY_NOUNS = frozenset(
-    singular(phrase.lstrip("*"))
-    for phrase, sense in LEXICON.senses.items()
-    if sense.role in (Role.ACCESSORY, Role.PART)
-)

@@ -21,7 +21,7 @@ class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
     high: "Split | float"
 
 
-class Model(msgspec.Struct, frozen=True):
+class Model(msgspec.Struct, frozen=True, eq=False):
     version: Literal[2]
     rarities: dict[str, float]
     omission_costs: dict[str, float]

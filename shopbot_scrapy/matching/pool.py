@@ -1,20 +1,21 @@
 """What the whole list says about the query: which words are brands, which go unsaid, and what the thing costs."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import mul
-from statistics import median_high, median_low
+from statistics import median_high
 
+from shopbot_scrapy.matching.aspects import Certainty
 from shopbot_scrapy.matching.comparison import Comparison
 from shopbot_scrapy.matching.evidence import LOOSE, Listing, respellings
-from shopbot_scrapy.matching.lexicon import Role, Sense
-from shopbot_scrapy.matching.quantities import mentions
+from shopbot_scrapy.matching.kinds import Flag, Kind
+from shopbot_scrapy.matching.lexicon import LEXICON, Role
+from shopbot_scrapy.matching.models import LONG_CODE
 from shopbot_scrapy.matching.query import Query
-from shopbot_scrapy.matching.terms import LONG_CODE, LONG_WORD, NUMBERED, SPECIFICATIONS, Kind, Term
+from shopbot_scrapy.matching.terms import LONG_WORD, NUMBERED, SPECIFICATIONS, Term, TermType
 from shopbot_scrapy.matching.text import fold, words_of
 
 DOUBT = 0.25  # what a sign of another product takes from a candidate's score
@@ -23,7 +24,6 @@ FEWEST_SHARED = 4  # words
 MOST_UNSAID = 3  # words
 PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the thing, or made for it
 
-_CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/-]*\d)[a-z0-9][a-z0-9/-]{3,}")
 
 
 class Contender(Comparison):
@@ -35,18 +35,9 @@ class Contender(Comparison):
     """How well it has each term. A word that goes without saying counts in full, and leaves `lacking`."""
     coverage: float
     """The share of the query's weight that it has."""
-    is_tagged: bool
-    """It ends on the query's words, as a game does on its console's, and costs far less than what starts with them."""
-    is_doubtful: bool
     score: float
     """A first estimate: coverage, less doubt."""
     is_leader: bool
-
-    @cached_property
-    def codes(self) -> list[str]:
-        """The title's model and part numbers, squeezed."""
-        codes = _CODE.findall(self.title.text)
-        return [code.replace("-", "").replace("/", "") for code in codes if code[0].isalpha() or not mentions(code)]
 
 
 class Pool:
@@ -69,11 +60,6 @@ class Pool:
         """Of the offers that have each term."""
         self.brands = {term for term, offers in having.items() if self._is_brand(term, offers)}
         self._shops_that_say = {term: {each.offer.shop for each in offers} for term, offers in having.items()}
-        leading = [each.price for each in candidates if each.price and each.start <= 1 and _has_thing_itself(each)]
-        low_price = PART_PRICE * median_low(leading) if leading else 0
-        for candidate in candidates:
-            candidate.is_tagged = 0 < (candidate.price or 0) < low_price and _ends_on_query(candidate)
-            candidate.is_doubtful = self._is_doubtful(candidate)
         self.complete = self._complete()
         """Those that have every term, with no sign of being something else."""
         self._score()
@@ -88,19 +74,10 @@ class Pool:
         self._infer_kind()
 
     @property
-    def is_judged_by_shop(self) -> bool:
-        """Whether offers are measured only against those of their own shop.
-
-        A shop lists a product once, but each shop in its own words. So for a title or a part number, one shop's
-        word-for-word match must not push out the others'.
-        """
-        return self.query.is_long or self.query.names_part_number
-
-    @property
     def asks_for_one_product(self) -> bool:
         """By its number, or by a maker and a name that is no kind of goods, as in "nintendo switch"."""
         first, *rest = self.query.terms
-        return self.query.names_model or (bool(rest) and self._is_known_brand(first) and not self.query.senses)
+        return self.query.names_model or (bool(rest) and self._is_known_brand(first) and not self.query.title.nouns)
 
     def resemblance(self, candidate: Contender) -> float | None:
         """The largest share of the other leaders that have one of its own words, if there is anything to compare."""
@@ -140,29 +117,18 @@ class Pool:
         """Shops put a range or a kind of thing after the maker: "Varn SSD 990"."""
         if not self.query.names_model:
             return False
-        leads_a_name = term is self.query.terms[0] and term in self.brands and following.kind is Kind.WORD
+        leads_a_name = term is self.query.terms[0] and term in self.brands and following.type is TermType.WORD
         return leads_a_name or self._is_known_brand(term)
 
-    @cached_property
-    def usual_kinds(self) -> set[Sense]:
-        """The goods that leaders start with, of those that cost no more than is usual."""
-        return {each.leading_goods.sense for each in self.leaders if each.leading_goods and self.price_ratio(each) <= 1}
+    def has_odd_words(self, candidate: Contender) -> bool:
+        """Words of its own that few of the leaders have, and that are no colour, unit or the like."""
+        words = (word for word in candidate.own_words if word.isalpha() and len(word) > 2 and word not in LEXICON.senses)
+        is_of_usual_kind = candidate.title.kind and 2 * self._leaders_kinds[candidate.title.kind] > len(self.leaders)
+        return not is_of_usual_kind and any(2 * self._leaders_words[word] <= len(self.leaders) for word in words)
 
     @cached_property
-    def sells_one_accessory(self) -> bool:
-        """Whether all its hits are one kind of accessory, and none is "for" the query: a "Varn 735 Charger"."""
-        hits = [each for each in self.candidates if each.covered]
-        kinds = {each.accessory.sense if each.accessory and not each.made_for else None for each in hits}
-        return len(hits) > 1 and len(kinds) == 1 and None not in kinds
-
-    def is_odd_word(self, candidate: Contender, word: str) -> bool:
-        """Whether it is the candidate's own, and fewer than half of the leaders have it."""
-        return word in candidate.own_words and 2 * self._leaders_words[word] < len(self.leaders)
-
-    @cached_property
-    def with_lone_follower(self) -> set[Contender]:
-        """The leaders in which the query's words are followed by a word that no other leader has."""
-        return {each for each in self.leaders if each.follower and self._leaders_words[each.follower] == 1}
+    def _leaders_kinds(self) -> Counter[Kind | None]:
+        return Counter(each.title.kind for each in self.leaders)
 
     def price_ratio(self, candidate: Contender) -> float:
         """Its price over the leaders' median, or 1 if either is unknown."""
@@ -171,7 +137,7 @@ class Pool:
     def has_complete_twin(self, candidate: Contender) -> bool:
         """Whether a complete offer has its part number, or says just what it says apart from the query."""
         is_worded_alike = len(candidate.own_words) > 1 and frozenset(candidate.own_words) in self._complete_wordings
-        return is_worded_alike or not self._confirmed_codes.isdisjoint(candidate.codes)
+        return is_worded_alike or not self._confirmed_codes.isdisjoint(candidate.title.codes)
 
     @cached_property
     def _complete_wordings(self) -> set[frozenset[str]]:
@@ -189,7 +155,7 @@ class Pool:
     @cached_property
     def _confirmed_codes(self) -> set[str]:
         """Part numbers that are known to be the thing's, because a complete offer bears them."""
-        codes = (code for each in self.complete for code in each.codes if len(code) > LONG_CODE)
+        codes = (code for each in self.complete for code in each.title.codes if len(code) > LONG_CODE)
         return {code for code in codes if not any(term.key in code or code in term.key for term in self.query.terms)}
 
     @cached_property
@@ -199,7 +165,7 @@ class Pool:
 
     def _is_brand(self, term: Term, having: list[Contender]) -> bool:
         """A shop or the model knows it as one, or it leads most of the titles that have it."""
-        if term.kind is not Kind.WORD or (term.sense and term.sense.role is not Role.PLAIN):
+        if term.type is not TermType.WORD or term.nouns or (term.sense and term.sense.role is not Role.PLAIN):
             return False
         leads = sum([candidate.findings[term].end == 1 for candidate in having])
         return 2 * leads >= len(having) > 0 or self._is_known_brand(term)
@@ -208,11 +174,7 @@ class Pool:
         return term.text in self.known_brands or term.text in self._stated_brands
 
     def _complete(self) -> list[Contender]:
-        return [each for each in self.candidates if not (each.lacking or each.is_doubtful)]
-
-    def _is_doubtful(self, each: Contender) -> bool:
-        is_accessory = each.made_for >= 0.5 or (each.accessory and not self.query.is_long)
-        return bool(is_accessory or each.is_tagged or each.other_goods or each.variant or each.unwanted or each.rivals)
+        return [each for each in self.candidates if not (each.lacking or each.difference)]
 
     def _score(self) -> None:
         weights = [term.weight for term in self.query.terms]
@@ -220,31 +182,31 @@ class Pool:
         for each in self.candidates:
             each.qualities = {term: finding.quality for term, finding in each.findings.items()}
             for term in advertised:
-                if term in each.lacking and term not in each.rivals:
+                if term in each.lacking and not each.listing.affirms(term):
                     each.qualities[term] = 1.0
                     each.lacking.remove(term)
-            if 0 < len(each.lacking) <= MOST_UNSAID and not each.rivals and self._goes_unsaid(each):
+            if 0 < len(each.lacking) <= MOST_UNSAID and not (each.difference and each.difference.certainty >= Certainty.LIKELY) and self._goes_unsaid(each):
                 each.qualities |= dict.fromkeys(each.lacking, 1.0)
                 each.lacking = []
             each.coverage = sum(map(mul, weights, each.qualities.values())) / self._weight
-            each.score = each.coverage - DOUBT * each.is_doubtful
+            each.score = each.coverage - DOUBT * bool(each.difference)
 
     def _is_advertised(self, term: Term) -> bool:
         """Whether the titles speak of something unwanted mostly to say that they have it. Then silence means no.
 
         Fans are sold "with light", so a silent one has none; but drinks are sold "without sugar".
         """
-        if term.kind is not Kind.DENIED:
+        if term.type is not TermType.DENIED:
             return False
-        return sum([term in each.rivals for each in self.candidates]) > self.shares[term] * len(self.candidates)
+        return sum([each.listing.affirms(term) for each in self.candidates]) > self.shares[term] * len(self.candidates)
 
     def _infer_kind(self) -> None:
         """A "ProBook, Core i5, 8GB RAM" is a laptop if it reads and costs like the offers that say they are."""
         head = self.query.head
-        if not (head and head.sense and head.sense.role is Role.GOODS and self.complete):
+        if not (head and head.nouns and self.complete):
             return
         for each in self.candidates:
-            if each.lacking == [head] and not each.is_doubtful and self._reads_like_leaders(each):
+            if each.lacking == [head] and not each.difference and self._reads_like_leaders(each):
                 each.coverage += (LOOSE - each.qualities[head]) * head.weight / self._weight
                 each.qualities[head], each.lacking = LOOSE, []
 
@@ -257,36 +219,26 @@ class Pool:
 
     def _goes_unsaid(self, candidate: Contender) -> bool:
         """Whether it lacks only words, and is identified without them: "Swift 16GB DDR4" need not say "RAM"."""
-        if not candidate.covered or {term.kind for term in candidate.lacking} != {Kind.WORD}:
+        if not candidate.covered or {term.type for term in candidate.lacking} != {TermType.WORD}:
             return False
         found = [term for term in self.query.terms if term not in candidate.lacking]
-        if any(term.kind in NUMBERED for term in found):
+        if any(term.type in NUMBERED for term in found):
             return all(self._may_go_unsaid(term, candidate, found) for term in candidate.lacking)
         is_terse = all(candidate.offer.shop not in self._shops_that_say[term] for term in candidate.lacking)
-        is_twin = is_terse and bool(self.complete) and not self._confirmed_codes.isdisjoint(candidate.codes)
+        is_twin = is_terse and bool(self.complete) and not self._confirmed_codes.isdisjoint(candidate.title.codes)
         return is_twin and self.brands.isdisjoint(candidate.lacking)
 
     def _may_go_unsaid(self, term: Term, candidate: Contender, found: list[Term]) -> bool:
         role = term.sense and term.sense.role
         is_first = term is self.query.terms[0]
-        if role is Role.GOODS:
-            return not candidate.names(Role.GOODS)
+        if (head := self.query.title.head) and head in term.nouns and Flag.LINE not in head.flags:
+            return Flag.ADDON not in head.flags and not candidate.title.head
         if role is not None and role is not Role.PLAIN:
             return False
         if term in self.brands:
             # A title that leaves out the maker starts with the product's name; another maker's starts with that maker.
-            names_product = found[0].kind is Kind.WORD and candidate.findings[found[0]].end == 1
+            names_product = found[0].type is TermType.WORD and candidate.findings[found[0]].end == 1
             return is_first and names_product and self.query.names_model and not candidate.offer.brand
         if candidate.offer.shop in self._shops_that_say[term] or len(found) < 2:
             return False
-        return all(each.kind in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)
-
-
-def _has_thing_itself(candidate: Contender) -> bool:
-    return not (candidate.lacking or candidate.accessory or candidate.made_for or candidate.other_goods)
-
-
-def _ends_on_query(candidate: Contender) -> bool:
-    title, start = candidate.title, candidate.start
-    is_set_off = title.breaks_before(start) or (candidate.query.names_model and start > 1)
-    return not candidate.lacking and start > 0 and is_set_off and title.breaks_before(candidate.end)
+        return all(each.type in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)

@@ -5,7 +5,7 @@ import re
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.model import shipped_model
 from shopbot_scrapy.matching.queries import translate
-from shopbot_scrapy.matching.terms import Kind, terms_of
+from shopbot_scrapy.matching.terms import TermType, terms_of
 from shopbot_scrapy.matching.text import fold, singular
 
 _NAME_LENGTH = 6  # words, after which a title describes the product and no longer names it
@@ -20,9 +20,9 @@ def shorter_queries(name: str, brand: str, domain: Domain, language: str | None)
     ['au-7750b', 'aurio glide', 'glide headphones', 'headphones', 'aurio']
     """
     terms, rarities = terms_of(name, domain), shipped_model().rarities
-    words = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= _SHORTEST_WORD][:_NAME_LENGTH]
-    models = [term.text for term in terms if term.kind is Kind.MODEL]
-    codes = sorted((term.text for term in terms if term.kind is Kind.PART_NUMBER), key=len, reverse=True)
+    words = [term.text for term in terms if term.type is TermType.WORD and len(term.text) >= _SHORTEST_WORD][:_NAME_LENGTH]
+    models = [term.text for term in terms if term.type is TermType.MODEL]
+    codes = sorted((term.text for term in terms if term.type is TermType.PART_NUMBER), key=len, reverse=True)
     # Shops often leave the brand out of a title, and a first word is most often the brand.
     unbranded = [word for word in words if word not in fold(brand).split()] if brand else words[1:]
     rarest = sorted(unbranded if brand else words, key=lambda word: -rarities.get(singular(word), 1))

@@ -28,14 +28,15 @@ UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for
 _MEASURE = re.compile(
     rf"""
     (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
-    [ ]?-?[ ]? (?!in[- ]?\d|to[- ]?\d+\b(?![ ]?[a-z]o\b))                   # "2 in 1" has no inches
+    [ ]?-?[ ]? (?!in[- ]?\d|pack[ ]\d+[ ][a-z]{{4}}|to[- ]?\d+\b(?![ ]?[a-z]o\b))                   # "2 in 1" has no inches
     (?P<unit> {"|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))} ) s?
     (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
     """,
     re.VERBOSE,
 )
-_PACK_OF = re.compile(r"\b(?:pack|box|set|case|lot|paquete) (?:of|de) (?P<number>\d{1,5})\b")
-_MULTIPACK = re.compile(r"\b(\d{1,3}) ?x ?\d[\d.,]* ?(?:[mc]?l|k?g|oz)\b")
+_PACK_OF = re.compile(
+    r"\b(?:(?:pack|box|set|case|lot|paquete|confezione) (?:of|de|da) |(?<=[lgt] )pack )(?P<number>\d{1,5})\b(?![.,]\d)"
+)
 _KIT_OF = re.compile(r"(?<![\w.,])(\d)(?:x| x )$")  # "2x8GB" is sold as 16 GB, but a "Ventus 2X 8GB" has two fans
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -43,17 +44,9 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 def mentions(folded: str) -> list[Mention]:
     """Every quantity in a folded text."""
     found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded) if not _is_preposition(match)]
-    if (" of " in folded or " de " in folded) and (pack := _PACK_OF.search(folded)):
+    if (pack := _PACK_OF.search(folded)) and not _MEASURE.match(folded, pack.start("number")):
         found.append(Mention(Quantity("count", float(pack["number"])), pack))
     return found
-
-
-def pack_size(folded: str) -> int | None:
-    """How many items a title sells at once: "6-pack", "box of 6" and "6 x 330 ml" all give 6."""
-    if multipack := _MULTIPACK.search(folded):
-        return int(multipack[1])
-    counts = {quantity.amount for quantity, _ in mentions(folded) if quantity.dimension == "count"}
-    return int(count) if len(counts) == 1 and (count := counts.pop()).is_integer() else None
 
 
 def _is_preposition(match: re.Match[str]) -> bool:
@@ -65,7 +58,8 @@ def _is_preposition(match: re.Match[str]) -> bool:
 
 def _measure(match: re.Match[str]) -> Quantity:
     digits, unit = match["number"], UNITS[match["unit"]]
-    number = float(re.sub("[.,]", "", digits) if _GROUPED.fullmatch(digits) else digits.replace(",", "."))
+    is_grouped = _GROUPED.fullmatch(digits) and unit.amount < 1000  # 1.500 g, but 1.136 l
+    number = float(re.sub("[.,]", "", digits) if is_grouped else digits.replace(",", "."))
     if unit.dimension == "data":
         if kit := _KIT_OF.search(match.string, 0, match.start()):
             number *= int(kit[1])

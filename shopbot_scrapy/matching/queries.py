@@ -5,7 +5,7 @@ import re
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.lexicon import grouped
-from shopbot_scrapy.matching.terms import Kind, Term, terms_of
+from shopbot_scrapy.matching.terms import Term, TermType, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
 from shopbot_scrapy.matching.titles import Title
 from shopbot_scrapy.vocabulary import LANGUAGES, words
@@ -60,9 +60,9 @@ def _shortened(terms: tuple[Term, ...]) -> list[str]:
 
     The later ones have no word in common, so that one misspelt word cannot spoil them all.
     """
-    plain = [term.text for term in terms if term.kind is Kind.WORD and len(term.text) >= SHORTEST_WORD]
-    models = [term.text for term in terms if term.kind is Kind.MODEL]
-    if part_numbers := [term.text for term in terms if term.kind is Kind.PART_NUMBER]:
+    plain = [term.text for term in terms if term.type is TermType.WORD and len(term.text) >= SHORTEST_WORD]
+    models = [term.text for term in terms if term.type is TermType.MODEL]
+    if part_numbers := [term.text for term in terms if term.type is TermType.PART_NUMBER]:
         code = max(part_numbers, key=len)
         maker_and_kind = plain[:1] + plain[1:][-1:]
         return [code, _respaced(code), " ".join(maker_and_kind), *plain[:1], max(split_pieces(code)[0], key=len)]

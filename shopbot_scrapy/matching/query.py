@@ -5,90 +5,80 @@ from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.lexicon import Role, Sense
-from shopbot_scrapy.matching.terms import NUMBERED, Kind, Term, terms_of
+from shopbot_scrapy.matching.terms import NUMBERED, Term, TermType, terms_of
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.titles import PhraseIndex, Title
+from shopbot_scrapy.matching.titles import Title, parse_title
+from shopbot_scrapy.matching.wording import PhraseIndex
 
 LONG_QUERY = 5  # terms; from here on a query describes a product, as a title does
 
 _SHORTEST_BARCODE = 10
 """A shorter number is as likely a part number."""
+_OF_GOODS = frozenset({Aspect.ACCESSORY, Aspect.KIND, Aspect.COPY, Aspect.FORM})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Query:
+    title: Title
+    """All that the person typed, in attributes too."""
     terms: tuple[Term, ...]
     """Without the filler, unless there is nothing else."""
-    pieces: frozenset[str]
-    senses: frozenset[Sense]
-    roles: frozenset[Role]
-    """These three hold all that the person typed, in attributes too."""
     head: Term | None
     """The word that most likely names the kind of thing: "chair" in "desk chair without wheels"."""
     has_numbers: bool
     names_model: bool
     names_part_number: bool
-    names_variant: bool
     is_long: bool
-    asks_for_accessory: bool
     barcode: str | None
     """The digits of a query that is a GTIN."""
     is_priced: bool
-    knows_accessories: bool
-    """Whether "case" and "for" speak of an accessory in this domain."""
+    price: float | None = None
+    ignored: frozenset[Aspect]
+    """What makes no difference in this domain: "The Case for a Dream" is no accessory."""
     unwanted: PhraseIndex | None
     """The domain's kinds of offer, such as trials, that were not asked for."""
 
     @classmethod
-    def prepare(cls, text: str, domain: Domain, also_asked: str = "") -> "Query":
+    def prepare(cls, text: str, domain: Domain, also_asked: str = "", condition: str = "") -> "Query":
         barcode = read_gtin(text) if len(text) >= _SHORTEST_BARCODE else None
         terms = terms_of(re.sub(r"\W", "", text) if barcode else text, domain)
-        asked = Title(fold(f"{text} | {also_asked}"))
-        kinds = {
-            fold(phrase): Sense(Role.SET_ASIDE, kind) for kind, group in domain.set_aside.items() for phrase in group
-        }
-        senses = {mark.sense for mark in asked.marks + (PhraseIndex(kinds).marks(asked.pieces) if kinds else [])}
-        unwanted = {phrase: sense for phrase, sense in kinds.items() if sense not in senses}
-        telling = tuple(term for term in terms if term.kind is not Kind.FILLER)
+        title = parse_title(f"{text} | {also_asked}" if also_asked else text, condition=condition)
+        set_aside = {fold(word): Sense(Role.SET_ASIDE, name) for name, words in domain.set_aside.items() for word in words}
+        wanted = {mark.sense for mark in title.marks + PhraseIndex(set_aside).marks(title.pieces)}
+        unwanted = {phrase: sense for phrase, sense in set_aside.items() if sense not in wanted}
+        telling = tuple(term for term in terms if term.type is not TermType.FILLER)
         return cls(
+            title=title,
             terms=telling,
-            head=_head(terms),
-            pieces=frozenset(asked.pieces),
-            senses=frozenset(senses),
-            roles=frozenset(sense.role for sense in senses),
-            has_numbers=any(term.kind in NUMBERED for term in terms),
-            names_model=any(term.kind in (Kind.MODEL, Kind.PART_NUMBER) for term in terms),
-            names_part_number=any(term.kind is Kind.PART_NUMBER for term in terms),
-            names_variant=any(term.kind is Kind.VARIANT for term in terms),
+            head=_head(terms, title),
+            has_numbers=any(term.type in NUMBERED for term in terms),
+            names_model=any(term.type in (TermType.MODEL, TermType.PART_NUMBER) for term in terms),
+            names_part_number=any(term.type is TermType.PART_NUMBER for term in terms),
             is_long=len(telling) >= LONG_QUERY,
-            asks_for_accessory=any(sense.role in (Role.ACCESSORY, Role.PART) for sense in senses),
             barcode=barcode,
             is_priced=domain.priced,
-            knows_accessories=domain.priced and domain.accessories,
+            ignored=frozenset(Aspect) - {Aspect.MODEL} if not domain.priced else frozenset() if domain.accessories else _OF_GOODS,
             unwanted=PhraseIndex(unwanted) if unwanted else None,
         )
 
     @property
     def is_number(self) -> bool:
         """Whether it is a GTIN or a part number, and no more."""
-        return len(self.terms) == 1 and self.terms[0].kind is Kind.PART_NUMBER
+        return len(self.terms) == 1 and self.terms[0].type is TermType.PART_NUMBER
+
+    @property
+    def names_one_product(self) -> bool:
+        """As a title or a part number does, and not a kind of goods or a range."""
+        return self.is_long or self.names_part_number
 
     @property
     def specificity(self) -> float:
         """From 0 for one word, which many products answer, to 1 for a part number or a whole title."""
         return 1.0 if self.names_part_number else min(1.0, (len(self.terms) - 1) / LONG_QUERY)
 
-    @property
-    def names_condition(self) -> bool:
-        return Role.CONDITION in self.roles
 
-
-def _head(terms: tuple[Term, ...]) -> Term | None:
-    head = None
-    for term in terms:
-        if head and term.sense and term.sense.role in (Role.FITS, Role.INCLUDES, Role.WITHOUT):
-            break
-        if term.kind is Kind.WORD:
-            head = term
-    return head
+def _head(terms: tuple[Term, ...], title: Title) -> Term | None:
+    words = [term for term in terms if term.type is TermType.WORD]
+    return next(reversed([term for term in words if title.head in term.nouns] or words), None)

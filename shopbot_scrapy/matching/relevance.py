@@ -16,7 +16,7 @@ from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import relevance_model
 from shopbot_scrapy.matching.rules import Verdict
-from shopbot_scrapy.matching.terms import Kind, Term
+from shopbot_scrapy.matching.terms import Term, TermType
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import common_currency
 
@@ -84,7 +84,7 @@ def _with_profile(criteria: SearchCriteria, listing: Listing, verdict: Verdict) 
 
 
 def _coverage(terms: Sequence[Term], listing: Listing) -> float:
-    telling = [term for term in terms if term.kind is not Kind.FILLER]
+    telling = [term for term in terms if term.type is not TermType.FILLER]
     found = [(term.weight, listing.find(term).quality) for term in telling]
     return sum([weight * quality for weight, quality in found if quality >= ELSEWHERE]) / sum(
         [t.weight for t in telling]

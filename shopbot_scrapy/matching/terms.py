@@ -1,31 +1,30 @@
 """Cuts a query into terms: its words, codes, numbers and sizes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
+from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role, Sense
+from shopbot_scrapy.matching.models import LONG_CODE
+from shopbot_scrapy.matching.nouns import Noun
 from shopbot_scrapy.matching.quantities import Quantity
 from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit, singular, squeeze
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.titles import Title, parse_title
 
-LONG_CODE = 5  # characters; a code of this length is a part number
 LONG_WORD = 5  # letters; a word of this length is still itself with any language's ending
 DENIED_WORDS = 2  # after "without"
 
 NUMBER = re.compile(r"v?(\d{1,4}(?:\.\d+)?)")
-YEAR = re.compile(r"(?:19|20)\d\d")
 _PICTURE_FORMAT = re.compile(r"\d[kd]|\d+0p")
 _SYLLABLE = re.compile(f"[{SYLLABIC}]")
 _WITHIN_CODE = frozenset({"", "-", "/", "."})
-_LINKS = frozenset({Role.FILLER, Role.FITS, Role.INCLUDES, Role.WITHOUT})
-_TRAITS = frozenset({Role.COLOUR, Role.AUDIENCE, Role.PLATFORM, Role.EDITION})
+_LINKS = frozenset({Role.FILLER, Role.PACKAGING, Role.FITS, Role.INCLUDES, Role.WITHOUT})
 
 
-class Kind(IntEnum):
+class TermType(IntEnum):
     WORD = auto()
     FILLER = auto()
     TRAIT = auto()  # a colour, a platform: titles often leave it out, but must not name another
@@ -37,15 +36,15 @@ class Kind(IntEnum):
     SIZE = auto()
 
 
-SPECIFICATIONS = (Kind.SIZE, Kind.STANDARD)
-NUMBERED = (Kind.MODEL, Kind.PART_NUMBER, *SPECIFICATIONS)
-WEIGHTS = {Kind.FILLER: 0.1, Kind.TRAIT: 0.5, Kind.DENIED: 0.5, Kind.MODEL: 1.5, Kind.PART_NUMBER: 2}  # others weigh 1
+SPECIFICATIONS = (TermType.SIZE, TermType.STANDARD)
+NUMBERED = (TermType.MODEL, TermType.PART_NUMBER, *SPECIFICATIONS)
+WEIGHTS = {TermType.FILLER: 0.1, TermType.TRAIT: 0.5, TermType.DENIED: 0.5, TermType.MODEL: 1.5, TermType.PART_NUMBER: 2}  # others weigh 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Term:
     text: str
-    kind: Kind
+    type: TermType
     weight: float
     key: str
     """What is looked for: the text squeezed, and a word without its ending."""
@@ -55,6 +54,8 @@ class Term:
     after: str
     """The query's neighbouring terms, to which a title may glue this one: "boombox", "4070ti"."""
     sense: Sense | None
+    nouns: tuple[Noun, ...]
+    """The name that it is a word of, or those that it is a compound of. Any name of those kinds will do for it."""
     quantity: Quantity | None
     synonyms: tuple[str, ...]
     related: tuple[str, ...]
@@ -71,29 +72,30 @@ class _Token(NamedTuple):
 
 def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
     """The terms of a query, in order and each once."""
-    title = Title(fold(re.sub(r"(?<=\d) \+$", "+", text)))
+    title = parse_title(re.sub(r"(?<=\d) \+$", "+", text))
     tokens = list(_tokens(title))
     keys = [squeeze(token.text) for token in tokens]
-    kinds = [_kind(title, token, key) for token, key in zip(tokens, keys, strict=True)]
-    if set(kinds) == {Kind.FILLER}:
-        kinds = [Kind.WORD] * len(kinds)
+    types = [_type(title, token, key) for token, key in zip(tokens, keys, strict=True)]
+    if set(types) == {TermType.FILLER}:
+        types = [TermType.WORD] * len(types)
     synonyms = _alternatives(keys, (*domain.synonyms, *(entry.values() for entry in domain.glossary)))
     related = _alternatives(keys, domain.related)
     neighbours = ["", *keys, ""]
     terms: dict[str, Term] = {}
-    for index, (token, key, kind) in enumerate(zip(tokens, keys, kinds, strict=True)):
+    for index, (token, key, term_type) in enumerate(zip(tokens, keys, types, strict=True)):
         number = NUMBER.fullmatch(key) if token.end - token.start <= 1 + key.startswith("v") else None
         is_number = bool(number) and not token.quantity
         term = Term(
             text=token.text,
-            kind=kind,
-            weight=WEIGHTS.get(kind, 1),
+            type=term_type,
+            weight=WEIGHTS.get(term_type, 1),
             key=key.removeprefix("v").removesuffix(".0") if is_number else key if has_digit(key) else stem(key),
             pieces=tuple(title.pieces[token.start : token.end]),
             is_number=is_number,
             before=neighbours[index],
             after=neighbours[index + 2],
             sense=token.sense or (LEXICON.senses.get(key) if is_number else None),
+            nouns=_nouns(title, token),
             quantity=token.quantity,
             synonyms=(*sorted(synonyms[index]), *_irregular_plural(key)),
             related=tuple(sorted(related[index])),
@@ -115,6 +117,12 @@ def stem(word: str) -> str:
     return word
 
 
+def _nouns(title: Title, token: _Token) -> tuple[Noun, ...]:
+    """None for a compound of which a part is unknown, since that part would go unasked."""
+    nouns = tuple(noun for noun in title.nouns if noun.start <= token.start and token.end <= noun.end)
+    return () if len(nouns) == 1 and not nouns[0].is_whole else nouns
+
+
 def _irregular_plural(word: str) -> list[str]:
     word = singular(word)
     return [f"{word[:-1]}ies"] if word.endswith("y") and len(word) > 2 else []
@@ -123,24 +131,25 @@ def _irregular_plural(word: str) -> list[str]:
 def _tokens(title: Title) -> Iterator[_Token]:
     sizes = {size.start: size for size in title.sizes}
     senses = {index: mark.sense for mark in title.marks for index in range(mark.start, mark.end)}
+    phrases = senses | {index: noun for noun in title.nouns for index in range(noun.start, noun.end)}
     start = 0
     while start < len(title.pieces):
         if size := sizes.get(start):
             token = _Token(start, size.end, size.text, None, size.quantity)
         else:
-            end = _end_of_syllables(title, start, senses) or _end_of_code(title, start, sizes.keys())
+            end = _end_of_syllables(title, start, phrases) or _end_of_code(title, start, sizes.keys())
             sense = senses.get(start) if senses.get(start) == senses.get(end - 1) else None
             token = _Token(start, end, title.excerpt(start, end), sense)
         yield token
         start = token.end
 
 
-def _end_of_syllables(title: Title, start: int, senses: dict[int, Sense]) -> int | None:
+def _end_of_syllables(title: Title, start: int, phrases: Mapping[int, object]) -> int | None:
     """Without spaces, a word ends where a known one starts or ends."""
     if not _SYLLABLE.match(title.pieces[start]):
         return None
     end = start + 1
-    while _SYLLABLE.match(title.piece(end)) and " " not in title.gaps[end] and senses.get(end) == senses.get(start):
+    while _SYLLABLE.match(title.piece(end)) and " " not in title.gaps[end] and phrases.get(end) == phrases.get(start):
         end += 1
     return end
 
@@ -160,26 +169,26 @@ def _end_of_code(title: Title, start: int, sizes: Iterable[int]) -> int:
     return start + 1 if is_name or is_named_variant else end
 
 
-def _kind(title: Title, token: _Token, key: str) -> Kind:
+def _type(title: Title, token: _Token, key: str) -> TermType:
     role = token.sense.role if token.sense else None
     if token.quantity:
-        return Kind.SIZE
+        return TermType.SIZE
     if key == "0" or (key == "v" and title.piece(token.end)[:1].isdigit()):
-        return Kind.FILLER
+        return TermType.FILLER
     if has_digit(key):
         if {title.piece(token.start - 1), title.pieces[token.start]} & LEXICON.standards or _PICTURE_FORMAT.fullmatch(
             key
         ):
-            return Kind.STANDARD
-        return Kind.PART_NUMBER if len(key) >= LONG_CODE and not NUMBER.fullmatch(key) else Kind.MODEL
+            return TermType.STANDARD
+        return TermType.PART_NUMBER if len(key) >= LONG_CODE and not NUMBER.fullmatch(key) else TermType.MODEL
     if role in _LINKS:
-        return Kind.FILLER
+        return TermType.FILLER
     if title.is_denied(token.start, token.end, reach=DENIED_WORDS):
-        return Kind.DENIED
+        return TermType.DENIED
     is_in_set_phrase = any(mark.start <= token.start < mark.end > mark.start + 1 for mark in title.marks)
     if role in (Role.SET_ASIDE, Role.CONDITION) or (token.start and key in LEXICON.variants and not is_in_set_phrase):
-        return Kind.VARIANT
-    return Kind.TRAIT if role in _TRAITS else Kind.WORD
+        return TermType.VARIANT
+    return TermType.TRAIT if role in TRAITS and not _nouns(title, token) else TermType.WORD
 
 
 def _alternatives(keys: list[str], groups: Iterable[Iterable[str]]) -> list[set[str]]:

@@ -1,145 +1,133 @@
-"""A title or a query, cut into pieces, with the phrases of the lexicon marked in it."""
+"""A product, read once: the parts of a title, a query or a line of a list. Whatever compares works on these."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+import re
+from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import accumulate
-from typing import NamedTuple
 
-from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
-from shopbot_scrapy.matching.quantities import Quantity, mentions
-from shopbot_scrapy.matching.text import fold, singular, split_pieces
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.content import Content, Unit, find_content
+from shopbot_scrapy.matching.heads import find_heads
+from shopbot_scrapy.matching.kinds import Flag, Kind
+from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
+from shopbot_scrapy.matching.models import Model, find_codes, find_models
+from shopbot_scrapy.matching.nouns import Noun, find_nouns
+from shopbot_scrapy.matching.text import fold, squeeze, words_of
+from shopbot_scrapy.matching.wording import Wording
 
-NOUNS = frozenset({Role.GOODS, Role.ACCESSORY, Role.PART, Role.MERCHANDISE})
-_Entry = tuple[list[str], Sense]
+TITLE_LIMIT = 300  # characters
+LONG_TITLE = 5  # words
 
-
-class Mark(NamedTuple):
-    """A known phrase. Here and below, `start` and `end` count pieces, as in a slice."""
-
-    start: int
-    end: int
-    sense: Sense
+_STEP = re.compile("[>›»]| / ")
 
 
-class Size(NamedTuple):
-    start: int
-    end: int
-    quantity: Quantity
-    text: str
+class Title(Wording):
+    """Each part is read when it is first asked for."""
 
+    def __init__(self, text: str, language: str | None, brand: str, mpn: str, category: str, condition: str) -> None:
+        super().__init__(fold(text[:TITLE_LIMIT].replace("\\", "")))
+        self.nouns, self.language = find_nouns(self, language and language[:2].lower())
+        self.heads = find_heads(self, self.nouns, self.language)
+        """The noun that says what it sells, and then any that may as well."""
+        self.brand = next(iter(words_of(fold(brand))), "") if brand else ""
+        """The first word of the brand that the shop states."""
+        self.mpn = squeeze(fold(mpn)).replace(".", "") if mpn else ""
+        self.category = parse_title(_STEP.split(category)[-1], language) if category else None
+        """The last step of a path such as "Phones > Cases"."""
+        self._stated_condition = condition
 
-class Occurrence(NamedTuple):
-    """Where a string of characters lies, and what is left of its first and last piece."""
+    @property
+    def head(self) -> Noun | None:
+        return self.heads[0] if self.heads else None
 
-    start: int
-    end: int
-    head: str
-    tail: str
-
-
-class PhraseIndex:
-    """Finds folded phrases among pieces, in time that does not grow with the number of phrases."""
-
-    def __init__(self, senses: Mapping[str, Sense]) -> None:
-        self._by_first_piece: dict[str, list[_Entry]] = defaultdict(list)
-        self._compound_ends = {phrase[1:]: sense for phrase, sense in senses.items() if phrase.startswith("*")}
-        self._any_compound_end = tuple(self._compound_ends)
-        for phrase, sense in senses.items():
-            pieces, _ = split_pieces(phrase)
-            self._by_first_piece[pieces[0]].append((pieces, sense))
-            if len(pieces) > 1 and phrase.isascii():
-                self._by_first_piece["".join(pieces)].append((["".join(pieces)], sense))
-        self._entries = lru_cache(maxsize=1 << 15)(self._look_up)
-
-    def marks(self, pieces: list[str]) -> list[Mark]:
-        """From left to right, the longest phrase at each place."""
-        marks, end = [], 0
-        for start, entries in enumerate(map(self._entries, pieces)):
-            if entries and start >= end:
-                for phrase, sense in entries:
-                    if len(phrase) == 1 or _is_same_phrase(pieces[start : start + len(phrase)], phrase):
-                        end = start + len(phrase)
-                        marks.append(Mark(start, end, sense))
-                        break
-        return marks
-
-    def _look_up(self, piece: str) -> list[_Entry]:
-        entries = self._by_first_piece.get(piece, [])
-        if all(len(phrase) > 1 for phrase, _ in entries):
-            plurals = [each for each in self._by_first_piece.get(singular(piece), []) if len(each[0]) == 1]
-            ends = filter(piece.endswith, self._compound_ends) if piece.endswith(self._any_compound_end) else ()
-            compounds = [([piece], self._compound_ends[end]) for end in ends]
-            entries = entries + [entry for entry in plurals if entry[1].role in NOUNS] + compounds
-        return sorted(entries, key=lambda entry: -len(entry[0])) if len(entries) > 1 else entries
-
-
-def _is_same_phrase(pieces: list[str], phrase: list[str]) -> bool:
-    return pieces == phrase or (pieces[:-1] == phrase[:-1] and singular(pieces[-1]) == phrase[-1])
-
-
-_LEXICON_INDEX = PhraseIndex(LEXICON.senses)
-
-
-class Title:
-    def __init__(self, folded: str) -> None:
-        self.text = folded
-        self.pieces, self.gaps = split_pieces(folded)
-        self.squeezed = "".join(self.pieces).replace(",", ".")
-        self.marks = _LEXICON_INDEX.marks(self.pieces)
-        self._offsets = [0, *accumulate(map(len, self.pieces))]
+    @property
+    def kind(self) -> Kind | None:
+        return self.heads[0].kinds[0] if self.heads else None
 
     @cached_property
-    def sizes(self) -> list[Size]:
-        starts = [
-            (len(split_pieces(self.text[: match.start()])[0]), size, match[0]) for size, match in mentions(self.text)
-        ]
-        return [Size(start, start + len(split_pieces(text)[0]), size, text) for start, size, text in starts]
-
-    def occurrences(self, key: str) -> Iterator[Occurrence]:
-        """Of a squeezed word or code, wherever the title puts its spaces."""
-        offsets, squeezed = self._offsets, self.squeezed
-        at = squeezed.find(key)
-        while at >= 0:
-            stop = at + len(key)
-            start, end = bisect_right(offsets, at) - 1, bisect_left(offsets, stop)
-            yield Occurrence(start, end, squeezed[offsets[start] : at], squeezed[stop : offsets[end]])
-            at = squeezed.find(key, at + 1)
-
-    def piece(self, index: int) -> str:
-        """Empty beyond either end."""
-        return self.pieces[index] if 0 <= index < len(self.pieces) else ""
-
-    def is_glued(self, index: int) -> bool:
-        """Whether this piece continues the one before it, as the "a" of "8a" does."""
-        if not 0 < index < len(self.pieces) or self.gaps[index]:
+    def has_clear_head(self) -> bool:
+        """Not so "shoe closet", whose last word is unknown, nor a long title whose head may be a mere feature."""
+        head = self.head
+        if not head or not (head.is_whole or len(self.nouns) > 1 or self.language == "de"):
             return False
-        return self.pieces[index].isascii() and self.pieces[index - 1].isascii()
+        if self.is_long:
+            return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE)) and len({noun.kinds for noun in self.heads}) == 1
+        following = "" if self.breaks_before(head.end) else self.pieces[head.end]
+        return self.language != "en" or len(following) < 4 or not following.isalpha() or following in LEXICON.senses or any(noun.start == head.end for noun in self.nouns)
 
-    def breaks_before(self, index: int) -> bool:
-        """Whether a new clause starts at this piece, or the title ends."""
-        return index >= len(self.pieces) or _is_break(self.gaps[index])
+    @cached_property
+    def is_long(self) -> bool:
+        """As a shop's title is, and most queries are not."""
+        return sum(word not in LEXICON.stop for word in self.text.split()) >= LONG_TITLE
 
-    def is_denied(self, start: int, end: int, reach: int = 1) -> bool:
-        """Finds "never used" and "sugar free". The denial may stand `reach` pieces ahead."""
-        return any(
-            (mark.sense.role is Role.WITHOUT and 0 <= start - mark.end < reach)
-            or (mark.sense.role is Role.FREE and mark.start == end and not self.breaks_before(end))
-            for mark in self.marks
-        )
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        return frozenset(filter(None, [*find_codes(self), self.mpn if len(self.mpn) > 3 else ""]))
 
-    def excerpt(self, start: int, end: int) -> str:
-        following = zip(self.gaps[start + 1 : end], self.pieces[start + 1 : end], strict=False)
-        return self.pieces[start] + "".join([gap + piece for gap, piece in following])
+    @cached_property
+    def models(self) -> list[Model]:
+        return find_models(self)
+
+    @cached_property
+    def start_of_made_for(self) -> int:
+        """The piece from which it tells what it is for. "For men" and "for Mac" tell its variant."""
+        roles = {start: sense.role for start, _, sense in self.marks}
+        within = {at for noun in self.nouns for at in range(noun.start + 1, noun.end)}
+        fits = (end for start, end, sense in self.marks if sense.role is Role.FITS and start not in within)
+        return next((end for end in fits if roles.get(end) not in (Role.AUDIENCE, Role.PLATFORM)), len(self.pieces))
+
+    @property
+    def made_for(self) -> str | None:
+        start = self.start_of_made_for
+        return self.excerpt(start, self.clause_end(start)) if start < len(self.pieces) else None
+
+    @cached_property
+    def variant(self) -> dict[Role, set[str]]:
+        """Its colour, platform, edition and wearer, and whether it is an upgrade, a bundle or the like."""
+        variant: dict[Role, set[str]] = {}
+        for start, end, (role, name) in self.marks:
+            if role in (*TRAITS, Role.SET_ASIDE, Role.CONDITION) and not self.is_denied(start, end):
+                if role not in TRAITS or not any(noun.start <= start and end <= noun.end for noun in self.nouns):
+                    variant.setdefault(role, set()).add(name)
+        return variant
+
+    @property
+    def condition(self) -> str:
+        """As the shop or the title states it, and otherwise "new"."""
+        return self._stated_condition or min(self.variant.get(Role.CONDITION, {"new"}))
+
+    @cached_property
+    def content(self) -> Content | None:
+        is_bulk = not self.heads or any(Flag.BULK in noun.flags and Flag.CONTAINER not in noun.flags for noun in self.nouns)
+        return find_content(self, self.nouns, is_bulk or Flag.CONTAINER in self.heads[0].flags) if self.sizes or self.nouns else None
+
+    @property
+    def quantity(self) -> Decimal | None:
+        return self.content and self.content.quantity
+
+    @property
+    def unit(self) -> Unit | None:
+        return self.content and self.content.unit
+
+    def said(self, noun: Noun) -> str:
+        return self.excerpt(noun.start, noun.end)
 
 
-@lru_cache(maxsize=1 << 13)
-def parse_title(text: str) -> Title:
-    """Cached, for a search judges its offers anew each time that a shop answers."""
-    return Title(fold(text))
+@lru_cache(maxsize=1 << 13)  # a search judges its offers anew each time that a shop answers
+def parse_title(
+    title: str, language: str | None = None, *, brand: str = "", mpn: str = "", category: str = "", condition: str = ""
+) -> Title:
+    """The other arguments are what the shop states beside the title.
+
+    >>> title = parse_title("Chickpeas 400 g x 6")
+    >>> title.kind, title.quantity, title.unit
+    (Kind('chickpea'), Decimal('2.4'), 'kg')
+    >>> title = parse_title("Makita Sägeblatt 190 mm für HS7601")
+    >>> title.kind, title.made_for, title.quantity
+    (Kind('saw blade'), 'hs7601', None)
+    """
+    return Title(title, language, brand, mpn, category, condition)
 
 
-@lru_cache(maxsize=1024)
-def _is_break(gap: str) -> bool:
-    return " - " in gap or " / " in gap or not set(",;:|()[]~+、。【】،").isdisjoint(gap)
+def title_of_offer(offer: Offer) -> Title:
+    facts = {"brand": offer.brand, "mpn": offer.mpn, "category": offer.category, "condition": offer.condition}
+    return parse_title(offer.title, **{name: value for name, value in facts.items() if value})

@@ -1,0 +1,118 @@
+"""How much a pack holds: "6 x 400 g" is 2.4 kg."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from shopbot_scrapy.matching.kinds import Flag
+from shopbot_scrapy.matching.nouns import Noun
+from shopbot_scrapy.matching.wording import Size, Wording
+
+Unit = Literal["kg", "l", "m", "item"]
+
+UNITS: dict[str, Unit] = {"mass": "kg", "volume": "l", "length": "m", "count": "item"}
+SHORTEST_ROLL = 2000  # mm; a shorter length is the thing's size
+COUNT_REACH = 4  # pieces from a number to what it counts: "12 large free range eggs"
+MOST_PACKS, MOST_PIECES = 200, 1000
+
+_TIMES_BEFORE = re.compile(r"(?<![\w.,])(\d{1,3}) ?[x*] ?$")
+_TIMES_AFTER = re.compile(r"\.? ?[x*] ?(\d{1,3})(?![\d.,]*\d| ?[a-z]?[mgl]\b)")
+_RANGE_OR_LIMIT = re.compile(r"(?:\d ?- ?|[+<>])$")
+_PER_UNIT = re.compile(r"(?:/|\bper|\bpro|\bje) ?$")
+
+
+class Content(NamedTuple):
+    quantity: Decimal
+    unit: Unit
+    count: int | None = None
+    """Of the tins, bottles or pieces in the pack, if the title says."""
+
+    def __str__(self) -> str:
+        if self.unit == "item":
+            return f"{self.quantity} pieces" if self.quantity != 1 else "1 piece"
+        small = {"kg": "g", "l": "ml"}.get(self.unit) if self.quantity < 1 else None
+        return f"{(self.quantity * (1000 if small else 1)).normalize():f} {small or self.unit}"
+
+
+class _Count(NamedTuple):
+    end: int
+    number: int
+    is_of_packs: bool
+    """It is written as "pack of 6", so a weight beside it is that of each."""
+
+
+def find_content(wording: Wording, nouns: Sequence[Noun], is_bulk: bool) -> Content | None:
+    """A weight or volume goes before a count. For goods that are not `is_bulk` it is a size: a 1.7 l kettle."""
+    measures = [size for size in wording.sizes if _is_content(wording, size)]
+    for size in reversed(measures):
+        if (times := _times(wording, size)) and (is_bulk or size.quantity.dimension != "length"):
+            return _content(size, times, times)
+    count = next(_counts(wording, nouns), None)
+    if measures and is_bulk:
+        size = max(measures, key=_preference)
+        return _content(size, count.number if count and _is_of_each(wording, size, count) else 1, count and count.number)
+    washes = [size.quantity.amount for size in wording.sizes if size.quantity.dimension == "doses"]
+    number = count.number if count else int(washes[0]) if washes else 0
+    return Content(Decimal(number), "item", number) if number else None
+
+
+def _content(size: Size, times: int, count: int | None) -> Content:
+    quantity = Decimal(f"{size.quantity.amount * times / 1000:.6f}".rstrip("0").rstrip("."))
+    return Content(quantity, UNITS[size.quantity.dimension], count)
+
+
+def _preference(size: Size) -> tuple[bool, bool, int]:
+    """A weight or volume to a length, metric units to others, and a later one to one within the name."""
+    return size.quantity.dimension != "length", not re.search("oz|lb|p", size.text), size.start
+
+
+def _is_content(wording: Wording, size: Size) -> bool:
+    """Not the "4-9 kg" of nappies, nor the "100 g" of "£1.20 per 100 g", nor the "500 mg" in each tablet."""
+    dimension, amount = size.quantity
+    before = wording.text[: size.offset]
+    if not amount or _PER_UNIT.search(before) and not before[-2:-1].isalpha() or size.text.endswith("mg"):
+        return False
+    if dimension == "length":
+        return amount >= SHORTEST_ROLL
+    return dimension in ("mass", "volume") and not (_RANGE_OR_LIMIT.search(before) and "kg" in size.text)
+
+
+def _times(wording: Wording, size: Size, after: bool = True) -> int | None:
+    if size.quantity.dimension == "length" and sum(each.quantity.dimension == "length" for each in wording.sizes) > 1:
+        return None
+    before = _TIMES_BEFORE.search(wording.text, 0, size.offset)
+    times = before or (after and _TIMES_AFTER.match(wording.text, size.offset + len(size.text)))
+    return int(times[1]) if times and 0 < int(times[1]) <= MOST_PACKS else None
+
+
+def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
+    """The surest first: "6 pack", then "20 bags" and "8 x 150 sheets", then "12 large eggs"."""
+    for size in reversed(wording.sizes):
+        dimension, amount = size.quantity
+        if dimension == "count" and amount.is_integer() and amount:
+            is_of_packs = not size.text[0].isdigit() or wording.piece(size.start - 1) == "pack"
+            yield _Count(size.end, int(amount) * (_times(wording, size, after=False) or 1), is_of_packs)
+    sized = {at for size in wording.sizes for at in range(size.start, size.end)}
+    for noun in reversed([noun for noun in nouns if Flag.BULK in noun.flags]):
+        last_word = wording.pieces[noun.end - 1]
+        reach = COUNT_REACH if last_word.endswith("s") and Flag.CONTAINER not in noun.flags else 1
+        for at in range(noun.start - 1, max(noun.start - reach, 0) - 1, -1):
+            number, is_times = wording.pieces[at], wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
+            if number.isdecimal() and at not in sized and wording.gaps[at + 1] == " " and 1 < int(number) < MOST_PIECES:
+                if is_times or (wording.gaps[at].endswith((" ", "(")) or not at) and _may_be_plural(last_word):
+                    times = int(wording.pieces[at - 2]) if is_times else 1
+                    yield _Count(noun.end, int(number) * times, wording.piece(at - 1) == "pack")
+            if number[0].isdigit() or wording.breaks_before(at + 1):
+                break
+
+
+def _may_be_plural(word: str) -> bool:
+    """The 30 of "SPF 30 tarro" counts nothing."""
+    return not word.endswith(("a", "o", "e")) 
+
+
+def _is_of_each(wording: Wording, size: Size, count: _Count) -> bool:
+    """Shops give the volume of one bottle, but the weight of a whole packet of biscuits."""
+    is_linked = size.start == count.end + 1 and wording.pieces[count.end] in ("x", "of", "de", "da", "a", "je")
+    return count.is_of_packs or is_linked or size.quantity.dimension == "volume"

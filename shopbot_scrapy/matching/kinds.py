@@ -1,0 +1,167 @@
+"""The kinds of goods, as a tree, with their names in each language. kinds/README.md gives the format of the lists."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum, auto
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from shopbot_scrapy.matching.text import fold, split_pieces
+from shopbot_scrapy.vocabulary import words_by_language
+
+FOLDER = Path(__file__).with_name("kinds")
+
+_ENTRY = re.compile(r"^(?P<indent> *)(?P<sign>[~!]?) ?(?P<names>[^\s#][^|\[\n]*)(?:\[(?P<flags>.*?)\] )?(?P<rest>\|.*)", re.M)
+_SEPARATORS = str.maketrans("-./&+", "     ", "'")
+
+
+class Flag(StrEnum):
+    FOOD = auto()
+    BULK = auto()  # sold by weight, volume or length, which are then its content and not its size
+    FLAVOUR = auto()
+    PLAIN = auto()
+    SOLID = auto()
+    ADDON = auto()
+    SUPPLY = auto()
+    FEATURE = auto()
+    CONTAINER = auto()
+    MERCHANDISE = auto()
+    LINE = auto()
+
+
+_FLAGS_BY_FOLDER = {"food": {Flag.FOOD, Flag.BULK}, "supplies": {Flag.BULK}, "durables": set()}
+
+
+class Kinship(IntEnum):
+    """How the kind that is offered stands to the one that is asked for."""
+
+    NONE = auto()
+    SIBLING = auto()
+    STAND_IN = auto()
+    BROADER = auto()
+    SAME = auto()  # or narrower: cheddar is cheese
+
+
+class Grammar(msgspec.Struct, frozen=True):
+    head_first: bool = False
+    compounds: bool = False
+    plurals: dict[str, str] = {}
+    links: frozenset[str] = frozenset()
+    glue: frozenset[str] = frozenset()
+    conjunctions: frozenset[str] = frozenset()
+
+
+GRAMMARS = msgspec.convert(tomllib.loads((FOLDER / "grammar.toml").read_text(encoding="utf-8")), dict[str, Grammar])
+GLUE = frozenset(word for grammar in GRAMMARS.values() for word in grammar.glue)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Kind:
+    name: str
+    columns: str
+    parent: "Kind | None"
+    flags: frozenset[str]
+    is_stand_in: bool
+    is_form: bool
+    """It is no kind of goods, but words such as "pickled", which make a stand-in of anything under its parent."""
+
+    def __repr__(self) -> str:
+        return f"Kind({self.name!r})"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def lineage(self) -> Iterator["Kind"]:
+        """Itself, and then ever broader kinds."""
+        kind: Kind | None = self
+        while kind:
+            yield kind
+            kind = kind.parent
+
+    def names(self, language: str) -> list[str]:
+        """As written, the usual one first."""
+        if language not in GRAMMARS:
+            return [name.strip("*") for kind, name, own in _other_names() if kind is self and own == language]
+        columns = dict(zip(GRAMMARS, self.columns.split("|"), strict=True))
+        names = columns[language].replace("=", columns["en"]).split(",")
+        return [name.strip() for name in names if name.strip() != "-" and "*" not in name]
+
+
+@cache
+def kinship(asked: Kind, offered: Kind) -> Kinship:
+    is_stand_in = False
+    for kind in offered.lineage():
+        if kind is asked:
+            return Kinship.STAND_IN if is_stand_in else Kinship.SAME
+        is_stand_in |= kind.is_stand_in
+    if offered in asked.lineage():
+        return Kinship.BROADER
+    return Kinship.NONE if set(asked.lineage()).isdisjoint(offered.lineage()) else Kinship.SIBLING
+
+
+Reading = tuple[Kind, str]
+"""What a name means, and in which language."""
+
+
+class Names:
+    """Every name, folded and without its spaces, so that "tea bag" is "teabag"."""
+
+    def __init__(self) -> None:
+        self.readings: dict[str, tuple[Reading, ...]] = {}
+        self.beginnings: set[str] = set()
+        """Of the names that have several words."""
+
+    def add(self, words: list[str], reading: Reading) -> None:
+        key = words[0]
+        for word in words[1:]:
+            if word not in GLUE or word is words[-1]:
+                self.beginnings.add(key)
+                key += word
+        self.readings[key] = (*self.readings.get(key, ()), reading)
+
+
+@cache
+def all_kinds() -> list[Kind]:
+    files = ((file, flags) for folder, flags in _FLAGS_BY_FOLDER.items() for file in sorted(FOLDER.glob(f"{folder}/*")))
+    return [kind for file, flags in files for kind in _read(file, frozenset(flags))]
+
+
+@cache
+def all_names() -> Names:
+    """Folded as one text, which is many times quicker than name by name. A search waits for this."""
+    names, text = Names(), "\n".join([kind.columns for kind in all_kinds()])
+    text = unicodedata.normalize("NFKD", text.casefold().replace("œ", "oe")).encode("ascii", "ignore").decode()
+    for kind, line in zip(all_kinds(), text.translate(_SEPARATORS).split("\n"), strict=True):
+        columns = line.split("|")
+        for language, column in zip(GRAMMARS, columns, strict=True):
+            for name in column.replace("=", columns[0]).split(","):
+                if words := name.split():
+                    names.add(words, (kind, language))
+    for kind, name, language in _other_names():
+        names.add([name] if "*" in name else split_pieces(fold(name))[0], (kind, language))
+    return names
+
+
+def _read(file: Path, inherited: frozenset[str]) -> Iterator[Kind]:
+    ancestors: list[Kind] = []
+    for indent, sign, names, own_flags, rest in _ENTRY.findall(file.read_text(encoding="utf-8")):
+        del ancestors[len(indent) // 2 :]
+        parent = ancestors[-1] if ancestors else None
+        flags = parent.flags if parent else inherited
+        for flag in own_flags.split(", ") if own_flags else ():
+            flags = flags - {Flag(flag[1:])} if flag.startswith("-") else flags | {Flag(flag)}
+        ancestors.append(Kind(names.partition(",")[0].strip(), names + rest, parent, flags, sign == "~", sign == "!"))
+        yield ancestors[-1]
+
+
+@cache
+def _other_names() -> list[tuple[Kind, str, str]]:
+    """Of the languages that have no column, from their vocabulary files."""
+    by_name = {kind.name.lower(): kind for kind in all_kinds()}
+    entries = ((*entry.partition(": "), own) for own, each in words_by_language("titles.kinds").items() for entry in each)
+    return [(by_name[kind], name, own) for kind, _, names, own in entries for name in (names or kind).split(", ")]
