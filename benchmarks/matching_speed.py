@@ -18,7 +18,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.relevance import judge_list
-from shopbot_scrapy.matching.titles import parse_title
+from shopbot_scrapy.matching.parsing.titles import parse_title
 
 PAIRS = 1000
 OFFERS_PER_QUERY = 20

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from shopbot_scrapy.items import Offer
     from shopbot_scrapy.matching.identity import same_product
     from shopbot_scrapy.matching.relevance import judge_offers
-    from shopbot_scrapy.matching.titles import parse_title
+    from shopbot_scrapy.matching.parsing.titles import parse_title
     from shopbot_scrapy.reading.products.product import read_product
     from shopbot_scrapy.reading.results.pagination import find_next_page
     from shopbot_scrapy.reading.results.wrapper import Wrapper
@@ -39,7 +39,7 @@ _HOMES = {
     "find_search_forms": "ways.detection",
     "induce": "induction.learner",
     "judge_offers": "matching.relevance",
-    "parse_title": "matching.titles",
+    "parse_title": "matching.parsing.titles",
     "read_product": "reading.products.product",
     "same_product": "matching.identity",
 }

@@ -64,7 +64,7 @@ FAVOURABLE = {
     "shared_code_length",
     "worded_like_leaders",
 }
-EITHER_WAY = {"share_complete", "words_in_no_title"}
+EITHER_WAY = {"a_food", "share_complete", "words_in_no_title"}
 
 
 @dataclass

@@ -13,11 +13,12 @@ from rapidfuzz import fuzz
 from shopbot_scrapy.matching.kind_differences import kinship_of
 from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.evidence import ABSENT
-from shopbot_scrapy.matching.kinds import Flag, Kinship
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship
 from shopbot_scrapy.matching.identity import likeness, price_ratio
 from shopbot_scrapy.matching.model import SURE, Model
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.terms import SPECIFICATIONS, TermType
 
@@ -121,16 +122,39 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Contender) -> None:
 
 def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
     asked, title = pool.query.title, candidate.title
-    kin = kinship_of(asked, title)
-    clues["same_kind"] = kin is Kinship.SAME
-    clues["kind_unsaid"] = bool(asked.head and not title.head)
-    clues["kind_in_doubt"] = kin is not None and (kin < Kinship.BROADER or len(title.heads) > 1)
-    clues["another_aisle"] = bool(title.category and kinship_of(asked, title.category) is Kinship.NONE)
     if found := candidate.difference:
         clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = 1
-    clues["unknown_word_follows"] = bool(candidate.follower and asked.head and candidate.findings.get(pool.query.head, ABSENT).end == candidate.end)
-    clues["other_foods"] = math.log1p(sum(Flag.FOOD in noun.flags and noun.start not in candidate.covered for noun in title.nouns))
     clues["names_an_edition"] = Role.EDITION in title.variant and Role.EDITION not in asked.variant
+    if not (wanted := asked.head):
+        return
+    head = title.head
+    clues["same_kind"] = kinship_of(asked, title) is Kinship.SAME
+    clues["kind_unsaid"] = not head
+    clues["kind_in_doubt"] = bool(head and head.kinship_to(wanted) < Kinship.BROADER)
+    if head and Flag.FOOD in wanted.flags:
+        _add_food(clues, pool, candidate, head, wanted)
+
+
+def _add_food(clues: Clues, pool: Pool, candidate: Contender, head: Noun, wanted: Noun) -> None:
+    """The signs that a food's name is only the flavour of something that the lexicon lacks."""
+    title, asked = candidate.title, pool.query.title
+    others = [noun for noun in title.nouns if Flag.FOOD in noun.flags and noun.kinship_to(wanted) < Kinship.BROADER]
+    clues["a_food"] = 1
+    clues["other_foods"] = math.log1p(len(others))
+    clues["a_special_sort"] = set(head.kinds).isdisjoint(wanted.kinds) or not head.is_whole
+    clues["unknown_word_follows"] = bool(candidate.follower)
+    clues["many_other_words"] = math.log1p(sum(word.isalpha() and len(word) > 3 for word in candidate.own_words))
+    if Flag.FLAVOUR in wanted.flags:
+        is_singular = asked.said(wanted).startswith(title.said(head)[:-1]) and len(title.said(head)) < len(asked.said(wanted))
+        clues["flavour_in_singular"] = is_singular
+        clues["flavour_before_unknown"] = bool(candidate.follower) and title.language == "en"
+        clues["flavour_after_unknown"] = title.language != "en" and head.start > 1 and len(title.pieces[head.start - 1 - candidate.follows_preposition]) > 6
+    if (content := title.content) and pool.usual_content:
+        clues["sold_by_another_unit"] = content.unit != pool.usual_content.unit
+        if content.unit == pool.usual_content.unit:
+            smallness = math.log(pool.usual_content.quantity / content.quantity)
+            clues["small_pack"] = min(LARGEST_SPREAD, max(0, smallness - USUAL_SPREAD))
+            clues["odd_unit_price"] = min(LARGEST_SPREAD, max(0, abs(math.log(pool.price_ratio(candidate)) + smallness) - USUAL_SPREAD))
 
 
 def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:

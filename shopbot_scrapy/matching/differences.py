@@ -8,11 +8,11 @@ from math import isclose
 
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
 from shopbot_scrapy.matching.kind_differences import another_form, another_kind, made_for_it
-from shopbot_scrapy.matching.kinds import Flag
+from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
-from shopbot_scrapy.matching.models import LONG_CODE, Model
-from shopbot_scrapy.matching.quantities import Quantity
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.parsing.models import LONG_CODE, Model
+from shopbot_scrapy.matching.parsing.quantities import Quantity
+from shopbot_scrapy.matching.parsing.titles import Title
 
 PART_NUMBER = 6  # characters; two titles that share a code of this length seldom do so by chance
 SAME_CONTENT = 0.03  # "1 lb" is sold as 450 g

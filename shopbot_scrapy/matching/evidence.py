@@ -10,13 +10,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.kinds import Kinship
+from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.models import LONG_CODE, YEAR
-from shopbot_scrapy.matching.quantities import UNITS
+from shopbot_scrapy.matching.parsing.models import LONG_CODE, YEAR
+from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
 from shopbot_scrapy.matching.text import fold, singular
-from shopbot_scrapy.matching.titles import Title, parse_title, title_of_offer
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 
 # How well a term was found.
 EXACT, MISSPELT, LOOSE, ELSEWHERE, PARTIAL = 1.0, 0.9, 0.7, 0.6, 0.4

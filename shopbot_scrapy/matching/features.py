@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel, LCSseq, Prefix
 from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.aspects import Certainty, Difference
 from shopbot_scrapy.matching.kind_differences import kinship_of
-from shopbot_scrapy.matching.kinds import Flag
+from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS
 from shopbot_scrapy.matching.profile import Profile
 

@@ -19,7 +19,7 @@ from shopbot_scrapy.matching.features import UNKNOWN, ListingPair
 from shopbot_scrapy.matching.identity import likeness, price_ratio, profile
 from shopbot_scrapy.matching.profile import Profile
 from shopbot_scrapy.matching.text import words_of
-from shopbot_scrapy.matching.titles import Title, parse_title, title_of_offer
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 
 KEYS = 4  # a listing's rarest words, by which others are looked up
 LISTINGS_PER_KEY = 12

@@ -9,7 +9,7 @@ from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.model import Model, shipped_model
 from shopbot_scrapy.matching.profile import Profile, profile_of
-from shopbot_scrapy.matching.titles import Title, parse_title
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 
 REMEMBERED = 1 << 14  # a search judges its offers anew as shops answer, and the web page ranks them again and again
 

@@ -1,12 +1,13 @@
 """The differences in what two titles sell: another kind of goods, a thing for it, a copy, another form of it."""
 
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
-from shopbot_scrapy.matching.kinds import Flag, Kinship, kinship
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship, kinship
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.models import LONG_CODE
-from shopbot_scrapy.matching.nouns import Noun
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.nouns import Noun
+from shopbot_scrapy.matching.parsing.titles import Title
 
+_PACKED_IN = frozenset({"in", "en"})
 _GOES_WITH_ANOTHER = frozenset({Flag.ADDON, Flag.MERCHANDISE})
 
 
@@ -67,7 +68,9 @@ def another_kind(asked: Title, offered: Title) -> Difference | None:
         return None if is_also_it else Difference(Aspect.KIND, reason, "near", certainty)
     is_described = asked.is_long and any(noun.kinship_to(head) for noun in asked.nouns)
     if is_clear and not is_described:
-        return Difference(Aspect.KIND, reason, "other", Certainty.LIKELY if asked.is_long else Certainty.SURE)
+        is_namesake = asked.pieces[wanted.end - 1].removesuffix("s") in offered.squeezed or any(_answers(noun, asked) for noun in offered.nouns)
+        is_sure = not asked.is_long and (is_namesake or Flag.FOOD in head.flags | wanted.flags)
+        return Difference(Aspect.KIND, reason, "other", Certainty.SURE if is_sure else Certainty.LIKELY)
     return Difference(Aspect.KIND, reason, "other", Certainty.POSSIBLE if asked.has_clear_head else Certainty.HINT)
 
 
@@ -125,6 +128,7 @@ def another_form(asked: Title, offered: Title) -> Difference | None:
             return Difference(Aspect.FORM, f"in another form: {offered.said(noun)}")
     for noun in others if is_alone and Flag.PLAIN in wanted.flags else ():
         is_akin = any(kinship(kind, other) >= Kinship.BROADER for kind in wanted.kinds for other in noun.kinds)
-        if Flag.FOOD in noun.flags and not (is_akin or noun.is_form or Flag.CONTAINER in noun.flags):
+        is_packed_in = not _PACKED_IN.isdisjoint(offered.pieces[head.end : noun.start])
+        if Flag.FLAVOUR in noun.flags and not (is_akin or noun.is_form or is_packed_in):
             return Difference(Aspect.FORM, f"with {noun.kinds[0]}", certainty=Certainty.POSSIBLE)
     return None

@@ -11,9 +11,10 @@ from statistics import median_high
 from shopbot_scrapy.matching.aspects import Certainty
 from shopbot_scrapy.matching.comparison import Comparison
 from shopbot_scrapy.matching.evidence import LOOSE, Listing, respellings
-from shopbot_scrapy.matching.kinds import Flag, Kind
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
-from shopbot_scrapy.matching.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.content import Content
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.terms import LONG_WORD, NUMBERED, SPECIFICATIONS, Term, TermType
 from shopbot_scrapy.matching.text import fold, words_of
@@ -129,6 +130,14 @@ class Pool:
     @cached_property
     def _leaders_kinds(self) -> Counter[Kind | None]:
         return Counter(each.title.kind for each in self.leaders)
+
+    @cached_property
+    def usual_content(self) -> Content | None:
+        """The leaders' middle one, in the unit that most of them have."""
+        contents = [each.title.content for each in self.leaders if each.title.content]
+        unit = max(sorted({each.unit for each in contents}), key=[each.unit for each in contents].count, default=None)
+        alike = sorted((each for each in contents if each.unit == unit), key=lambda each: each.quantity)
+        return alike[len(alike) // 2] if alike else None
 
     def price_ratio(self, candidate: Contender) -> float:
         """Its price over the leaders' median, or 1 if either is unknown."""

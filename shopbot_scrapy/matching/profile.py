@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from shopbot_scrapy.matching.lexicon import Role
 from shopbot_scrapy.matching.text import singular, words_of
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.parsing.titles import Title
 
 SHORTEST_INFIX = 3  # anything shorter turns up inside other words by chance
 

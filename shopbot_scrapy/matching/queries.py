@@ -7,7 +7,7 @@ from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.lexicon import grouped
 from shopbot_scrapy.matching.terms import Term, TermType, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
-from shopbot_scrapy.matching.titles import Title
+from shopbot_scrapy.matching.parsing.titles import Title
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 TRANSLATED = ("titles.goods", "titles.colours", "titles.synonyms")

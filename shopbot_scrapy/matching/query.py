@@ -9,8 +9,8 @@ from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.lexicon import Role, Sense
 from shopbot_scrapy.matching.terms import NUMBERED, Term, TermType, terms_of
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.titles import Title, parse_title
-from shopbot_scrapy.matching.wording import PhraseIndex
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title
+from shopbot_scrapy.matching.parsing.wording import PhraseIndex
 
 LONG_QUERY = 5  # terms; from here on a query describes a product, as a title does
 

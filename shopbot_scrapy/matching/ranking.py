@@ -9,7 +9,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.plausibility import flag_outliers, is_in_doubt, unexpected
-from shopbot_scrapy.matching.quantities import pack_size
+from shopbot_scrapy.matching.parsing.quantities import pack_size
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import comparison_currency, own_total, rounded, total_in

@@ -6,7 +6,7 @@ from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Match
 from shopbot_scrapy.matching.aspects import Certainty
 from shopbot_scrapy.matching.pool import PART_PRICE, Contender, Pool
-from shopbot_scrapy.matching.quantities import UNITS
+from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.terms import Term, TermType
 
 LONGEST_REASON = 3  # terms

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role, Sense
-from shopbot_scrapy.matching.models import LONG_CODE
-from shopbot_scrapy.matching.nouns import Noun
-from shopbot_scrapy.matching.quantities import Quantity
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
+from shopbot_scrapy.matching.parsing.nouns import Noun
+from shopbot_scrapy.matching.parsing.quantities import Quantity
 from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit, singular, squeeze
-from shopbot_scrapy.matching.titles import Title, parse_title
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 
 LONG_WORD = 5  # letters; a word of this length is still itself with any language's ending
 DENIED_WORDS = 2  # after "without"

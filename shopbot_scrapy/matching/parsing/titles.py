@@ -5,14 +5,14 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.content import Content, Unit, find_content
-from shopbot_scrapy.matching.heads import find_heads
-from shopbot_scrapy.matching.kinds import Flag, Kind
+from shopbot_scrapy.matching.parsing.content import Content, Unit, find_content
+from shopbot_scrapy.matching.parsing.heads import find_heads
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
-from shopbot_scrapy.matching.models import Model, find_codes, find_models
-from shopbot_scrapy.matching.nouns import Noun, find_nouns
+from shopbot_scrapy.matching.parsing.models import Model, find_codes, find_models
+from shopbot_scrapy.matching.parsing.nouns import Noun, find_nouns
 from shopbot_scrapy.matching.text import fold, squeeze, words_of
-from shopbot_scrapy.matching.wording import Wording
+from shopbot_scrapy.matching.parsing.wording import Wording
 
 TITLE_LIMIT = 300  # characters
 LONG_TITLE = 5  # words
@@ -49,8 +49,10 @@ class Title(Wording):
         head = self.head
         if not head or not (head.is_whole or len(self.nouns) > 1 or self.language == "de"):
             return False
+        if len({noun.kinds for noun in self.heads}) > 1 and Flag.FOOD not in self.heads[-1].flags:
+            return False
         if self.is_long:
-            return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE)) and len({noun.kinds for noun in self.heads}) == 1
+            return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE))
         following = "" if self.breaks_before(head.end) else self.pieces[head.end]
         return self.language != "en" or len(following) < 4 or not following.isalpha() or following in LEXICON.senses or any(noun.start == head.end for noun in self.nouns)
 
@@ -65,7 +67,7 @@ class Title(Wording):
 
     @cached_property
     def models(self) -> list[Model]:
-        return find_models(self)
+        return find_models(self, self.nouns)
 
     @cached_property
     def start_of_made_for(self) -> int:

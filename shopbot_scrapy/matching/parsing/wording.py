@@ -8,7 +8,7 @@ from itertools import accumulate, count
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
-from shopbot_scrapy.matching.quantities import Quantity, mentions
+from shopbot_scrapy.matching.parsing.quantities import Quantity, mentions
 from shopbot_scrapy.matching.text import singular, split_pieces
 
 _Entry = tuple[list[str], Sense]

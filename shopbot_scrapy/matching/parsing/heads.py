@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from shopbot_scrapy.matching.kinds import GRAMMARS, Flag, Grammar, Kinship
+from shopbot_scrapy.matching.parsing.kinds import GRAMMARS, Flag, Grammar, Kinship
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.nouns import Noun
-from shopbot_scrapy.matching.wording import Wording
+from shopbot_scrapy.matching.parsing.nouns import Noun
+from shopbot_scrapy.matching.parsing.wording import Wording
 
 _LINKS = (Role.FITS, Role.INCLUDES, Role.WITHOUT)
 _OF_DEVICES = ("data", "power", "voltage", "charge", "frequency", "resolution")
@@ -47,8 +47,10 @@ class _Phrase:
         head = heads[0]
         if Flag.CONTAINER in head.flags and head.flags.isdisjoint((Flag.ADDON, Flag.FOOD)):
             return heads if Flag.CONTAINER in noun.flags else [noun]
-        if Flag.CONTAINER in noun.flags and Flag.BULK in head.flags or head.kinship_to(noun) is Kinship.SAME:
+        if head.kinship_to(noun) is Kinship.SAME:
             return heads
+        if Flag.CONTAINER in noun.flags and Flag.BULK in head.flags:  # a "sugar jar" may be empty, unless it has a weight
+            return [*heads, noun] if self._is_english and noun.start == head.end and not self.wording.sizes else heads
         if self._is_coordinated(head, noun):
             return [*heads, noun] if Flag.FOOD not in noun.flags else [noun] if self._is_english else heads
         if self.wording.clause_end(head.end - 1) <= noun.start:
@@ -81,7 +83,7 @@ class _Phrase:
             return [noun] if self._is_near(head, noun) else heads
         is_near = self._is_near(head, noun)
         if Flag.FLAVOUR in noun.flags and Flag.FLAVOUR not in head.flags:
-            return [noun, *heads] if Flag.FOOD in head.flags else [*heads, noun] if is_near else heads
+            return [noun, *heads] if Flag.FOOD in head.flags else [*heads, noun] if is_near and not self.wording.sizes else heads
         if is_near or Flag.FLAVOUR in head.flags:
             return [noun, *heads[1:]] if Flag.FOOD not in noun.flags else [noun]
         return heads if Flag.ADDON in head.flags and Flag.FEATURE not in head.flags else [noun] if Flag.LINE in head.flags and Flag.ADDON in noun.flags else [noun, *heads]

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from shopbot_scrapy.matching.kinds import GLUE, GRAMMARS, Kind, Kinship, Reading, all_names, kinship
+from shopbot_scrapy.matching.parsing.kinds import GLUE, GRAMMARS, Kind, Kinship, Reading, all_names, kinship
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
-from shopbot_scrapy.matching.quantities import UNITS
+from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.text import fold
-from shopbot_scrapy.matching.wording import Wording
+from shopbot_scrapy.matching.parsing.wording import Wording
 from shopbot_scrapy.vocabulary import words_by_language
 
 # In letters.

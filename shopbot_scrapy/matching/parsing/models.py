@@ -1,12 +1,14 @@
 """The model names and part numbers in a title."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.quantities import mentions
+from shopbot_scrapy.matching.parsing.quantities import mentions
+from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.text import squeeze
-from shopbot_scrapy.matching.wording import Wording
+from shopbot_scrapy.matching.parsing.wording import Wording
 
 SHORTEST_CODE = 4
 LONG_CODE = 5  # characters; a code of this length is a part number
@@ -34,12 +36,13 @@ def find_codes(wording: Wording) -> list[str]:
     return [code for code in (squeeze(code).replace(".", "") for code in codes) if len(code) >= SHORTEST_CODE]
 
 
-def find_models(wording: Wording) -> list[Model]:
+def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
     """Each word that a number or a variant's name follows. Years belong to a series of their own."""
     pieces, models = wording.pieces, []
     sized = {at for size in wording.sizes for at in range(size.start, size.end)}
     numerals = {mark.start: mark.sense.name for mark in wording.marks if mark.sense.name.isdecimal()}
     in_phrases = {mark.start for mark in wording.marks if mark.end > mark.start + 1} - numerals.keys()
+    in_phrases |= {noun.start for noun in nouns if noun.end > noun.start + 1}
     end = 0
     for start, series in enumerate(pieces):
         if YEAR.fullmatch(series) and start not in sized and not wording.is_glued(start):

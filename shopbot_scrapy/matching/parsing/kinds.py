@@ -1,4 +1,4 @@
-"""The kinds of goods, as a tree, with their names in each language. kinds/README.md gives the format of the lists."""
+"""The kinds of goods, as a tree, with their names in each language. The lists are in vocabulary/kinds."""
 
 import re
 import tomllib
@@ -11,10 +11,11 @@ from pathlib import Path
 
 import msgspec
 
+from shopbot_scrapy import vocabulary
 from shopbot_scrapy.matching.text import fold, split_pieces
 from shopbot_scrapy.vocabulary import words_by_language
 
-FOLDER = Path(__file__).with_name("kinds")
+FOLDER = vocabulary.FOLDER / "kinds"
 
 _ENTRY = re.compile(r"^(?P<indent> *)(?P<sign>[~!]?) ?(?P<names>[^\s#][^|\[\n]*)(?:\[(?P<flags>.*?)\] )?(?P<rest>\|.*)", re.M)
 _SEPARATORS = str.maketrans("-./&+", "     ", "'")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from shopbot_scrapy.matching.kinds import Flag
-from shopbot_scrapy.matching.nouns import Noun
-from shopbot_scrapy.matching.wording import Size, Wording
+from shopbot_scrapy.matching.parsing.kinds import Flag
+from shopbot_scrapy.matching.parsing.nouns import Noun
+from shopbot_scrapy.matching.parsing.wording import Size, Wording
 
 Unit = Literal["kg", "l", "m", "item"]
 
