@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from shopbot_scrapy.induction.learner import induce
     from shopbot_scrapy.items import Offer
     from shopbot_scrapy.matching.identity import same_product
-    from shopbot_scrapy.matching.relevance import judge_offers
     from shopbot_scrapy.matching.parsing.titles import parse_title
+    from shopbot_scrapy.matching.relevance import judge_offers
     from shopbot_scrapy.reading.products.product import read_product
     from shopbot_scrapy.reading.results.pagination import find_next_page
     from shopbot_scrapy.reading.results.wrapper import Wrapper

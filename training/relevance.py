@@ -7,7 +7,6 @@ It reads relevance.jsonl.xz, in which each line is a query with its labelled off
 training split of pairs.jsonl.xz. It prints figures cross-validated by query. Needs NumPy and SciPy.
 """
 
-import argparse
 import json
 import lzma
 import random
@@ -35,7 +34,7 @@ from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.model import Model
 from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.query import Query
-from shopbot_scrapy.matching.relevance_model import MODEL_FILE, RelevanceModel
+from shopbot_scrapy.matching.relevance_model import RelevanceModel
 from shopbot_scrapy.matching.text import fold, words_of
 
 Case = dict[str, Any]
@@ -109,7 +108,11 @@ def brand_names(pairs: list[Case]) -> frozenset[str]:
         uses.update(set(words))
         leads.update(set(words[:1] + words_of(fold(brand))[:1]).intersection(words))
     common = (word for word, count in leads.items() if count >= max(3, 0.7 * uses[word]))
-    return frozenset(word for word in common if word.isalpha() and len(word) > 1 and word not in LEXICON.senses and not parse_title(word).nouns)
+    return frozenset(
+        word
+        for word in common
+        if word.isalpha() and len(word) > 1 and word not in LEXICON.senses and not parse_title(word).nouns
+    )
 
 
 def variants(case: Case) -> Iterator[Case]:

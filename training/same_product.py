@@ -7,7 +7,6 @@ Each line of the file is a pair: `dataset`, `split`, `same`, and `left` and `rig
 Needs the `training` extra, which ShopBot itself does not.
 """
 
-import argparse
 import json
 import lzma
 import math
@@ -25,7 +24,7 @@ from numpy.typing import NDArray
 
 from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, ListingPair, features, shape
 from shopbot_scrapy.matching.identity import listed_title, price_ratio
-from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
+from shopbot_scrapy.matching.model import Model, Split
 from shopbot_scrapy.matching.profile import profile_of
 from shopbot_scrapy.matching.text import has_digit
 
@@ -37,17 +36,17 @@ RARE = 3  # a word in no more titles than this is as rare as one never seen, and
 SMOOTHING = 3  # a word's own counts weigh as much as its shape's once it is in this many pairs
 ABRIDGEMENTS = 2
 CODES_DROPPED, WORDS_DROPPED = 0.5, 0.1
-VIEW_WEIGHTS = (0.6, 0.4, *[0.3] * ABRIDGEMENTS)
+VIEW_WEIGHTS = (0.6, 0.4, *[0.2] * ABRIDGEMENTS)
 THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
 NEARBY = np.linspace(-0.3, 0.3, 7)
 DIGITS = 3
 THRESHOLD_STEPS = 100_000
-TREES = 160
+TREES = 260
 BOOSTING = {
     "objective": "binary",
     "boost_from_average": False,
-    "learning_rate": 0.1,
-    "num_leaves": 20,
+    "learning_rate": 0.07,
+    "num_leaves": 28,
     "feature_fraction": 0.2,
     "lambda_l2": 5,
     "max_bin": 63,
@@ -194,5 +193,7 @@ def train(pairs: list[Pair]) -> tuple[Model, dict[str, Model]]:
     examples = examples_of(pairs, rarities)
     by_fold = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
     threshold = best_threshold(examples, cross_validated_odds(examples, by_fold))
-    whole, *by_fold = (msgspec.structs.replace(each, threshold=threshold) for each in [fit(examples, rarities), *by_fold])
+    whole, *by_fold = (
+        msgspec.structs.replace(each, threshold=threshold) for each in [fit(examples, rarities), *by_fold]
+    )
     return whole, {title: by_fold[fold] for title, fold in folds_by_title(pairs).items()}

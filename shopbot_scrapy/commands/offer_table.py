@@ -52,6 +52,8 @@ def offer_table(offers: Sequence[Offer], criteria: SearchCriteria) -> Table:
 def _total(offer: Offer) -> Text:
     amount = money(offer.price, offer.currency) if offer.total is None else money(offer.total, offer.total_currency)
     total = Text(f"from {amount}" if offer.price_from else amount, "bold")
+    if offer.unit_price:
+        total.append(f"\n{money(offer.unit_price, offer.currency)}/{one_line(offer.unit or 'unit')}", "not bold")
     return total + Text("\nchecked", "green not bold") if offer.checked else total
 
 
@@ -66,7 +68,6 @@ def _remarks(offer: Offer) -> list[str]:
         shipping and f"shipping {money(shipping, offer.currency)}",
         offer.free_shipping_from and f"free shipping from {money(offer.free_shipping_from, offer.currency)}",
         offer.regular_price and f"was {money(offer.regular_price, offer.currency)}",
-        offer.unit_price and f"{money(offer.unit_price, offer.currency)}/{offer.unit}",
         *offer.attributes.values(),
         *offer.notes,
     ]

@@ -13,7 +13,7 @@ from shopbot_scrapy.errors import WrongCallError
 
 SHIPPED = Path(__file__).parent
 SUFFIX = ".toml"
-SEARCH_ARGUMENTS = ("q", "match", "currency", "min_price", "max_price", "in_stock", "condition", "profile")
+SEARCH_ARGUMENTS = ("q", "match", "sort", "currency", "min_price", "max_price", "in_stock", "condition", "profile")
 JOB_ARGUMENTS = {"min_salary": "salary", "max_age": "date"}
 """Further arguments, each taken by the domains that have the attribute beside it."""
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from shopbot_scrapy.items import Offer, Product, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
 from shopbot_scrapy.lists.purchase import Choice, Purchase, Terms, by_shop, cheapest_purchase, delivery_of, total_of
-from shopbot_scrapy.matching.acceptance import SURE, still_exact
+from shopbot_scrapy.matching.acceptance import still_exact
 from shopbot_scrapy.money.totals import common_currency
 from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.search.piping import Pipeline
@@ -115,11 +115,11 @@ async def plan_basket(search: ListSearch, max_shops: int | None, seconds: float,
 
 
 def _answers_to(search: ListSearch, line: int) -> list[Offer]:
-    """Those that are the product itself by code or title, and those that best meet its words at any shop."""
+    """Those that are the product itself by code, and those that best meet its words at any shop."""
     cells, product = search.cells_of(line).values(), search.products[line]
     offers = [offer for cell in cells for offer in cell.offers]
-    kept = still_exact(product, offers, search.domain) if product.name else offers
-    kept += [cell.offers[0] for cell in cells if cell.offers and cell.odds > SURE]
+    kept = still_exact(product, offers, search.domain, search.rates) if product.name else offers
+    kept += [cell.offers[0] for cell in cells if cell.offers and cell.likelihood == 1]
     return list({id(offer): offer for offer in kept}.values()) or offers
 
 

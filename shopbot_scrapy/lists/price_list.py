@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from statistics import median
 
 from msgspec import Struct
 
 from shopbot_scrapy.items import Offer, Product, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
+from shopbot_scrapy.matching.plausibility import far_from
 from shopbot_scrapy.money.rates import Rates
 from shopbot_scrapy.money.totals import common_currency, total_in
 from shopbot_scrapy.search.decisions import reference_of
@@ -17,7 +19,7 @@ from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.text import counted, money
 
 _STATUS_WORDS = {"not_stocked": "not stocked", "unsure": "unsure", "failed": "shop failed", "not_asked": "not asked"}
-_CLEARLY_BETTER_ODDS = 1.0
+_CLEARLY_LIKELIER = 0.03
 
 
 class ShopPrice(Struct, frozen=True):
@@ -94,7 +96,9 @@ def price_list(search: ListSearch) -> PriceList:
     products, rates = search.products, search.rates
     grid = _one_product_each([search.cells_of(place) for place in range(len(products))], products)
     currency = _fill_in_totals(search)
-    rows = [_row(product, cells, currency, rates) for product, cells in zip(products, grid, strict=True)]
+    rows = [
+        _row(product, _near_the_others(cells), currency, rates) for product, cells in zip(products, grid, strict=True)
+    ]
     return PriceList(currency, list(search.reports.values()), rows, _caveats(search, rows, currency))
 
 
@@ -114,24 +118,37 @@ def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) 
     for place, cells in enumerate(grid):
         for cell in cells.values():
             for offer in cell.offers:
-                claims[offer.duplicate_key].append((place, cell.odds))
+                claims[offer.duplicate_key].append((place, cell.likelihood))
 
     def is_disputed(place: int, cell: Cell, offer: Offer) -> bool:
         return cell.status == "matched" and any(
-            reference_of(products[other]) != reference_of(products[place]) and odds > cell.odds - _CLEARLY_BETTER_ODDS
-            for other, odds in claims[offer.duplicate_key]
+            reference_of(products[other]) != reference_of(products[place])
+            and likelihood > cell.likelihood - _CLEARLY_LIKELIER
+            for other, likelihood in claims[offer.duplicate_key]
         )
 
     def settled(place: int, cell: Cell) -> Cell:
-        kept = [offer for offer in cell.offers if not is_disputed(place, cell, offer)]
-        if kept or not cell.offers:
-            return Cell(cell.status, cell.reason, kept, cell.candidates, cell.odds)
-        reason = "it fits another product of the list too"
-        return Cell(
-            "unsure", reason, candidates=[replace(one, match="near", match_reason=reason) for one in cell.offers]
-        )
+        disputed = [offer for offer in cell.offers if is_disputed(place, cell, offer)]
+        return cell.doubting(disputed, "it fits another product of the list too")
 
     return [{shop: settled(place, cell) for shop, cell in cells.items()} for place, cells in enumerate(grid)]
+
+
+def _near_the_others(cells: dict[str, Cell]) -> dict[str, Cell]:
+    """A match is unsure at a price far from that of two or more other shops."""
+    settled = {}
+    for shop, cell in cells.items():
+        others = [
+            totals[0]
+            for own, other in cells.items()
+            if own != shop and (totals := [one.total for one in other.offers if one.total])
+        ]
+        usual = median(others) if len(others) > 1 and cell.status == "matched" else None
+        far = {reason: offer for offer in cell.offers if (reason := far_from(usual, offer.total, "the other shops'"))}
+        for reason, offer in far.items():
+            cell = cell.doubting([offer], reason)
+        settled[shop] = cell
+    return settled
 
 
 def _row(product: Product, cells: Mapping[str, Cell], currency: str | None, rates: Rates) -> PriceRow:

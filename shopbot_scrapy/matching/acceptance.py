@@ -1,41 +1,37 @@
-"""Which of a shop's offers are a person's product? A wrong match is worse than none, so doubt is kept apart."""
+"""Which of a shop's offers are a person's product? A search's verdict, held to a higher bar, and the product's codes."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from decimal import Decimal
+from typing import NamedTuple
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer, Product
-from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
-from shopbot_scrapy.matching.identity import likeness, listing_profile, price_ratio
-from shopbot_scrapy.matching.model import shipped_model
-from shopbot_scrapy.matching.queries import translate
-from shopbot_scrapy.matching.relevance import judge_list
-from shopbot_scrapy.matching.rules import ACCESSORY
+from shopbot_scrapy.matching.aspects import Aspect, Certainty
+from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH
+from shopbot_scrapy.matching.differences import difference
+from shopbot_scrapy.matching.parsing.titles import title_of_offer
+from shopbot_scrapy.matching.plausibility import far_from
+from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.relevance import verdicts_on
+from shopbot_scrapy.matching.rules import Verdict
 from shopbot_scrapy.matching.text import fold, words_of
+from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 
-# In log odds from the same-product model's threshold. They were chosen on draws of benchmarks/price_list.py from the
-# `train` pairs, for the most right cells with fewer than two wrong ones in sixty.
-DECISIVE, SURE, POSSIBLE = 2.0, 0.0, -1.5
-CLEAR_LEAD = 2.0
-"""A shop seldom lists one product twice, so an offer's odds fall by as much as it lacks of this lead over the rest."""
-RELEVANCE_WEIGHT, EVEN_RELEVANCE, POSSIBLE_RELEVANCE = 0.5, 0.5, 0.25
-OTHER_PENALTY = 2.5
-"""For what a search would take for an accessory, or for something else altogether."""
-HIGHEST_ODDS = 3.0
+# The relevance model's estimates, chosen on draws of benchmarks/price_list.py from the `train` pairs.
+DECISIVE, SURE, POSSIBLE = 0.9, 0.6, 0.2
+CLEAR_LEAD = 0.05
+"""A shop seldom lists one product twice."""
 _BY_TITLE = "its title fits"
-
-Certainty = Literal["sure", "unsure", "no"]
+_UNDER_ONE_CODE = (Aspect.CONDITION, Aspect.CONTENT, Aspect.COPY)
+"""Shops give a used one, a multipack and a copy the code of the product itself."""
 
 
 class Assessment(NamedTuple):
     offer: Offer
-    certainty: Certainty
+    is_sure: bool
     reason: str
-    odds: float = 0.0
-    """Infinite where an identifier decides."""
+    likelihood: float
 
 
 def title_of(product: Product) -> str:
@@ -53,85 +49,76 @@ def assess(
     product: Product,
     offers: Sequence[Offer],
     domain: Domain,
+    rates: Rates = BUNDLED_RATES,
     *,
-    language: str | None = None,
     by_barcode: Offer | None = None,
     is_shopping_list: bool = False,
 ) -> list[Assessment]:
     """The offers that are, or may be, the product; the likeliest first.
 
     `by_barcode` is the only offer that the shop found for the GTIN. A line of a shopping list, such as "kettle", is
-    also met by any exact answer of a search. `language` is the shop's.
+    met by any exact answer of a search; a row of a price list names one product.
     """
-    if squeezed(title := title_of(product)):
-        judge_list(SearchCriteria(text=title, domain=domain), offers)
-    titles = list(filter(None, [product.label, translate(product.label, domain, language)]))
-    scored = [(max(_odds(product, title, offer) for title in titles), offer) for offer in offers]
-    contenders = [(min(odds, HIGHEST_ODDS), offer) for odds, offer in scored if not _has_other_gtin(product, offer)]
+    query = Query.prepare(title_of(product), domain, product=None if is_shopping_list or not product.name else product)
+    verdicts = verdicts_on(query, offers, rates) if query.terms else [Verdict("other", 0)] * len(offers)
+    by_codes = [_by_code(product, query, offer, offer is by_barcode) for offer in offers]
+    has_code = any(one and one.is_sure for one in by_codes)
     assessed = []
-    for odds, offer in scored:
-        rival = max((each for each, other in contenders if other.title != offer.title), default=-math.inf)
-        by_code = _by_code(product, offer, odds, is_barcode_hit=offer is by_barcode)
-        assessed.append(_unless_used(product, by_code or _by_title(product, offer, odds, rival, is_shopping_list)))
-    if any(one.certainty == "sure" and one.reason != _BY_TITLE for one in assessed):
-        assessed = [_outranked(one) for one in assessed]
-    return sorted((one for one in assessed if one.certainty != "no"), key=_likeliest_first)
+    for offer, verdict, by_code in zip(offers, verdicts, by_codes, strict=True):
+        rivals = (each for other, each in zip(offers, verdicts, strict=True) if other.title != offer.title)
+        if _has_other_gtin(product, offer):
+            doubt = "it has another GTIN"
+        elif has_code:
+            doubt = "another offer has its code"
+        else:
+            is_one_of_several = query.product and any(
+                each.match == "exact" and each.relevance > verdict.relevance - CLEAR_LEAD for each in rivals
+            )
+            doubt = "several of the shop's offers fit" if is_one_of_several else None
+        if one := by_code or _by_title(query, offer, verdict, doubt):
+            far = one.is_sure and far_from(_own_price(product, offer, rates), offer.price, "your own")
+            assessed.append(one._replace(is_sure=False, reason=far) if far else one)
+    return sorted(assessed, key=lambda one: (not one.is_sure, -one.likelihood))
 
 
-def _likeliest_first(assessment: Assessment) -> tuple[int, float]:
-    """Where the model is in doubt, as it is across languages, a search's judgement is the better guide."""
-    tier = 0 if assessment.certainty == "sure" else 1 if assessment.offer.match == "exact" else 2
-    return tier, -assessment.odds
+def still_exact(product: Product, offers: Sequence[Offer], domain: Domain, rates: Rates) -> list[Offer]:
+    """Of all shops' answers to a shopping list's line. Beside an H7, one shop's H7 Pro is no answer."""
+    verdicts = verdicts_on(Query.prepare(title_of(product), domain), offers, rates)
+    return [offer for offer, verdict in zip(offers, verdicts, strict=True) if verdict.match == "exact"]
 
 
-def still_exact(product: Product, offers: Sequence[Offer], domain: Domain) -> list[Offer]:
-    """Of all shops' answers to a shopping list's line. Beside real coffee, one shop's coffee biscuits are no answer."""
-    copies = [replace(offer) for offer in offers]
-    judge_list(SearchCriteria(text=title_of(product), domain=domain), copies)
-    return [offer for offer, judged in zip(offers, copies, strict=True) if judged.match == "exact"]
+def _by_title(query: Query, offer: Offer, verdict: Verdict, doubt: str | None) -> Assessment | None:
+    if verdict.match == "exact":
+        if not doubt and (verdict.relevance >= SURE or not query.product):
+            return Assessment(offer, True, _BY_TITLE, verdict.relevance)
+        return Assessment(offer, False, doubt or "its title leaves doubt", verdict.relevance)
+    found = difference(query.title, title_of_offer(offer), query.ignored)
+    is_another = (
+        found and found.certainty >= Certainty.LIKELY and (found.match == "other" or found.aspect is Aspect.MODEL)
+    )
+    if verdict.match == "other" or verdict.relevance < POSSIBLE or is_another or (doubt and offer.gtin):
+        return None
+    return Assessment(offer, False, verdict.reason or "its title leaves doubt", verdict.relevance)
 
 
-def _by_code(product: Product, offer: Offer, odds: float, is_barcode_hit: bool) -> Assessment | None:
+def _by_code(product: Product, query: Query, offer: Offer, is_barcode_hit: bool) -> Assessment | None:
     if _has_other_gtin(product, offer):
-        return Assessment(offer, "unsure" if odds > SURE else "no", "it has another GTIN", odds)
+        return None
     if product.gtin and read_gtin(product.gtin) == read_gtin(offer.gtin):
-        return Assessment(offer, "sure", "same GTIN", math.inf)
-    if product.name and not _share_a_word(product, offer):
-        return Assessment(offer, "unsure", "only the shop's search links it to the GTIN") if is_barcode_hit else None
-    if is_barcode_hit:
-        return Assessment(offer, "sure", "the shop's only answer for its GTIN", math.inf)
-    return Assessment(offer, "sure", "same part number", math.inf) if _has_part_number(product, offer) else None
+        reason = "same GTIN"
+    elif product.name and not _share_a_word(product, offer):
+        return Assessment(offer, False, "only the shop's search links it to the GTIN", 0) if is_barcode_hit else None
+    elif is_barcode_hit or _has_part_number(product, offer):
+        reason = "the shop's only answer for its GTIN" if is_barcode_hit else "same part number"
+    else:
+        return None
+    ignored = frozenset(Aspect).difference(_UNDER_ONE_CODE)
+    found = difference(query.title, title_of_offer(offer), ignored | query.ignored)
+    return Assessment(offer, not found, found.reason if found else reason, 1)
 
 
-def _by_title(product: Product, offer: Offer, odds: float, rival: float, is_shopping_list: bool) -> Assessment:
-    """`rival` is the odds of the best other offer."""
-    is_exact = offer.match == "exact" and bool(product.name or product.mpn)
-    is_clear = odds > SURE and odds - max(0, CLEAR_LEAD - (odds - rival)) > SURE
-    if is_clear or (is_exact and (is_shopping_list or not product.name)):
-        return Assessment(offer, "sure", _BY_TITLE, odds)
-    if odds > SURE:
-        return Assessment(offer, "unsure", "several of the shop's offers fit", odds)
-    if is_exact or (not _is_other(offer) and (odds > POSSIBLE or (offer.relevance or 0) > POSSIBLE_RELEVANCE)):
-        return Assessment(offer, "unsure", offer.match_reason or "its title leaves doubt", odds)
-    return Assessment(offer, "no", "", odds)
-
-
-def _outranked(assessment: Assessment) -> Assessment:
-    is_by_title = assessment.reason == _BY_TITLE
-    return assessment._replace(certainty="unsure", reason="another offer has its code") if is_by_title else assessment
-
-
-def _odds(product: Product, title: str, offer: Offer) -> float:
-    rarities = shipped_model().rarities
-    ours = listing_profile({"title": title, "brand": product.brand, "mpn": product.mpn}, rarities)
-    theirs = listing_profile({"title": offer.title, "brand": offer.brand, "mpn": offer.mpn}, rarities)
-    is_comparable = product.currency in (None, offer.currency)
-    odds = likeness(ours, theirs, price_ratio(product.price if is_comparable else None, offer.price))
-    return odds + RELEVANCE_WEIGHT * ((offer.relevance or 0) - EVEN_RELEVANCE) - OTHER_PENALTY * _is_other(offer)
-
-
-def _is_other(offer: Offer) -> bool:
-    return offer.match == "other" or ACCESSORY in (offer.match_reason or "")
+def _own_price(product: Product, offer: Offer, rates: Rates) -> Decimal | None:
+    return product.price and rates.convert(product.price, product.currency or offer.currency, offer.currency)
 
 
 def _has_other_gtin(product: Product, offer: Offer) -> bool:
@@ -149,14 +136,3 @@ def _share_a_word(product: Product, offer: Offer) -> bool:
     """Short part numbers recur among makers, and some shops answer any query with something."""
     theirs = words_of(fold(f"{offer.title} {offer.brand or ''}"))
     return not set(words_of(fold(title_of(product)))).isdisjoint(theirs)
-
-
-def _unless_used(product: Product, assessment: Assessment) -> Assessment:
-    condition = assessment.offer.condition
-    if (
-        assessment.certainty == "sure"
-        and condition in ("used", "refurbished")
-        and condition not in words_of(fold(product.name))
-    ):
-        return assessment._replace(certainty="unsure", reason=f"it is {condition}")
-    return assessment

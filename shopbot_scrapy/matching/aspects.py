@@ -12,6 +12,7 @@ class Aspect(StrEnum):
     TERMS = auto()  # of the sale: an upgrade, a bundle
     CONDITION = auto()
     CONTENT = auto()
+    NAME = auto()
     MODEL = auto()
     SIZE = auto()
     TRAIT = auto()

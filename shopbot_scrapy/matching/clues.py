@@ -10,13 +10,13 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from shopbot_scrapy.matching.kind_differences import kinship_of
 from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.evidence import ABSENT
-from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship
 from shopbot_scrapy.matching.identity import likeness, price_ratio
-from shopbot_scrapy.matching.model import SURE, Model
+from shopbot_scrapy.matching.kind_differences import kinship_of
 from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.model import SURE, Model
+from shopbot_scrapy.matching.parsing.kinds import GRAMMARS, Flag, Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.pool import Contender, Pool
@@ -57,7 +57,8 @@ class ClueReader:
             "late_in_list": (candidate.offer.position or 0) * self._trends[shop],
         }
         _add_wording(clues, pool, candidate)
-        _add_kind(clues, pool, candidate)
+        if Aspect.KIND not in pool.query.ignored:
+            _add_kind(clues, pool, candidate)
         _add_likeness(clues, pool, candidate)
         if candidate.lacking:
             _add_omissions(clues, pool, candidate)
@@ -69,12 +70,32 @@ class ClueReader:
         """What the same-product model says of a whole title. A shop seldom lists one product twice."""
         query = self.pool.query
         odds = [
-            max(-SURE, min(SURE, likeness(query.title, each.title, price_ratio(query.price, each.offer.price), self._pair_model)))
+            max(
+                -SURE,
+                min(
+                    SURE,
+                    likeness(
+                        query.title,
+                        each.title,
+                        price_ratio(
+                            query.product
+                            and query.product.currency in (None, each.offer.currency)
+                            and query.product.price,
+                            each.offer.price,
+                        ),
+                        self._pair_model,
+                    ),
+                ),
+            )
             for each in contest
         ]
         best, runner_up = nlargest(2, [*odds, -SURE])
         for each, own in zip(contest, odds, strict=True):
-            self._standings[each] |= {"same_product": own / SURE, "likelier_product": (best - own) / SURE, "likeliest_product": max(0, own - runner_up) / SURE}
+            self._standings[each] |= {
+                "same_product": own / SURE,
+                "likelier_product": (best - own) / SURE,
+                "likeliest_product": max(0, own - runner_up) / SURE,
+            }
 
 
 def _standings(pool: Pool, contest: list[Contender]) -> dict[Contender, Clues]:
@@ -117,14 +138,22 @@ def _add_wording(clues: Clues, pool: Pool, candidate: Contender) -> None:
     clues["same_word_order"] = sum(in_order) / len(in_order) if in_order else candidate.coverage
     clues["phrase_broken"] = bool(pool.intrusions(candidate))
     clues["late_in_title"] = math.log1p(max(0, candidate.start - 3)) if candidate.title.text.isascii() else 0
-    clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition
 
 
 def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
     asked, title = pool.query.title, candidate.title
-    if found := candidate.difference:
+    has_own_number = title.head and title.head.flags & {Flag.ADDON, Flag.SUPPLY} == {Flag.SUPPLY} and not asked.head
+    if (found := candidate.difference) and not has_own_number:
         clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = 1
     clues["names_an_edition"] = Role.EDITION in title.variant and Role.EDITION not in asked.variant
+    is_named_itself = (
+        title.language in GRAMMARS
+        and title.head
+        and kinship_of(asked, title) is Kinship.SAME
+        and candidate.start >= title.head.start
+        and title.head.start < candidate.start
+    )
+    clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition and not is_named_itself
     if not (wanted := asked.head):
         return
     head = title.head
@@ -145,16 +174,24 @@ def _add_food(clues: Clues, pool: Pool, candidate: Contender, head: Noun, wanted
     clues["unknown_word_follows"] = bool(candidate.follower)
     clues["many_other_words"] = math.log1p(sum(word.isalpha() and len(word) > 3 for word in candidate.own_words))
     if Flag.FLAVOUR in wanted.flags:
-        is_singular = asked.said(wanted).startswith(title.said(head)[:-1]) and len(title.said(head)) < len(asked.said(wanted))
+        is_singular = asked.said(wanted).startswith(title.said(head)[:-1]) and len(title.said(head)) < len(
+            asked.said(wanted)
+        )
         clues["flavour_in_singular"] = is_singular
         clues["flavour_before_unknown"] = bool(candidate.follower) and title.language == "en"
-        clues["flavour_after_unknown"] = title.language != "en" and head.start > 1 and len(title.pieces[head.start - 1 - candidate.follows_preposition]) > 6
+        clues["flavour_after_unknown"] = (
+            title.language != "en"
+            and head.start > 1
+            and len(title.pieces[head.start - 1 - candidate.follows_preposition]) > 6
+        )
     if (content := title.content) and pool.usual_content:
         clues["sold_by_another_unit"] = content.unit != pool.usual_content.unit
         if content.unit == pool.usual_content.unit:
             smallness = math.log(pool.usual_content.quantity / content.quantity)
             clues["small_pack"] = min(LARGEST_SPREAD, max(0, smallness - USUAL_SPREAD))
-            clues["odd_unit_price"] = min(LARGEST_SPREAD, max(0, abs(math.log(pool.price_ratio(candidate)) + smallness) - USUAL_SPREAD))
+            clues["odd_unit_price"] = min(
+                LARGEST_SPREAD, max(0, abs(math.log(pool.price_ratio(candidate)) + smallness) - USUAL_SPREAD)
+            )
 
 
 def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:
@@ -163,7 +200,7 @@ def _add_likeness(clues: Clues, pool: Pool, candidate: Contender) -> None:
     clues["resembles_leaders"] = (0.5 * candidate.is_leader) if resemblance is None else resemblance
     clues["worded_like_leaders"] = pool.typicality(candidate)
     spread = math.log(pool.price_ratio(candidate))
-    if abs(spread) > USUAL_SPREAD and resemblance is not None:
+    if abs(spread) > USUAL_SPREAD and resemblance is not None and pool.has_odd_words(candidate):
         oddness = (min(abs(spread), LARGEST_SPREAD) - USUAL_SPREAD) * (1 - resemblance)
         clues["oddly_dear" if spread > 0 else "oddly_cheap"] = 0 if candidate.title.content else oddness
 

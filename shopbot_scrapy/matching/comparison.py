@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.aspects import Aspect, Difference
+from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.evidence import ELSEWHERE, LOOSE, Listing
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
 from shopbot_scrapy.matching.query import Query
@@ -36,7 +36,11 @@ class Comparison:
         """As the query's words do in "Biscuits au café", and in "Kit + 16 GB"."""
         title, at = self.title, self.start - 1
         stands_between_words = at > 0 and title.gaps[at].endswith(" ")  # no leading article, and no code's suffix
-        if stands_between_words and title.pieces[at] in LEXICON.stop and title.pieces[at] not in self.query.title.pieces:
+        if (
+            stands_between_words
+            and title.pieces[at] in LEXICON.stop
+            and title.pieces[at] not in self.query.title.pieces
+        ):
             return True
         return " + " in title.gaps[: self.start + 1]
 

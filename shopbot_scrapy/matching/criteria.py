@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar, cast, get_args
@@ -13,9 +13,11 @@ from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
+from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.query_syntax import parse_query
+from shopbot_scrapy.matching.spelling import with_kind_corrected
 from shopbot_scrapy.matching.terms import Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, words_of
 
@@ -27,6 +29,7 @@ _AMOUNT = re.compile(r"[0-9]{1,12}(?:[.,][0-9]{1,2})?")
 _Choice = TypeVar("_Choice", bound=str)
 
 MatchMode = Literal["best", "exact", "near", "all"]
+Sort = Literal["total", "unit"]
 Period = Literal["hour", "day", "week", "month", "year"]
 _PERIODS = "|".join(get_args(Period))
 _SALARY = re.compile(
@@ -48,6 +51,7 @@ class SearchCriteria:
     """A flag's value is "yes" or "no"."""
     excluded: tuple[str, ...] = ()
     match: MatchMode = "best"
+    sort: Sort = "total"
     currency: str | None = None
     min_price: Decimal | None = None
     max_price: Decimal | None = None
@@ -74,6 +78,7 @@ class SearchCriteria:
                 if name in given
             },
             match=_choice(given, "match", get_args(MatchMode)) or "best",
+            sort=_choice(given, "sort", get_args(Sort)) or "total",
             currency=_currency(given, typed.currency),
             min_price=max(_known(_amount(given, "min_price"), typed.min_price), default=None),
             max_price=min(_known(_amount(given, "max_price"), typed.max_price), default=None),
@@ -107,7 +112,13 @@ class SearchCriteria:
     def query(self) -> Query:
         raised_flags = [name for name, value in self.attributes.items() if name not in self._values and value == "yes"]
         also_asked = " ".join([*self._values.values(), *raised_flags])
-        return Query.prepare(self.text, self.domain, also_asked, self.condition or "")
+        query = Query.prepare(self.text, self.domain, also_asked, self.condition or "")
+        # A used laptop is a laptop, though the filters set it aside.
+        return query if query.names_model else replace(query, ignored=query.ignored | {Aspect.CONDITION})
+
+    @cached_property
+    def corrected_text(self) -> str | None:
+        return with_kind_corrected(self.text) if self.domain.priced and self.domain.accessories else None
 
     @cached_property
     def attribute_terms(self) -> dict[str, tuple[Term, ...]]:

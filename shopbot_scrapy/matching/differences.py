@@ -6,18 +6,21 @@ A search, the groups, a price list, a basket and a watch all start here. Fitted 
 from collections.abc import Container, Iterator
 from math import isclose
 
+from rapidfuzz import fuzz
+
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
 from shopbot_scrapy.matching.kind_differences import another_form, another_kind, made_for_it
-from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
+from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.models import LONG_CODE, Model
 from shopbot_scrapy.matching.parsing.quantities import Quantity
-from shopbot_scrapy.matching.parsing.titles import Title
+from shopbot_scrapy.matching.parsing.titles import Title, share_part_number
 
-PART_NUMBER = 6  # characters; two titles that share a code of this length seldom do so by chance
 SAME_CONTENT = 0.03  # "1 lb" is sold as 450 g
+LIKE_SPELLING = 70  # of 100
 _CONTENTS = frozenset({"mass", "volume", "count"})
-_DETAILS = frozenset({Aspect.KIND, Aspect.MODEL, Aspect.SIZE, Aspect.TRAIT})
+_STATED_LOOSELY = frozenset({"resolution", "frequency"})  # one camera has 10 and 10.1 MP
+_DETAILS = frozenset({Aspect.KIND, Aspect.NAME, Aspect.MODEL, Aspect.SIZE, Aspect.TRAIT})
 
 
 def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) -> Difference | None:
@@ -36,15 +39,19 @@ def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) ->
     return max(doubtful, key=lambda found: found.certainty, default=None)
 
 
-def share_part_number(a: Title, b: Title) -> bool:
-    return any(
-        len(code) >= PART_NUMBER and all(code in title.squeezed or code in title.mpn for title in (a, b))
-        for code in a.codes | b.codes
-    )
-
-
 def _differences(asked: Title, offered: Title) -> Iterator[Difference | None]:
-    for compare in (made_for_it, another_kind, another_form, _other_terms, _another_content, _another_model, _another_size, _another_trait):
+    for compare in (
+        made_for_it,
+        another_kind,
+        another_form,
+        _other_terms,
+        _another_content,
+        _another_model,
+        _another_size,
+        _another_trait,
+        _another_brand,
+        _another_name,
+    ):
         yield compare(asked, offered)
 
 
@@ -73,7 +80,8 @@ def _another_size(asked: Title, offered: Title) -> Difference | None:
     lacking = {size.quantity.dimension for size in asked.sizes if not _has_size(offered, size.quantity)} - skipped
     for size in offered.sizes:
         if size.quantity.dimension in lacking and not _has_size(asked, size.quantity):
-            return Difference(Aspect.SIZE, f"another size: {size.text}")
+            is_loose = asked.is_long and size.quantity.dimension in _STATED_LOOSELY
+            return Difference(Aspect.SIZE, f"another size: {size.text}", "near", Certainty.POSSIBLE if is_loose else Certainty.SURE)
     return None
 
 
@@ -88,14 +96,53 @@ def _another_trait(asked: Title, offered: Title) -> Difference | None:
     return None
 
 
+def _another_brand(asked: Title, offered: Title) -> Difference | None:
+    """By what the shops state. A title alone does not tell a brand from a model's name."""
+    if not (asked.brand and offered.brand):
+        return None
+    is_named = any(a.brand in b.squeezed + b.brand + b.mpn for a, b in ((asked, offered), (offered, asked)))
+    return None if is_named else Difference(Aspect.NAME, f"another brand: {offered.brand}")
+
+
+def _another_name(asked: Title, offered: Title) -> Difference | None:
+    """Titles that are alike but for one word: "Cobra 180 mm" and "Alligator 180 mm"."""
+    if asked.language != offered.language or len(asked.pieces) == 1 or len(ours := _unshared(asked, offered)) != 1:
+        return None
+    if len(theirs := _unshared(offered, asked)) != 1:
+        return None
+    a, b = asked.pieces[ours[0]], offered.pieces[theirs[0]]
+    same_neighbours = [asked.piece(ours[0] + side) == offered.piece(theirs[0] + side) for side in (-1, 1)]
+    is_respelt = a.isalpha() and a[0] == b[0] and fuzz.partial_ratio(a, b) >= LIKE_SPELLING
+    if not any(same_neighbours) or is_respelt or a.isalpha() != b.isalpha():
+        return None
+    certainty = Certainty.SURE if all(same_neighbours) else Certainty.POSSIBLE
+    return Difference(Aspect.NAME, f"says {b} in place of {a}", "near", certainty)
+
+
+def _unshared(title: Title, other: Title) -> list[int]:
+    """The places of its own words that the other lacks. Heads, colours and sizes are compared as such."""
+    places = [at for at, piece in enumerate(title.pieces) if piece not in other.pieces and piece not in LEXICON.senses]
+    known = {at for start, end, *_ in (*title.heads, *title.sizes) for at in range(start, end)}
+    return [
+        at for at in places if at not in known and (len(title.pieces[at]) < 4 or title.pieces[at] not in other.squeezed)
+    ]
+
+
 def _another_model(asked: Title, offered: Title) -> Difference | None:
     for wanted in asked.models:
         rivals = [model for model in offered.models if model.series == wanted.series]
-        if not rivals or any(_is_same_model(asked, each, offered, model) for each in asked.models if each.series == wanted.series for model in rivals):
+        if not rivals or any(
+            _is_same_model(asked, each, offered, model)
+            for each in asked.models
+            if each.series == wanted.series
+            for model in rivals
+        ):
             continue
         rival = rivals[0]
         certainty = Certainty.POSSIBLE if _is_only_described(wanted, rival, offered) else Certainty.SURE
-        return Difference(Aspect.MODEL, f"another model: {offered.excerpt(rival.start, rival.end)}", certainty=certainty)
+        return Difference(
+            Aspect.MODEL, f"another model: {offered.excerpt(rival.start, rival.end)}", certainty=certainty
+        )
     return None
 
 
@@ -103,7 +150,10 @@ def _is_same_model(asked: Title, wanted: Model, offered: Title, model: Model) ->
     """Or no rival, at least: in "Mouse 3 Buttons" and "Mouse 9100" the numbers tell different things."""
     if wanted.number != model.number:
         lengths = sorted(len(each.number.partition(".")[0]) for each in (wanted, model))
-        return not lengths[0] or lengths[1] - lengths[0] > (lengths[0] < 3) or wanted.number in offered.pieces or model.number in asked.pieces
+        is_elsewhere = asked.is_long and (wanted.number in offered.pieces or model.number in asked.pieces)
+        return not lengths[0] or lengths[1] - lengths[0] > (lengths[0] < 3) or is_elsewhere
+    if "".join(asked.pieces[wanted.start : wanted.end]) == "".join(offered.pieces[model.start : model.end]):
+        return True
     lacking = [(word, offered) for word in wanted.variants - model.variants]
     lacking += [(word, asked) for word in model.variants - wanted.variants]
     is_part_number = len(wanted.series + wanted.number) >= LONG_CODE and asked.is_glued(wanted.start + 1)
@@ -115,4 +165,6 @@ def _is_only_described(wanted: Model, model: Model, offered: Title) -> bool:
     added = model.variants - wanted.variants
     if wanted.number != model.number or wanted.variants or not added <= LEXICON.descriptive_variants:
         return False
-    return bool(offered.head and offered.head.start >= model.end) and not any(Flag.LINE in noun.flags for noun in offered.nouns)
+    return bool(offered.head and offered.head.start >= model.end) and not any(
+        Flag.LINE in noun.flags for noun in offered.nouns
+    )

@@ -1,22 +1,19 @@
 """Finds one term of a query in an offer, or what the offer has in its place."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE, YEAR
 from shopbot_scrapy.matching.parsing.quantities import UNITS
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
 from shopbot_scrapy.matching.text import fold, singular
-from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 
 # How well a term was found.
 EXACT, MISSPELT, LOOSE, ELSEWHERE, PARTIAL = 1.0, 0.9, 0.7, 0.6, 0.4
@@ -26,10 +23,6 @@ SHORTEST_IN_COMPOUND = 4
 SMALL_NUMBER = 100  # below this, a number is easily met by chance
 DENIAL_REACH = 4  # pieces
 TEXT_LIMIT = 600
-
-# The lengths from which a word may be mistyped.
-SWAP_FROM, ONE_SLIP_FROM, TWO_SLIPS_FROM = 4, 5, 9
-SPELT_TWO_WAYS_FROM = 8  # even if other titles have it as typed: "organiser", "organizer"
 
 _PLURALS = frozenset({"", "s", "es"})
 _ENDINGS = LEXICON.endings | {"", "ie", "in"}
@@ -118,7 +111,9 @@ def find_in(title: Title, term: Term) -> Finding:
 
 def _in_other_words(title: Title, term: Term) -> Finding | None:
     if term.nouns:
-        found = [next((own for own in title.nouns if own.kinship_to(noun) is Kinship.SAME), None) for noun in term.nouns]
+        found = [
+            next((own for own in title.nouns if own.kinship_to(noun) is Kinship.SAME), None) for noun in term.nouns
+        ]
         if all(found) and found[-1]:
             return Finding(EXACT, found[-1].start, found[-1].end)
     if term.sense:
@@ -131,27 +126,6 @@ def _in_other_words(title: Title, term: Term) -> Finding | None:
                 if not head and _is_ending(key, tail):
                     return Finding(quality, start, end)
     return None
-
-
-def respellings(term: Term, counts: Mapping[str, int]) -> list[str]:
-    """The words that the term is a slip for, or that abbreviate it. `counts` has the number of titles with each word.
-
-    A word that the lexicon knows, or that the titles use, is no slip: "table" does not mean "tablet".
-    """
-    typed = term.text
-    if not typed.isalpha() or len(typed) < SWAP_FROM or term.type is TermType.FILLER:
-        return []
-    found = [typed[:length] for length in range(SWAP_FROM, len(typed) - 2) if typed[:length] in counts]
-    found = [word for word in found if word not in LEXICON.senses and word != term.key]
-    if term.sense or term.nouns:
-        return found
-    slips = 2 if len(typed) >= TWO_SLIPS_FROM else 1
-    for word, _, _ in process.extract(typed, counts.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None):
-        is_slip = max(len(word), len(typed)) >= ONE_SLIP_FROM or sorted(word) == sorted(typed)
-        is_likelier = len(typed) >= SPELT_TWO_WAYS_FROM or counts[word] > 3 * counts.get(typed, 0)
-        if word[0] == typed[0] and is_slip and is_likelier and singular(word) != singular(typed):
-            found.insert(0, word)
-    return found
 
 
 def _is_ending(key: str, tail: str) -> bool:
@@ -247,6 +221,8 @@ def _size(title: Title, term: Term) -> Finding:
     for start, end, quantity, *_ in title.sizes:
         if term.quantity and quantity.equals(term.quantity):
             return Finding(EXACT, start, end)
+    if term.quantity and title.content and title.content.amounts_to(term.quantity):
+        return Finding(EXACT)
     for start, end, head, tail in title.occurrences(term.key):
         is_another_amount = any(size.start == start for size in title.sizes)  # the "8GB" of "2x8GB"
         if not (head or tail or is_another_amount) and len(term.pieces) > 1:

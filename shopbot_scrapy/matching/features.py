@@ -6,15 +6,16 @@ After a change here, or to the word lists, run training/same_product.py.
 import math
 import re
 from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
+from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
 from shopbot_scrapy.matching.differences import difference
-from shopbot_scrapy.matching.aspects import Certainty, Difference
 from shopbot_scrapy.matching.kind_differences import kinship_of
-from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS
+from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.profile import Profile
 
 Features = dict[str, float]
@@ -25,6 +26,7 @@ SHORT_WORD_LENGTH = 2
 LONGEST_SHAPE = 5
 LIKE_SPELLING = 0.75
 
+_DOUBTFUL = (Aspect.ACCESSORY, Aspect.KIND, Aspect.NAME, Aspect.MODEL, Aspect.SIZE, Aspect.TRAIT)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -45,7 +47,7 @@ class ListingPair:
             self.only_short = [word for word in self.only_short if word not in respelt]
             self.only_long = [word for word in self.only_long if word not in respelt]
 
-    @property
+    @cached_property
     def differences(self) -> list[Difference]:
         a, b = self.short.title, self.long.title
         return list(filter(None, [difference(a, b), difference(b, a)]))
@@ -91,6 +93,7 @@ def _wording(short: Profile, long: Profile) -> Features:
     shared = [rarity for word, rarity in short.words.items() if word in long.words]
     weight = math.fsum(shared)
     bigrams = len(short.bigrams & long.bigrams)
+    trigrams = len(short.trigrams & long.trigrams)
     letters = LCSseq.similarity(short.squeezed, long.squeezed)
     return {
         "shared_weight": weight,
@@ -103,6 +106,8 @@ def _wording(short: Profile, long: Profile) -> Features:
         "shared_letters_of_short": letters / len(short.squeezed),
         "shared_letters_of_long": letters / len(long.squeezed),
         "token_set_ratio": fuzz.token_set_ratio(short.text, long.text),
+        "shared_trigrams_of_short": trigrams / len(short.trigrams),
+        "shared_trigrams_of_long": trigrams / len(long.trigrams),
         "words_short": len(short.words),
         "words_long": len(long.words),
     }
@@ -130,10 +135,17 @@ def _leftovers(pair: ListingPair, omission_costs: Mapping[str, float]) -> Featur
 def _parts(pair: ListingPair) -> Features:
     a, b = pair.short.title, pair.long.title
     kinds = [{kind for noun in title.nouns for kind in noun.kinds} for title in (a, b)]
+    models = [{model[:3] for model in title.models} for title in (a, b)]
+    differences = pair.differences
     kinships = [kinship_of(a, b) or 0, kinship_of(b, a) or 0] if a.head and b.head else [UNKNOWN]
     return {
         "kinship": max(kinships),
-        "may_differ": len(pair.differences),
+        **{f"{aspect}_may_differ": sum([each.certainty for each in differences if each.aspect is aspect]) for aspect in _DOUBTFUL},
+        "shared_models": len(models[0] & models[1]),
+        "unshared_models_short": len(models[0] - models[1]),
+        "unshared_models_long": len(models[1] - models[0]),
+        "unshared_kinds": len(kinds[0] ^ kinds[1]),
+        "same_language": a.language == b.language,
         "unshared_addons": sum([Flag.ADDON in kind.flags for kind in kinds[0] ^ kinds[1]]),
         "made_for": (a.made_for is not None) + (b.made_for is not None),
         "packs": sum([bool(title.content and (title.content.count or 1) > 1) for title in (a, b)]),

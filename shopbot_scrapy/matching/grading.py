@@ -78,7 +78,7 @@ class _Grading:
 
     def _bar(self, candidate: Contender) -> float:
         """An offer far below the usual price would lead the list, where a mistake costs the most."""
-        return RUNNER_UP_IF_CHEAP if self.pool.price_ratio(candidate) < PART_PRICE else self.runner_up
+        return RUNNER_UP_IF_CHEAP if self.pool.is_oddly_cheap(candidate) else self.runner_up
 
     def _same_products(self) -> Iterator[tuple[Contender, Contender]]:
         """At each shop with no exact offer, the one that is another shop's exact offer in other words."""

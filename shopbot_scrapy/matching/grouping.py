@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.differences import share_part_number
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair
 from shopbot_scrapy.matching.identity import likeness, price_ratio, profile
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title, share_part_number, title_of_offer
 from shopbot_scrapy.matching.profile import Profile
 from shopbot_scrapy.matching.text import words_of
-from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 
 KEYS = 4  # a listing's rarest words, by which others are looked up
 LISTINGS_PER_KEY = 12
@@ -97,7 +96,10 @@ class _Partition:
             for kind, name in (("gtin", listing.gtin), ("mpn", listing.mpn), ("title", profile(listing.parsed()).text)):
                 if not name:
                     continue
-                a, b = self._group_of[first_named.setdefault((kind, name, listing.condition), listing)], self._group_of[listing]
+                a, b = (
+                    self._group_of[first_named.setdefault((kind, name, listing.condition), listing)],
+                    self._group_of[listing],
+                )
                 brands_differ = kind != "gtin" and a.brand and b.brand and a.brand != b.brand
                 if a is not b and not (brands_differ or a.has_other_identifier(b)):
                     self._join(a, b)

@@ -8,8 +8,8 @@ from typing import Any
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.model import Model, shipped_model
-from shopbot_scrapy.matching.profile import Profile, profile_of
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
+from shopbot_scrapy.matching.profile import Profile, profile_of
 
 REMEMBERED = 1 << 14  # a search judges its offers anew as shops answer, and the web page ranks them again and again
 
@@ -44,7 +44,9 @@ def profile(title: Title) -> Profile:
 
 
 def listed_title(listing: Mapping[str, Any]) -> Title:
-    facts = {name: listing.get(name) for name in ("brand", "condition")} | {"mpn": listing.get("model") or listing.get("mpn")}
+    facts = {name: listing.get(name) for name in ("brand", "condition")} | {
+        "mpn": listing.get("model") or listing.get("mpn")
+    }
     return parse_title(str(listing.get("title") or ""), **{name: str(value) for name, value in facts.items() if value})
 
 

@@ -1,6 +1,7 @@
 """Prices that are too good, or too bad, to be true."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from statistics import median
 
 from shopbot_scrapy.domains.description import PriceRange
@@ -10,6 +11,15 @@ from shopbot_scrapy.money.rates import Rates
 # How many times below the median a price must be. Of two prices, either may be the wrong one.
 FACTOR = 4
 FACTOR_FOR_A_PAIR = 10
+FACTOR_FOR_A_MATCH = Decimal("2.5")
+"""Rivals seldom differ by as much on one product, but a part, a copy and another pack do."""
+
+
+def far_from(usual: Decimal | None, price: Decimal | None, whose: str) -> str | None:
+    """Why a match at this price is unsure, if it is."""
+    if not (usual and price) or usual / FACTOR_FOR_A_MATCH <= price <= usual * FACTOR_FOR_A_MATCH:
+        return None
+    return f"its price is far {'below' if price < usual else 'above'} {whose}"
 
 
 def is_in_doubt(offer: Offer) -> bool:

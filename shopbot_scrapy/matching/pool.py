@@ -10,12 +10,14 @@ from statistics import median_high
 
 from shopbot_scrapy.matching.aspects import Certainty
 from shopbot_scrapy.matching.comparison import Comparison
-from shopbot_scrapy.matching.evidence import LOOSE, Listing, respellings
-from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
+from shopbot_scrapy.matching.evidence import LOOSE, Listing
+from shopbot_scrapy.matching.kind_differences import kinship_of
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
-from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.content import Content
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kind, Kinship
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.spelling import respellings
 from shopbot_scrapy.matching.terms import LONG_WORD, NUMBERED, SPECIFICATIONS, Term, TermType
 from shopbot_scrapy.matching.text import fold, words_of
 
@@ -24,7 +26,6 @@ AS_GOOD = 0.05  # a score this near to the best is a leader's
 FEWEST_SHARED = 4  # words
 MOST_UNSAID = 3  # words
 PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the thing, or made for it
-
 
 
 class Contender(Comparison):
@@ -70,7 +71,9 @@ class Pool:
             candidate.is_leader = candidate.score >= best - AS_GOOD
         self.leaders = [candidate for candidate in candidates if candidate.is_leader]
         self._leaders_words = Counter(chain.from_iterable([each.own_words for each in self.leaders]))
-        leaders_prices = [each.price for each in self.leaders if each.price]
+        # What only ends on a name may be made for it, as a console's games are.
+        named_first = [each for each in self.leaders if each.start <= 1 and not query.title.head]
+        leaders_prices = [each.price for each in named_first or self.leaders if each.price]
         self.usual_price = median_high(leaders_prices) if leaders_prices else None
         self._infer_kind()
 
@@ -121,10 +124,19 @@ class Pool:
         leads_a_name = term is self.query.terms[0] and term in self.brands and following.type is TermType.WORD
         return leads_a_name or self._is_known_brand(term)
 
+    def is_oddly_cheap(self, candidate: Contender) -> bool:
+        return self.price_ratio(candidate) < PART_PRICE and self.has_odd_words(candidate)
+
     def has_odd_words(self, candidate: Contender) -> bool:
         """Words of its own that few of the leaders have, and that are no colour, unit or the like."""
-        words = (word for word in candidate.own_words if word.isalpha() and len(word) > 2 and word not in LEXICON.senses)
-        is_of_usual_kind = candidate.title.kind and 2 * self._leaders_kinds[candidate.title.kind] > len(self.leaders)
+        words = (
+            word for word in candidate.own_words if word.isalpha() and len(word) > 2 and word not in LEXICON.senses
+        )
+        title = candidate.title
+        is_of_usual_kind = title.has_clear_head and (
+            kinship_of(self.query.title, title) is Kinship.SAME
+            or 2 * self._leaders_kinds[title.kind] > len(self.leaders)
+        )
         return not is_of_usual_kind and any(2 * self._leaders_words[word] <= len(self.leaders) for word in words)
 
     @cached_property
@@ -194,7 +206,11 @@ class Pool:
                 if term in each.lacking and not each.listing.affirms(term):
                     each.qualities[term] = 1.0
                     each.lacking.remove(term)
-            if 0 < len(each.lacking) <= MOST_UNSAID and not (each.difference and each.difference.certainty >= Certainty.LIKELY) and self._goes_unsaid(each):
+            if (
+                0 < len(each.lacking) <= MOST_UNSAID
+                and not (each.difference and each.difference.certainty >= Certainty.LIKELY)
+                and self._goes_unsaid(each)
+            ):
                 each.qualities |= dict.fromkeys(each.lacking, 1.0)
                 each.lacking = []
             each.coverage = sum(map(mul, weights, each.qualities.values())) / self._weight

@@ -1,10 +1,9 @@
 """What to type into a shop to find a product that it lists under another title."""
 
-import re
-
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.model import shipped_model
-from shopbot_scrapy.matching.queries import translate
+from shopbot_scrapy.matching.queries import as_typed, rewordings
+from shopbot_scrapy.matching.spelling import with_kind_corrected
 from shopbot_scrapy.matching.terms import TermType, terms_of
 from shopbot_scrapy.matching.text import fold, singular
 
@@ -20,15 +19,22 @@ def shorter_queries(name: str, brand: str, domain: Domain, language: str | None)
     ['au-7750b', 'aurio glide', 'glide headphones', 'headphones', 'aurio']
     """
     terms, rarities = terms_of(name, domain), shipped_model().rarities
-    words = [term.text for term in terms if term.type is TermType.WORD and len(term.text) >= _SHORTEST_WORD][:_NAME_LENGTH]
+    words = [term.text for term in terms if term.type is TermType.WORD and len(term.text) >= _SHORTEST_WORD][
+        :_NAME_LENGTH
+    ]
     models = [term.text for term in terms if term.type is TermType.MODEL]
     codes = sorted((term.text for term in terms if term.type is TermType.PART_NUMBER), key=len, reverse=True)
     # Shops often leave the brand out of a title, and a first word is most often the brand.
     unbranded = [word for word in words if word not in fold(brand).split()] if brand else words[1:]
     rarest = sorted(unbranded if brand else words, key=lambda word: -rarities.get(singular(word), 1))
-    translation = translate(name, domain, language) or ""
-    choices = [[translation], codes[:1], words[:1] + (models or words[1:])[:1], unbranded[:2], rarest[:1], words[:1]]
-    # A literal search needs the accents that terms have lost.
-    as_typed = {fold(word): word.lower() for word in re.findall(r"[\w'’]+", name)}
-    queries = dict.fromkeys(" ".join(as_typed.get(word, word) for word in choice) for choice in choices)
-    return [query for query in queries if query]
+    reworded = [[each] for each in rewordings(with_kind_corrected(name) or name, domain, language)]
+    choices = [
+        *reworded,
+        codes[:1],
+        words[:1] + (models or words[1:])[:1],
+        unbranded[:2],
+        rarest[:1],
+        words[:1],
+        [with_kind_corrected(name) or ""],
+    ]
+    return [query for query in dict.fromkeys(as_typed(" ".join(choice), name).lower() for choice in choices) if query]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from shopbot_scrapy.matching.lexicon import Role
-from shopbot_scrapy.matching.text import singular, words_of
 from shopbot_scrapy.matching.parsing.titles import Title
+from shopbot_scrapy.matching.text import singular, words_of
 
 SHORTEST_INFIX = 3  # anything shorter turns up inside other words by chance
 
@@ -29,6 +29,7 @@ class Profile:
     designations: frozenset[str]
     """Whatever mixes letters and digits, however short: "g3", "5s"."""
     numbers: frozenset[str]
+    trigrams: frozenset[str]
 
     def has(self, word: str) -> bool:
         """Even as a part of a longer word, or of the brand or the model."""
@@ -46,6 +47,7 @@ def profile_of(title: Title, rarities: Mapping[str, float]) -> Profile:
         squeezed=f"{title.squeezed.replace('.', '')} {title.brand} {title.mpn}",
         bigrams=frozenset(pairwise(["", *sequence, ""])),
         designations=frozenset([word for word in words_of(title.text) if not (word.isalpha() or word.isdigit())]),
+        trigrams=frozenset([title.squeezed[at : at + 3] for at in range(max(1, len(title.squeezed) - 2))]),
         numbers=frozenset([word for word in words if word[0].isdigit()]),
     )
 
@@ -58,7 +60,7 @@ def _plain_words(title: Title) -> Iterator[str]:
         if role not in (Role.SET_ASIDE, Role.FITS, Role.INCLUDES, Role.WITHOUT, Role.FREE) and not title.is_glued(end)
     }
     for noun in title.nouns:
-        if title.language != "en" or (len(noun.kinds) == 1 and noun.end == noun.start + 1):
+        if noun.kinds and (title.language != "en" or (len(noun.kinds) == 1 and noun.end == noun.start + 1)):
             plain[noun.start] = noun.end, words_of(noun.kinds[0].name.lower())
     for start, end, (dimension, amount), *_ in title.sizes:
         if dimension in _BASE_UNITS:

@@ -1,17 +1,19 @@
 """Other things to type into a shop whose search is literal, and found nothing."""
 
 import re
+from collections.abc import Iterator
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.lexicon import grouped
+from shopbot_scrapy.matching.parsing.kinds import Flag
+from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.terms import Term, TermType, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
-from shopbot_scrapy.matching.parsing.titles import Title
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
-TRANSLATED = ("titles.goods", "titles.colours", "titles.synonyms")
+TRANSLATED = ("titles.colours", "titles.synonyms")
 MAX_FALLBACKS = 4
+MOST_NAMES = 2
 NAME_LENGTH = 3  # words
 SHORTEST_WORD = 2
 
@@ -19,31 +21,42 @@ SHORTEST_WORD = 2
 def fallback_queries(criteria: SearchCriteria, language: str | None) -> list[str]:
     """At most MAX_FALLBACKS queries, to be tried in order until one finds something."""
     terms = terms_of(criteria.words, criteria.domain)
-    candidates = [translate(criteria.words, criteria.domain, language), *_shortened(terms)]
+    candidates = [
+        *rewordings(criteria.corrected_text or criteria.words, criteria.domain, language),
+        criteria.corrected_text,
+        *_shortened(terms),
+    ]
     distinct = {fold(candidate): candidate for candidate in candidates if candidate}
     distinct.pop(fold(criteria.words), None)
-    return [_as_typed(candidate, criteria.words) for candidate in distinct.values()][:MAX_FALLBACKS]
+    return [as_typed(candidate, criteria.words) for candidate in distinct.values()][:MAX_FALLBACKS]
 
 
-def translate(text: str, domain: Domain, language: str | None) -> str | None:
-    """The text put into `language` ("de", "de-AT"), as far as the domain's glossary or else the vocabulary goes."""
-    code = re.split("[-_]", language or "")[0].lower()
-    return _by_glossary(text, domain, code) or (_by_vocabulary(text, code) if code in LANGUAGES else None)
-
-
-def _by_vocabulary(text: str, code: str) -> str | None:
-    """Kinds of goods and colours. A word that the language has itself stays."""
-    entries = [entry for key in TRANSLATED for entry in words(key, code)]
-    own = grouped(entries)
-    spellings = {name: phrases.split(", ")[0] for name, _, phrases in (entry.partition(": ") for entry in entries)}
-    title = Title(fold(text))
+def rewordings(text: str, domain: Domain, language: str | None) -> list[str]:
+    """The text in `language` ("de", "de-AT") and in the singular; and if it is only a kind's name, its other names."""
+    title = parse_title(text)
+    code = re.split("[-_]", language or title.language)[0].lower()
+    if by_glossary := _by_glossary(text, domain, code):
+        return [by_glossary]
+    if code not in LANGUAGES or not domain.priced:
+        return []
+    if title.head and title.head.is_whole and title.said(title.head) == title.text:
+        return [name for name in title.head.kinds[0].names(code) if fold(name) != title.text][:MOST_NAMES]
     translated = title.text
+    for phrase, names in _names_in(title, code):
+        if names and phrase not in map(fold, names):
+            translated = translated.replace(phrase, names[0], 1)
+    return [translated] if translated != title.text else []
+
+
+def _names_in(title: Title, code: str) -> Iterator[tuple[str, list[str]]]:
+    """Its kinds of goods and colours, each with what the language calls it."""
+    for noun in title.nouns:
+        if noun.is_whole and Flag.LINE not in noun.flags and (noun in title.heads or title.language != code):
+            yield title.said(noun), [name for kind in noun.kinds for name in kind.names(code)]
+    entries = (entry.partition(": ") for key in TRANSLATED for entry in words(key, code))
+    own = {name: ([name] if code == "en" else []) + phrases.split(", ") for name, _, phrases in entries}
     for start, end, (_, name) in title.marks:
-        if name in own and singular(phrase := title.excerpt(start, end)) not in map(
-            singular, own[name][code != "en" :]
-        ):
-            translated = translated.replace(phrase, name if code == "en" else spellings[name].lstrip("*"), 1)
-    return translated if translated != title.text else None
+        yield title.excerpt(start, end), own.get(name, [])
 
 
 def _by_glossary(text: str, domain: Domain, code: str) -> str | None:
@@ -78,7 +91,7 @@ def _respaced(code: str) -> str:
     return "".join(runs) if not code.isalnum() else f"{runs[0]} {''.join(runs[1:])}".strip()
 
 
-def _as_typed(query: str, typed: str) -> str:
+def as_typed(query: str, typed: str) -> str:
     """Gives folded words their accents back, which a literal search needs."""
     originals = {fold(word): word for word in re.findall(r"[\w'’]+", typed)}
     return " ".join(originals.get(word, word) for word in query.split())

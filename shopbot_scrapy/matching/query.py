@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.items import Product
 from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.lexicon import Role, Sense
-from shopbot_scrapy.matching.terms import NUMBERED, Term, TermType, terms_of
-from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.parsing.wording import PhraseIndex
+from shopbot_scrapy.matching.terms import NUMBERED, Term, TermType, terms_of
+from shopbot_scrapy.matching.text import fold
 
 LONG_QUERY = 5  # terms; from here on a query describes a product, as a title does
 
@@ -34,18 +35,28 @@ class Query:
     barcode: str | None
     """The digits of a query that is a GTIN."""
     is_priced: bool
-    price: float | None = None
+    product: Product | None
+    """The one product that is meant, if the query is a row of a price list or a pasted page."""
     ignored: frozenset[Aspect]
     """What makes no difference in this domain: "The Case for a Dream" is no accessory."""
     unwanted: PhraseIndex | None
     """The domain's kinds of offer, such as trials, that were not asked for."""
 
     @classmethod
-    def prepare(cls, text: str, domain: Domain, also_asked: str = "", condition: str = "") -> "Query":
+    def prepare(
+        cls, text: str, domain: Domain, also_asked: str = "", condition: str = "", product: Product | None = None
+    ) -> "Query":
         barcode = read_gtin(text) if len(text) >= _SHORTEST_BARCODE else None
         terms = terms_of(re.sub(r"\W", "", text) if barcode else text, domain)
-        title = parse_title(f"{text} | {also_asked}" if also_asked else text, condition=condition)
-        set_aside = {fold(word): Sense(Role.SET_ASIDE, name) for name, words in domain.set_aside.items() for word in words}
+        title = parse_title(
+            f"{text} | {also_asked}" if also_asked else text,
+            condition=condition,
+            brand=(product and product.brand) or "",
+            mpn=(product and product.mpn) or "",
+        )
+        set_aside = {
+            fold(word): Sense(Role.SET_ASIDE, name) for name, words in domain.set_aside.items() for word in words
+        }
         wanted = {mark.sense for mark in title.marks + PhraseIndex(set_aside).marks(title.pieces)}
         unwanted = {phrase: sense for phrase, sense in set_aside.items() if sense not in wanted}
         telling = tuple(term for term in terms if term.type is not TermType.FILLER)
@@ -56,10 +67,15 @@ class Query:
             has_numbers=any(term.type in NUMBERED for term in terms),
             names_model=any(term.type in (TermType.MODEL, TermType.PART_NUMBER) for term in terms),
             names_part_number=any(term.type is TermType.PART_NUMBER for term in terms),
-            is_long=len(telling) >= LONG_QUERY,
+            is_long=len(telling) >= LONG_QUERY or bool(product),
+            product=product,
             barcode=barcode,
             is_priced=domain.priced,
-            ignored=frozenset(Aspect) - {Aspect.MODEL} if not domain.priced else frozenset() if domain.accessories else _OF_GOODS,
+            ignored=frozenset(Aspect) - {Aspect.MODEL}
+            if not domain.priced
+            else frozenset()
+            if domain.accessories
+            else _OF_GOODS,
             unwanted=PhraseIndex(unwanted) if unwanted else None,
         )
 
@@ -76,7 +92,7 @@ class Query:
     @property
     def specificity(self) -> float:
         """From 0 for one word, which many products answer, to 1 for a part number or a whole title."""
-        return 1.0 if self.names_part_number else min(1.0, (len(self.terms) - 1) / LONG_QUERY)
+        return 1.0 if self.names_part_number or self.product else min(1.0, (len(self.terms) - 1) / LONG_QUERY)
 
 
 def _head(terms: tuple[Term, ...], title: Title) -> Term | None:

@@ -1,20 +1,19 @@
 """Puts the cheapest real offer first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import IntEnum, auto
+from itertools import count
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.plausibility import flag_outliers, is_in_doubt, unexpected
-from shopbot_scrapy.matching.parsing.quantities import pack_size
-from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.matching.unit_prices import set_unit_price, unit_costs
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
-from shopbot_scrapy.money.totals import comparison_currency, own_total, rounded, total_in
+from shopbot_scrapy.money.totals import comparison_currency, own_total, total_in
 
-PACK_UNIT = "item"
 _MATCHES = ("exact", "near", "other")
 
 
@@ -51,15 +50,27 @@ def rank(offers: Iterable[Offer], criteria: SearchCriteria, rates: Rates | None 
     tiers: dict[_Tier, list[Offer]] = {}
     for offer in offers:
         _price(offer, currency, criteria, rates)
-        tiers.setdefault(_Tier(bool(offer.set_aside), _MATCHES.index(offer.match or "exact")), []).append(offer)
+        tiers.setdefault(_tier(offer), []).append(offer)
     ranked: list[Offer] = []
     products: list[list[Offer]] = []
     for tier, members in sorted(tiers.items()):
         if criteria.domain.priced and not tier.is_set_aside:
             products += _compare_prices(members, are_one_model=tier.match == 0 and criteria.query.names_model)
         ranked += _in_order(members, criteria)
+    if criteria.sort == "unit":
+        ranked = by_unit_price(ranked, rates)
     _number_from_the_top(products, ranked)
     return ranked
+
+
+def by_unit_price(ranked: Sequence[Offer], rates: Rates) -> list[Offer]:
+    """Within each tier and standing, so that no near, sold-out or suspect offer comes to lead."""
+    keys = zip(map(_tier, ranked), map(_standing, ranked), unit_costs(ranked, rates), count(), strict=False)
+    return [ranked[place] for *_, place in sorted(keys)]
+
+
+def _tier(offer: Offer) -> _Tier:
+    return _Tier(bool(offer.set_aside), _MATCHES.index(offer.match or "exact"))
 
 
 def _price(offer: Offer, currency: str | None, criteria: SearchCriteria, rates: Rates) -> None:
@@ -67,8 +78,8 @@ def _price(offer: Offer, currency: str | None, criteria: SearchCriteria, rates: 
     offer.total_currency = None if offer.total is None else currency
     offer.suspect = unexpected(offer, criteria.domain.prices, rates)
     offer.product = None
-    if (offer.unit_price is None or offer.unit == PACK_UNIT) and (each := price_per_item(offer)):
-        offer.unit_price, offer.unit = each, PACK_UNIT
+    if criteria.domain.priced:
+        set_unit_price(offer)
 
 
 def _compare_prices(tier: list[Offer], are_one_model: bool) -> list[list[Offer]]:
@@ -120,9 +131,3 @@ def _number_from_the_top(products: list[list[Offer]], ranked: list[Offer]) -> No
     for number, product in enumerate(products, start=1):
         for offer in product:
             offer.product = number
-
-
-def price_per_item(offer: Offer) -> Decimal | None:
-    """For a pack, in the offer's own currency."""
-    count = pack_size(fold(offer.title))
-    return rounded(offer.price / count) if offer.price and count and count > 1 else None

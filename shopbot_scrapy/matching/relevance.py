@@ -1,6 +1,7 @@
 """Which of these offers are the thing that was asked for?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -12,6 +13,8 @@ from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.evidence import ELSEWHERE, EXACT, Listing
 from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
 from shopbot_scrapy.matching.grading import grade, grade_by_coverage
+from shopbot_scrapy.matching.kind_differences import kinship_of
+from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import relevance_model
@@ -20,7 +23,7 @@ from shopbot_scrapy.matching.terms import Term, TermType
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import common_currency
 
-TEXT_FIELDS = ("shop", "url", "currency", "brand", "category", "sku", "mpn", "gtin", "text")
+TEXT_FIELDS = ("shop", "url", "currency", "brand", "category", "sku", "mpn", "gtin", "condition", "text")
 
 
 def judge_offers(query: str, offers: Sequence[Mapping[str, Any]]) -> list[Match]:
@@ -45,7 +48,7 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
     """
     rates = rates or BUNDLED_RATES
     listings = list(map(Listing, offers))
-    verdicts = _against_query(criteria.query, listings, rates)
+    verdicts = verdicts_on(_as_meant(criteria, listings), offers, rates)
     if criteria.profile_terms:
         verdicts = [_with_profile(criteria, *judged) for judged in zip(listings, verdicts, strict=True)]
     # Decided ahead of exclusions and filters: when those leave no exact offer, near ones do not take its place.
@@ -59,11 +62,23 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
         offer.set_aside = unmet_filter(criteria, listing, rates, currency) if is_shown else offer.match_reason
 
 
-def _against_query(query: Query, listings: Sequence[Listing], rates: Rates) -> list[Verdict]:
+def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
+    """ "ketle" means kettles if no title has that word, and some sell them."""
+    if not criteria.corrected_text:
+        return criteria.query
+    meant = replace(criteria, text=criteria.corrected_text).query
+    slips = set(criteria.query.title.pieces).difference(meant.title.pieces)
+    is_sold = any(kinship_of(meant.title, each.title) is Kinship.SAME for each in listings)
+    return meant if is_sold and all(slips.isdisjoint(each.title.pieces) for each in listings) else criteria.query
+
+
+def verdicts_on(query: Query, offers: Sequence[Offer], rates: Rates) -> list[Verdict]:
+    """The one judgement, whether for a search, a list or a watch. It changes no offer."""
+    listings = list(map(Listing, offers))
     if not (query.terms and listings):
         return [Verdict("exact", 1.0)] * len(listings)
     model = relevance_model()
-    pool = Pool(query, listings, _comparable_prices([listing.offer for listing in listings], rates), model.brands)
+    pool = Pool(query, listings, _comparable_prices(offers, rates), model.brands)
     if not query.is_priced:
         return grade_by_coverage(pool)
     reader, estimate = ClueReader(pool), model.estimator(query.specificity)

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Match
 from shopbot_scrapy.matching.aspects import Certainty
-from shopbot_scrapy.matching.pool import PART_PRICE, Contender, Pool
 from shopbot_scrapy.matching.parsing.quantities import UNITS
+from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.terms import Term, TermType
 
 LONGEST_REASON = 3  # terms
@@ -38,7 +38,9 @@ def objection(pool: Pool, candidate: Contender) -> Objection | None:
     for term, word in pool.intrusions(candidate).items():
         if term.type is TermType.MODEL and word not in UNITS:
             return Objection("near", f"another model: {word} {term.text}")
-    if pool.asks_for_one_product and pool.price_ratio(candidate) < PART_PRICE and pool.has_odd_words(candidate):
+    if (pool.asks_for_one_product or (candidate.start > 1 and not pool.query.title.head)) and pool.is_oddly_cheap(
+        candidate
+    ):
         return Objection("near", "far cheaper than the others, and perhaps made for it")
     return None
 

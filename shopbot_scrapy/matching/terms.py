@@ -11,8 +11,8 @@ from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role, Sense
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.quantities import Quantity
-from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit, singular, squeeze
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
+from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit, singular, squeeze
 
 LONG_WORD = 5  # letters; a word of this length is still itself with any language's ending
 DENIED_WORDS = 2  # after "without"
@@ -38,7 +38,13 @@ class TermType(IntEnum):
 
 SPECIFICATIONS = (TermType.SIZE, TermType.STANDARD)
 NUMBERED = (TermType.MODEL, TermType.PART_NUMBER, *SPECIFICATIONS)
-WEIGHTS = {TermType.FILLER: 0.1, TermType.TRAIT: 0.5, TermType.DENIED: 0.5, TermType.MODEL: 1.5, TermType.PART_NUMBER: 2}  # others weigh 1
+WEIGHTS = {
+    TermType.FILLER: 0.1,
+    TermType.TRAIT: 0.5,
+    TermType.DENIED: 0.5,
+    TermType.MODEL: 1.5,
+    TermType.PART_NUMBER: 2,
+}  # others weigh 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,7 +125,7 @@ def stem(word: str) -> str:
 
 def _nouns(title: Title, token: _Token) -> tuple[Noun, ...]:
     """None for a compound of which a part is unknown, since that part would go unasked."""
-    nouns = tuple(noun for noun in title.nouns if noun.start <= token.start and token.end <= noun.end)
+    nouns = tuple(noun for noun in title.nouns if noun.kinds and noun.start <= token.start and token.end <= noun.end)
     return () if len(nouns) == 1 and not nouns[0].is_whole else nouns
 
 
@@ -136,6 +142,11 @@ def _tokens(title: Title) -> Iterator[_Token]:
     while start < len(title.pieces):
         if size := sizes.get(start):
             token = _Token(start, size.end, size.text, None, size.quantity)
+        elif title.content and title.pieces[start] == str(title.content.count):  # "12 eggs", "6 x 400 g"
+            end = start + 1 + (title.piece(start + 1) == "x")
+            token = _Token(start, end, title.pieces[start], None, Quantity("count", int(title.pieces[start])))
+        elif title.content and title.pieces[start] == "x":
+            token = _Token(start, start + 1, "x", Sense(Role.FILLER, "x"))
         else:
             end = _end_of_syllables(title, start, phrases) or _end_of_code(title, start, sizes.keys())
             sense = senses.get(start) if senses.get(start) == senses.get(end - 1) else None

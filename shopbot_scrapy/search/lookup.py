@@ -17,6 +17,7 @@ from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, squ
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
 from shopbot_scrapy.matching.product_queries import shorter_queries
 from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.matching.unit_prices import set_unit_price
 from shopbot_scrapy.search.checking import correct
 from shopbot_scrapy.search.decisions import Decisions
 from shopbot_scrapy.search.inquiry import Inquiry
@@ -30,7 +31,6 @@ from shopbot_scrapy.storage.store import Store
 MOST_CANDIDATES = 3
 PATIENCE = 10
 """A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
-_CERTAIN_ODDS = 100.0
 _LOOSE_ANSWER = 10
 """So many offers for a whole title show a search that ranks, and needs no shorter query."""
 _REFRESH_SECONDS = 600
@@ -48,8 +48,20 @@ class Cell(Struct, frozen=True):
     """The product itself."""
     candidates: list[Offer] = []
     """Offers that may be the product, the likeliest first."""
-    odds: float = 0.0
-    """How well the best of `offers` fits, in log odds."""
+    likelihood: float = 0.0
+    """That the best of `offers` is the product. It is 1 where a code or the person says so."""
+
+    def doubting(self, doubted: list[Offer], reason: str) -> "Cell":
+        """With those of its offers as mere candidates."""
+        kept = [offer for offer in self.offers if not any(offer is each for each in doubted)]
+        if len(kept) == len(self.offers):
+            return self
+        candidates = [*(replace(offer, match="near", match_reason=reason) for offer in doubted), *self.candidates]
+        return (
+            Cell(self.status, self.reason, kept, candidates, self.likelihood)
+            if kept
+            else Cell("unsure", reason, candidates=candidates)
+        )
 
 
 class ShopLookup:
@@ -74,7 +86,7 @@ class ShopLookup:
         """Raises a ShopbotError if the shop fails."""
         url = self._decisions.confirmed_page(product, self._shop.name)
         if url and (offer := await self._confirmed_offer(url)):
-            return Cell("confirmed", "you confirmed this page", [offer], odds=_CERTAIN_ODDS)
+            return Cell("confirmed", "you confirmed this page", [offer], likelihood=1)
         cell = await self._search_for(product)
         if url:
             return Cell("unsure", "the confirmed page no longer shows it", candidates=cell.offers + cell.candidates)
@@ -125,7 +137,7 @@ class ShopLookup:
             allowed = [offer for offer in offers.values() if not self._decisions.is_rejected(product, offer)]
             assessed = await self._assess(product, allowed, by_barcode, opened)
             # A broader query may yet bring a better offer than one that barely fits.
-            if assessed and assessed[0].certainty == "sure" and (assessed[0].odds > DECISIVE or self._is_shopping_list):
+            if assessed and assessed[0].is_sure and (assessed[0].likelihood > DECISIVE or self._is_shopping_list):
                 self._note(kind, True)
                 self._useless.update(tried)
                 break
@@ -157,11 +169,11 @@ class ShopLookup:
                 product,
                 offers,
                 self._domain,
-                language=self._language,
+                self._inquiry.rates,
                 by_barcode=by_barcode,
                 is_shopping_list=self._is_shopping_list,
             )
-            open_questions = [one for one in assessed if one.certainty == assessed[0].certainty]
+            open_questions = [one for one in assessed if one.is_sure == assessed[0].is_sure]
             due = [
                 one.offer for one in open_questions if id(one.offer) not in opened and self._needs_page(product, one)
             ]
@@ -191,7 +203,7 @@ class ShopLookup:
 
     def _needs_page(self, product: Product, assessment: Assessment) -> bool:
         """Only where the page could change the cell, since each one takes a turn at the shop."""
-        offer, is_sure = assessment.offer, assessment.certainty == "sure"
+        offer, is_sure = assessment.offer, assessment.is_sure
         if offer.checked:
             return False
         if is_sure and (offer.unsure or offer.price is None):
@@ -210,14 +222,12 @@ class ShopLookup:
 def _cell(assessed: list[Assessment], gaps: list[str]) -> Cell:
     """`gaps` say how the shop's last answer was incomplete."""
     assessed = list(map(_unless_misread, assessed))
-    sure = [one for one in assessed if one.certainty == "sure"]
-    doubted = [one for one in assessed if one.certainty == "unsure"][:MOST_CANDIDATES]
+    sure = [one for one in assessed if one.is_sure]
+    doubted = [one for one in assessed if not one.is_sure][:MOST_CANDIDATES]
     candidates = [_doubted(one) for one in doubted]
     if sure:
         offers = [_accepted(one.offer) for one in sure]
-        return Cell(
-            "matched", sure[0].reason, offers, candidates, max(-_CERTAIN_ODDS, min(sure[0].odds, _CERTAIN_ODDS))
-        )
+        return Cell("matched", sure[0].reason, offers, candidates, sure[0].likelihood)
     if doubted or gaps:
         return Cell("unsure", doubted[0].reason if doubted else "; ".join(gaps), candidates=candidates)
     return Cell("not_stocked", "its search finds nothing like it")
@@ -226,11 +236,12 @@ def _cell(assessed: list[Assessment], gaps: list[str]) -> Cell:
 def _unless_misread(assessment: Assessment) -> Assessment:
     offer = assessment.offer
     doubt = offer.suspect or (offer.unsure and not offer.checked and "this shop may be misread")
-    return assessment._replace(certainty="unsure", reason=doubt) if doubt else assessment
+    return assessment._replace(is_sure=False, reason=doubt) if doubt else assessment
 
 
 def _accepted(offer: Offer) -> Offer:
     offer.match, offer.match_reason, offer.set_aside = "exact", None, None
+    set_unit_price(offer)
     return offer
 
 

@@ -23,7 +23,11 @@ async def piped(ranked: list[Offer], inquiry: Inquiry, pipeline: Pipeline) -> li
     criteria = inquiry.criteria
     hidden = {id(offer): offer for offer in ranked if offer.set_aside and not criteria.keep_all}
     before = {id(offer): _TERMS(offer) for offer in ranked}
+    prices = {id(offer): (offer.price, offer.currency) for offer in ranked}
     kept = await pipeline(ranked)
+    for offer in kept:
+        if prices.get(id(offer)) != (offer.price, offer.currency):
+            offer.unit_price = offer.unit = None
     offers = list(({id(offer): offer for offer in kept} | hidden).values())
     if {id(offer): _TERMS(offer) for offer in offers} == before:
         return ranked

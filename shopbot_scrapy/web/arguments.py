@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 from shopbot_scrapy.domains.loader import domain_names
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
-from shopbot_scrapy.matching.criteria import MatchMode
+from shopbot_scrapy.matching.criteria import MatchMode, Sort
 from shopbot_scrapy.storage.learned import LearnedShops
 
 MAX_LENGTH = 1000
@@ -26,6 +26,7 @@ _SEARCH = {
     "domain": _schema("string", "The name of a category, such as books. By default, the one that the shops share."),
     "shops": _schema("string", "The shops to ask: names apart by commas, or `all`."),
     "match": _schema("string", "Which offers to give; `all` includes those set aside.", enum=[*get_args(MatchMode)]),
+    "sort": _schema("string", "By total, or by the price per kg, l, m or item.", enum=[*get_args(Sort)]),
     "currency": _schema("string", "The ISO 4217 code in which totals are compared."),
     "min_price": _schema("number", "The lowest total."),
     "max_price": _schema("number", "The highest total."),

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.ranking import by_unit_price
 from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.money.rates import Rates
 from shopbot_scrapy.storage.history import PricePoint
 
 CHART_WIDTH, CHART_HEIGHT = 600, 200
@@ -19,8 +21,13 @@ RULES = {
     "back_in_stock": "it is back in stock",
     "new": "there is a new result",
 }
-Order = Literal["best", "cheapest", "name"]
-ORDERS: dict[Order, str] = {"best": "Best first", "cheapest": "Cheapest first", "name": "By name"}
+Order = Literal["best", "cheapest", "unit", "name"]
+ORDERS: dict[Order, str] = {
+    "best": "Best first",
+    "cheapest": "Cheapest first",
+    "unit": "By unit price",
+    "name": "By name",
+}
 
 
 class Dot(NamedTuple):
@@ -64,7 +71,9 @@ def picture(offers: Iterable[Offer], reports: Mapping[str, ShopReport]) -> str |
     return None
 
 
-def in_order(ranked: Sequence[Offer], order: Order) -> Sequence[Offer]:
+def in_order(ranked: Sequence[Offer], order: Order, rates: Rates) -> Sequence[Offer]:
+    if order == "unit":
+        return by_unit_price(ranked, rates)
     if order == "cheapest":
         return sorted(ranked, key=lambda offer: (offer.total is None, offer.total or 0))
     return sorted(ranked, key=lambda offer: fold(offer.title)) if order == "name" else ranked

@@ -9,7 +9,7 @@ SSD = Product(name="Novrik S3 Portable SSD 2TB", mpn="NO-S32", gtin="00123456789
 
 def sure_of(product, *offers, **options):
     offers = [Offer(title=offer) if isinstance(offer, str) else offer for offer in offers]
-    return [one.offer.title for one in assess(product, offers, load_domain(), **options) if one.certainty == "sure"]
+    return [one.offer.title for one in assess(product, offers, load_domain(), **options) if one.is_sure]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.matching.criteria import SearchCriteria
-from shopbot_scrapy.matching.queries import MAX_FALLBACKS, fallback_queries, translate
+from shopbot_scrapy.matching.queries import MAX_FALLBACKS, fallback_queries, rewordings
 
 
 def criteria(domain="general", **arguments):
@@ -159,9 +159,10 @@ def test_a_wrong_limit_for_jobs_says_what_is_wrong(name, value):
         ("Bosch coffee machine", "de", "bosch Kaffeemaschine"),
         ("Wasserkocher schwarz", "en", "kettle black"),
         ("wireless headphones", "pl", "bezprzewodowy słuchawki"),
-        ("earbuds", "en", None),
+        ("black earbuds", "en", None),
+        ("steel kettles", "en", "steel kettle"),
         ("kettle", "xx", None),
     ],
 )
 def test_common_goods_are_translated_for_a_shop_in_another_language(query, language, translated):
-    assert translate(query, load_domain(), language) == translated
+    assert rewordings(query, load_domain(), language) == ([translated] if translated else [])

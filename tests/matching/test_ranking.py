@@ -138,11 +138,36 @@ def test_a_corrected_price_corrects_what_followed_from_it():
 
 
 @pytest.mark.parametrize(
-    ("title", "each"),
-    [("Cola 6-pack", 2), ("Cola, box of 24", Decimal("0.5")), ("Cola 4 x 330 ml", 3), ("Cola 2 l", None)],
+    ("title", "stated", "expected"),
+    [
+        ("Cola 6-pack", (), "2.00/item"),
+        ("Cola, box of 24", (), "0.50/item"),
+        ("Cola 4 x 330 ml", (), "9.09/l"),
+        ("Cola 750 ml", (), "16.00/l"),
+        ("Chickpeas 400 g x 6", (), "5.00/kg"),
+        ("Cling film 30 m", (), "0.40/m"),
+        ("Cola", (), "None/None"),
+        ("Kettle 1.7 l", (), "None/None"),
+        ("Cola", ("0.25", "100 ml"), "2.50/l"),
+        ("Tuna 145 g, 3 pack", ("2.76", "100g"), "27.60/kg"),
+        ("Ham", ("4.54", "lb"), "10.01/kg"),
+        ("Oak flooring", ("24", "m²"), "24/m²"),
+    ],
 )
-def test_a_pack_has_a_unit_price(title, each):
-    assert ranked("cola", [offer(title, 12)])[0].unit_price == each
+def test_unit_prices_are_per_kg_l_m_or_item(title, stated, expected):
+    listed = offer(title, 12)
+    if stated:
+        listed.unit_price, listed.unit = Decimal(stated[0]), stated[1]
+    for _ in range(2):
+        ranked("cola", [listed])
+        assert f"{listed.unit_price}/{listed.unit}" == expected
+
+
+def test_the_order_by_unit_price_keeps_doubtful_offers_down():
+    offers = [offer("Rice 500 g", 1), offer("Rice", "0.9"), offer("Rice 5 kg", 7), offer("Rice 2 x 1 kg", 3)]
+    offers += [offer("Rice 10 kg", 9, availability="out_of_stock"), offer("Rice 4 pack", 2)]
+    titles = [each.title for each in ranked("rice", offers, sort="unit")]
+    assert titles == ["Rice 5 kg", "Rice 2 x 1 kg", "Rice 500 g", "Rice 4 pack", "Rice", "Rice 10 kg"]
 
 
 def test_postings_go_by_relevance():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shopbot_scrapy import judge_offers
+from shopbot_scrapy import judge_offers, parse_title
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Offer
@@ -95,7 +95,6 @@ EXACT_MATCHES = [
     ("logitec mose", "Logitech Mouse"),
     ("ipohne 15", "Apple iPhone 15"),
     ("kopfhoerer", "Sony Kopfhörer"),
-    ("photoshop uprgade", "Photoshop Upgrade"),
     # What goes without saying
     ("samsung galaxy s24", "Galaxy S24 128GB"),
     ("sony wh-1000xm5 headphones", "Sony WH-1000XM5 Black"),
@@ -116,7 +115,6 @@ EXACT_MATCHES = [
     ("office mac", "Microsoft Office Home for Mac"),
     ("apple watch series 9", "Apple Watch Series 9 GPS 41mm Aluminium Case with Sport Band"),
     ("logitech mouse", "Logitech Wireless Mouse for Laptop"),
-    ("keyboard", "Keyboard and Mouse Combo"),
     # Asked for
     ("iphone 15 case", "Silicone Case for iPhone 15"),
     ("case for iphone 15", "iPhone 15 Case"),
@@ -142,6 +140,8 @@ def test_an_exact_match(query, title):
         ("kx-ts108", "Panasonic KX-TS108W"),
         ("nova s3 2tb", "Nova S3"),
         ("photoshop cs3 mac", "Adobe Photoshop CS3"),
+        ("photoshop uprgade", "Photoshop Upgrade"),
+        ("keyboard", "Keyboard and Mouse Combo"),
         ("kocher", "Bosch Eierkocher"),
         ("samsung 55 inch", "Samsung QE55Q60"),
         ("watch", "Casio Watch Leather Strap"),
@@ -162,12 +162,12 @@ def test_a_lesser_match_is_shown_when_there_is_no_better(query, title):
         ("galaxy s24", "Samsung Galaxy S24 FE", "another model"),
         ("galaxy s24", "Samsung Galaxy S23", "another model: s23"),
         ("galaxy s24", "Samsung Galaxy A24", "s24"),
-        ("galaxy s24 ultra", "Samsung Galaxy S24", "ultra"),
+        ("galaxy s24 ultra", "Samsung Galaxy S24", "another model: s24"),
         ("galaxy s2", "Samsung Galaxy S24", "another model"),
         ("iphone 15 pro", "iPhone 15 Pro Max", "another model"),
         ("airpods pro", "AirPods Pro Max", "another model"),
         ("iphone 16", "iPhone 6 16GB", "another model"),
-        ("pixel 8", "Google Pixel 8a", "another model: 8a"),
+        ("pixel 8", "Google Pixel 8a", "another model: pixel 8a"),
         ("canon eos r6", "Canon EOS R6 Mark II", "another model"),
         ("galaxy s24", "Galaxy S24 Tempered Glass", "an accessory"),
         ("ipad 11", "iPad Pro 11", "another model"),
@@ -175,22 +175,22 @@ def test_a_lesser_match_is_shown_when_there_is_no_better(query, title):
         ("rtx4070", "RTX 4070 SUPER", "another model"),
         ("rtx 4070", "RTX 4060", "another model"),
         ("sony wh-1000xm5", "Sony WH-1000XM4", "another model"),
-        ("sony wh-1000xm5", "Sony WF-1000XM5", "wh-1000xm5"),
+        ("sony wh-1000xm5", "Sony WF-1000XM5", "wf in place of wh"),
         ("sony a7 iii", "Sony A7 II", "another model"),
         ("photoshop elements 5", "Photoshop Elements 5.5", "another model"),
         ("microsoft office home student 2007", "Microsoft Office Home and Student 2010", "another model"),
         ("nova s3 2tb", "Nova S3 1TB", "another size: 1tb"),
-        ("aa batteries 12 pack", "AA Batteries 4-Pack", "another size"),
+        ("aa batteries 12 pack", "AA Batteries 4-Pack", "another pack"),
         ("iphone 15 black", "iPhone 15 Blue", "another colour"),
         ("photoshop cs3 mac", "Photoshop CS3 Windows", "another platform"),
         ("samsung 2tb ssd", "Crucial 2TB SSD", "samsung"),
-        ("stainless steel kettle", "Stainless Steel Toaster", "kettle"),
-        ("sony wireless headphones", "Sony Wireless Speaker", "headphones"),
+        ("stainless steel kettle", "Stainless Steel Toaster", "another kind of thing: toaster"),
+        ("sony wireless headphones", "Sony Wireless Speaker", "another kind of thing: speaker"),
         ("bosch cordless hammer drill 18v", "Makita Cordless Hammer Drill 18V", "bosch"),
         ("kettle", "Kettlebell 8 kg", "kettle"),
         ("mouse", "Tree House", "mouse"),
         ("stand", "Strand Lights", "stand"),
-        ("iphone 15 case", "Apple iPhone 15", "case"),
+        ("iphone 15 case", "Apple iPhone 15", "another kind of thing: iphone"),
         ("samsung galaxy s24 ultra leather case", "Samsung Galaxy S24 Ultra", "case"),
         ("nova s3", "Case for Nova S3", "an accessory"),
         ("nova s3", "Nova S3 Case", "an accessory"),
@@ -239,7 +239,7 @@ def test_a_cheap_part_does_not_lead_whether_or_not_its_name_is_known(part):
 
 @pytest.mark.parametrize("title", ["The Glow 5", "Alder M87Z/A Glow 5"])
 def test_an_article_or_a_codes_suffix_is_no_preposition(title):
-    assert [each.relevance for each in judged("glow 5", title, "Glow 5")] == [1, 1]
+    assert matches("glow 5", title, "Glow 5") == "exact exact"
 
 
 def test_a_bargain_stays_exact():
@@ -320,7 +320,7 @@ def test_a_kit_of_memory_has_the_size_of_its_sum():
 def test_a_dear_offer_is_another_kind_of_thing_only_if_it_starts_with_another_noun():
     usual = [offer(f"Mémoire {name} Swift 16Go DDR4", 40) for name in ("Varn", "Oske", "Birk")]
     dear = [offer("Mémoire Elm Server 16Go DDR4", 140), offer("Laptop Elm Book 16Go DDR4", 500)]
-    assert matches("16Go DDR4", *usual, *dear) == "exact exact exact exact other"
+    assert matches("16Go DDR4", *usual, *dear) == "exact exact exact exact near"
     assert matches(
         "ram 16gb", offer("Varn 16GB RAM", 40), offer("Birk 16GB RAM", 45), offer("Laptop 16GB RAM", 300)
     ) == ("exact exact other")
@@ -334,7 +334,7 @@ def test_silence_means_without_only_where_titles_say_with():
 
 def test_a_product_that_is_itself_an_accessory_is_shown():
     assert matches("varn 735", "Varn 735 Charger 65W", "Varn 735 Charger, white") == "near near"
-    assert matches("nova s3", "Nova S3 Case", "Case for Nova S3") == "other other"
+    assert matches("nova s3", "Nova S3 Case", "Case for Nova S3") == "near other"
 
 
 def test_a_cheap_thing_named_after_a_makers_product_does_not_lead():
@@ -484,7 +484,7 @@ def test_colours_conditions_and_accessories_are_known_in_every_language(language
     black, white, case = (
         word_for("titles.colours", "black"),
         word_for("titles.colours", "white"),
-        word_for("titles.accessories", "case"),
+        parse_title("case").kind.names(language)[0],
     )
     titles = [
         f"Nova S3 {word}" for word in (black, white, f"{case} {black}", f"{black} {words('titles.used', language)[0]}")

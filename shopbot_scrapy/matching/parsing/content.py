@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.nouns import Noun
+from shopbot_scrapy.matching.parsing.quantities import Quantity
 from shopbot_scrapy.matching.parsing.wording import Size, Wording
 
 Unit = Literal["kg", "l", "m", "item"]
 
-UNITS: dict[str, Unit] = {"mass": "kg", "volume": "l", "length": "m", "count": "item"}
+UNITS: dict[str, Unit] = {"mass": "kg", "volume": "l", "length": "m", "count": "item", "doses": "item"}
 SHORTEST_ROLL = 2000  # mm; a shorter length is the thing's size
 COUNT_REACH = 4  # pieces from a number to what it counts: "12 large free range eggs"
 MOST_PACKS, MOST_PIECES = 200, 1000
@@ -27,6 +28,14 @@ class Content(NamedTuple):
     unit: Unit
     count: int | None = None
     """Of the tins, bottles or pieces in the pack, if the title says."""
+
+    def amounts_to(self, quantity: Quantity) -> bool:
+        """As "2 x 1 kg" does to 2 kg, and to 2 pieces."""
+        if quantity.dimension == "count":
+            return self.count == quantity.amount
+        return UNITS.get(quantity.dimension) == self.unit and quantity.equals(
+            quantity._replace(amount=float(self.quantity) * 1000)
+        )
 
     def __str__(self) -> str:
         if self.unit == "item":
@@ -51,7 +60,9 @@ def find_content(wording: Wording, nouns: Sequence[Noun], is_bulk: bool) -> Cont
     count = next(_counts(wording, nouns), None)
     if measures and is_bulk:
         size = max(measures, key=_preference)
-        return _content(size, count.number if count and _is_of_each(wording, size, count) else 1, count and count.number)
+        return _content(
+            size, count.number if count and _is_of_each(wording, size, count) else 1, count and count.number
+        )
     washes = [size.quantity.amount for size in wording.sizes if size.quantity.dimension == "doses"]
     number = count.number if count else int(washes[0]) if washes else 0
     return Content(Decimal(number), "item", number) if number else None
@@ -109,7 +120,7 @@ def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
 
 def _may_be_plural(word: str) -> bool:
     """The 30 of "SPF 30 tarro" counts nothing."""
-    return not word.endswith(("a", "o", "e")) 
+    return not word.endswith(("a", "o", "e"))
 
 
 def _is_of_each(wording: Wording, size: Size, count: _Count) -> bool:

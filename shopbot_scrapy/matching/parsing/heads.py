@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from shopbot_scrapy.matching.parsing.kinds import GRAMMARS, Flag, Grammar, Kinship
 from shopbot_scrapy.matching.lexicon import Role
+from shopbot_scrapy.matching.parsing.kinds import GRAMMARS, Flag, Grammar, Kinship
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.wording import Wording
 
@@ -14,7 +14,7 @@ _OF_DEVICES = ("data", "power", "voltage", "charge", "frequency", "resolution")
 def find_heads(wording: Wording, nouns: Sequence[Noun], language: str) -> list[Noun]:
     """The head, and after it those that the title may as well mean: both of "Keyboard and Mouse"."""
     phrase = _Phrase(wording, GRAMMARS.get(language) or Grammar())
-    candidates = phrase.main_nouns([noun for noun in nouns if not noun.is_form])
+    candidates = phrase.main_nouns([noun for noun in nouns if noun.kinds])
     heads = candidates[:1]
     for noun in candidates[1:]:
         heads = phrase.heads_with(noun, heads)
@@ -29,10 +29,16 @@ class _Phrase:
         """Those ahead of "for", "with" and their like. With none there, a title names the thing later or not at all."""
         wording = self.wording
         within = {at for noun in nouns for at in range(noun.start, noun.end)}
-        nouns = self._without_scents([noun for noun in nouns if not wording.is_denied(noun.start, noun.end)])
+        nouns = self._without_scents(
+            [noun for noun in nouns if not (wording.is_denied(noun.start, noun.end) or self._is_flavouring(noun))]
+        )
         if not nouns:
             return []
-        links = [start for start, _, sense in wording.marks if sense.role in _LINKS and start not in within and wording.gaps[start] != "-"]
+        links = [
+            start
+            for start, _, sense in wording.marks
+            if sense.role in _LINKS and start not in within and wording.gaps[start] != "-"
+        ]
         opening = next((at for at in links if at < nouns[0].start and not self._opens_an_aside(at)), None)
         if opening is not None:
             end = wording.clause_end(opening)
@@ -49,17 +55,28 @@ class _Phrase:
             return heads if Flag.CONTAINER in noun.flags else [noun]
         if head.kinship_to(noun) is Kinship.SAME:
             return heads
-        if Flag.CONTAINER in noun.flags and Flag.BULK in head.flags:  # a "sugar jar" may be empty, unless it has a weight
+        if (
+            Flag.CONTAINER in noun.flags and Flag.BULK in head.flags
+        ):  # a "sugar jar" may be empty, unless it has a weight
             return [*heads, noun] if self._is_english and noun.start == head.end and not self.wording.sizes else heads
+        if (
+            Flag.LINE in head.flags
+            and Flag.FOOD in head.flags
+            and Flag.FLAVOUR in noun.flags
+            and noun.kinship_to(head) is Kinship.NONE
+        ):
+            return heads
         if self._is_coordinated(head, noun):
             return [*heads, noun] if Flag.FOOD not in noun.flags else [noun] if self._is_english else heads
-        if self.wording.clause_end(head.end - 1) <= noun.start:
-            is_restated = Flag.ADDON not in head.flags and noun.flags.isdisjoint((Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER, Flag.ADDON))
+        if self.wording.clause_end(head.end - 1) <= noun.start and not self._lists_flavours(head, noun):
+            is_restated = Flag.ADDON not in head.flags and noun.flags.isdisjoint(
+                (Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER, Flag.ADDON)
+            )
             return [*heads, noun] if is_restated else heads
         if noun.kinship_to(head) is Kinship.SAME and Flag.LINE not in head.flags:
             return [noun]
         if Flag.LINE in noun.flags:
-            return [*heads, noun]
+            return [noun] if Flag.FLAVOUR in head.flags - noun.flags and Flag.FOOD not in noun.flags else [*heads, noun]
         if self.grammar.head_first:
             return self._head_first(noun, heads)
         return self._joined(noun, heads) if self.grammar.compounds else self._head_last(noun, heads)
@@ -67,8 +84,18 @@ class _Phrase:
     def is_mere_feature(self, head: Noun, candidates: list[Noun]) -> bool:
         """As is the "RAM" of "Varn Book 8GB RAM 256GB SSD", and the "battery" of "Nova S3, 5000 mAh battery"."""
         sized = {size.end for size in self.wording.sizes}
-        if Flag.FEATURE not in head.flags or head.start not in sized:
+        if Flag.FEATURE not in head.flags:
             return False
+        if head.start not in sized:
+            is_size = any(size.start == head.end for size in self.wording.sizes)
+            return (
+                self.wording.piece(head.end).isdecimal()
+                and len(self.wording.piece(head.end)) < 3
+                and not is_size
+                and head.start > 0
+                and self.wording.gaps[head.end] == " "
+                and self.wording.piece(head.end + 1) != "x"
+            )
         others = [noun for noun in candidates if noun.start in sized and noun.kinship_to(head) is Kinship.NONE]
         return bool(others) or self.wording.clause_end(0) <= head.start
 
@@ -83,16 +110,32 @@ class _Phrase:
             return [noun] if self._is_near(head, noun) else heads
         is_near = self._is_near(head, noun)
         if Flag.FLAVOUR in noun.flags and Flag.FLAVOUR not in head.flags:
-            return [noun, *heads] if Flag.FOOD in head.flags else [*heads, noun] if is_near and not self.wording.sizes else heads
+            return (
+                [noun, *heads]
+                if Flag.FOOD in head.flags
+                else [*heads, noun]
+                if is_near and not self.wording.sizes
+                else heads
+            )
         if is_near or Flag.FLAVOUR in head.flags:
             return [noun, *heads[1:]] if Flag.FOOD not in noun.flags else [noun]
-        return heads if Flag.ADDON in head.flags and Flag.FEATURE not in head.flags else [noun] if Flag.LINE in head.flags and Flag.ADDON in noun.flags else [noun, *heads]
+        return (
+            heads
+            if Flag.ADDON in head.flags and Flag.FEATURE not in head.flags
+            else [noun]
+            if Flag.LINE in head.flags and Flag.ADDON in noun.flags
+            else [noun, *heads]
+        )
 
     def _joined(self, noun: Noun, heads: list[Noun]) -> list[Noun]:
         """The last part of a compound names the thing. Of separate words it is mostly the first: "Duftkerze Vanille"."""
         head = heads[0]
         if noun.start == head.start or (noun.start == head.end and self.wording.gaps[noun.start] == "-"):
-            return heads if Flag.FLAVOUR in noun.flags and noun.start > head.start and Flag.FLAVOUR not in head.flags else [noun]
+            return (
+                heads
+                if Flag.FLAVOUR in noun.flags and noun.start > head.start and Flag.FLAVOUR not in head.flags
+                else [noun]
+            )
         if Flag.FLAVOUR in noun.flags:
             return [*heads, noun] if Flag.FLAVOUR in head.flags and noun.start == head.end else heads
         if not head.flags.isdisjoint((Flag.FLAVOUR, Flag.FEATURE, Flag.LINE)) or Flag.ADDON in noun.flags:
@@ -104,7 +147,11 @@ class _Phrase:
         head = heads[0]
         is_governed = not self.grammar.glue.isdisjoint(self.wording.pieces[head.end : noun.start])
         if is_governed or not noun.flags.isdisjoint((Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER)):
-            return [*heads, noun] if Flag.FEATURE in head.flags & noun.flags and not is_governed and Flag.ADDON not in head.flags else heads
+            return (
+                [*heads, noun]
+                if Flag.FEATURE in head.flags & noun.flags and not is_governed and Flag.ADDON not in head.flags
+                else heads
+            )
         if Flag.LINE in head.flags:
             return [noun]
         return [*heads, noun] if head.start == 0 and Flag.ADDON not in head.flags else heads
@@ -134,8 +181,24 @@ class _Phrase:
 
     def _is_coordinated(self, head: Noun, noun: Noun) -> bool:
         gaps, between = self.wording.gaps[head.end : noun.start + 1], self.wording.pieces[head.end : noun.start]
-        is_joined = not self.grammar.conjunctions.isdisjoint(between[:1]) or any(gap.strip() in ("&", "/") for gap in gaps[:1])
+        is_joined = not self.grammar.conjunctions.isdisjoint(between[:1]) or any(
+            gap.strip() in ("&", "/") for gap in gaps[:1]
+        )
         return is_joined and len(between) <= 2
+
+    def _lists_flavours(self, head: Noun, noun: Noun) -> bool:
+        """As the comma of "Chicken, Bacon & Leek Pie" does."""
+        is_listed = noun.start == head.end and self.wording.gaps[noun.start] == ", " and self._is_english
+        return is_listed and Flag.FLAVOUR in head.flags & noun.flags
+
+    def _is_flavouring(self, noun: Noun) -> bool:
+        """As in "Chicken Flavour" and "sabor pollo"."""
+        wording, grammar = self.wording, self.grammar
+        is_marked = (
+            wording.piece(noun.end) in grammar.after_a_flavour
+            or wording.piece(noun.start - 1) in grammar.before_a_flavour
+        )
+        return is_marked and Flag.FLAVOUR in noun.flags
 
     def _opens_an_aside(self, at: int) -> bool:
         """As in "No Added Sugar Squash" and "Varn for Men Shampoo", after which the title goes on to name the thing."""

@@ -17,7 +17,9 @@ from shopbot_scrapy.vocabulary import words_by_language
 
 FOLDER = vocabulary.FOLDER / "kinds"
 
-_ENTRY = re.compile(r"^(?P<indent> *)(?P<sign>[~!]?) ?(?P<names>[^\s#][^|\[\n]*)(?:\[(?P<flags>.*?)\] )?(?P<rest>\|.*)", re.M)
+_ENTRY = re.compile(
+    r"^(?P<indent> *)(?P<sign>[~!]?) ?(?P<names>[^\s#][^|\[\n]*)(?:\[(?P<flags>.*?)\] )?(?P<rest>\|.*)", re.M
+)
 _SEPARATORS = str.maketrans("-./&+", "     ", "'")
 
 
@@ -55,6 +57,8 @@ class Grammar(msgspec.Struct, frozen=True):
     links: frozenset[str] = frozenset()
     glue: frozenset[str] = frozenset()
     conjunctions: frozenset[str] = frozenset()
+    before_a_flavour: frozenset[str] = frozenset()
+    after_a_flavour: frozenset[str] = frozenset()
 
 
 GRAMMARS = msgspec.convert(tomllib.loads((FOLDER / "grammar.toml").read_text(encoding="utf-8")), dict[str, Grammar])
@@ -144,7 +148,9 @@ def all_names() -> Names:
                 if words := name.split():
                     names.add(words, (kind, language))
     for kind, name, language in _other_names():
-        names.add([name] if "*" in name else split_pieces(fold(name))[0], (kind, language))
+        names.add(split_pieces(fold(name))[0], (kind, language))
+        if name.startswith("*"):
+            names.add([fold(name)], (kind, language))
     return names
 
 
@@ -164,5 +170,7 @@ def _read(file: Path, inherited: frozenset[str]) -> Iterator[Kind]:
 def _other_names() -> list[tuple[Kind, str, str]]:
     """Of the languages that have no column, from their vocabulary files."""
     by_name = {kind.name.lower(): kind for kind in all_kinds()}
-    entries = ((*entry.partition(": "), own) for own, each in words_by_language("titles.kinds").items() for entry in each)
+    entries = (
+        (*entry.partition(": "), own) for own, each in words_by_language("titles.kinds").items() for entry in each
+    )
     return [(by_name[kind], name, own) for kind, _, names, own in entries for name in (names or kind).split(", ")]

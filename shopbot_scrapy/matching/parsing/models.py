@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.parsing.quantities import mentions
 from shopbot_scrapy.matching.parsing.nouns import Noun
-from shopbot_scrapy.matching.text import squeeze
+from shopbot_scrapy.matching.parsing.quantities import mentions
 from shopbot_scrapy.matching.parsing.wording import Wording
+from shopbot_scrapy.matching.text import squeeze
 
 SHORTEST_CODE = 4
 LONG_CODE = 5  # characters; a code of this length is a part number
@@ -32,7 +32,9 @@ class Model(NamedTuple):
 def find_codes(wording: Wording) -> list[str]:
     """What may be a part number, without its punctuation: "wh1000xm5"."""
     chunks = (chunk.strip("(),.") for chunk in _CHUNK_WITH_DIGIT.findall(wording.text))
-    codes = (chunk for chunk in chunks if not (_NOT_A_CODE.fullmatch(chunk) or (chunk[:1].isdigit() and mentions(chunk))))
+    codes = (
+        chunk for chunk in chunks if not (_NOT_A_CODE.fullmatch(chunk) or (chunk[:1].isdigit() and mentions(chunk)))
+    )
     return [code for code in (squeeze(code).replace(".", "") for code in codes) if len(code) >= SHORTEST_CODE]
 
 
@@ -56,7 +58,11 @@ def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
                 if wording.piece(end + 1) == "x" and end + 2 in sized or wording.gaps[end + 1].lstrip().startswith("%"):
                     break
                 number = piece.rstrip("0").rstrip(".") if "." in piece else piece
-            elif end in numerals or (piece in LEXICON.variants and end not in in_phrases and wording.gaps[end + 1] != "-") or (number and _is_suffix(wording, end)):
+            elif (
+                end in numerals
+                or (piece in LEXICON.variants and end not in in_phrases and wording.gaps[end + 1] != "-")
+                or (number and _is_suffix(wording, end))
+            ):
                 variants.add(piece)
             elif piece not in _BEFORE_A_NUMBER:
                 break

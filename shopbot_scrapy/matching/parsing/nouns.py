@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from shopbot_scrapy.matching.parsing.kinds import GLUE, GRAMMARS, Kind, Kinship, Reading, all_names, kinship
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
+from shopbot_scrapy.matching.parsing.kinds import GLUE, GRAMMARS, Kind, Kinship, Reading, all_names, kinship
 from shopbot_scrapy.matching.parsing.quantities import UNITS
-from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.parsing.wording import Wording
+from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.vocabulary import words_by_language
 
 # In letters.
@@ -30,13 +30,11 @@ class Noun(NamedTuple):
     """Of any of them."""
     is_whole: bool = True
     """It is not just a part of a compound."""
+    forms: tuple[Kind, ...] = ()
+    """As "pickled" or "tin" may tell. A word that does no more has no `kinds`."""
 
     def kinship_to(self, asked: "Noun") -> Kinship:
-        return max([kinship(wanted, kind) for wanted in asked.kinds for kind in self.kinds])
-
-    @property
-    def is_form(self) -> bool:
-        return all(kind.is_form for kind in self.kinds)
+        return max([kinship(wanted, kind) for wanted in asked.kinds for kind in self.kinds], default=Kinship.NONE)
 
 
 class _Name(NamedTuple):
@@ -70,15 +68,18 @@ def find_nouns(wording: Wording, language: str | None = None) -> tuple[list[Noun
 
 
 def _noun(start: int, end: int, kinds: tuple[Kind, ...], is_whole: bool) -> Noun:
-    flags = kinds[0].flags if len(kinds) == 1 else frozenset().union(*[kind.flags for kind in kinds])
-    return Noun(start, end, kinds, flags, is_whole)
+    goods = tuple([kind for kind in kinds if not kind.is_form])
+    flags = goods[0].flags if len(goods) == 1 else frozenset().union(*[kind.flags for kind in goods])
+    return Noun(start, end, goods, flags, is_whole, tuple([kind for kind in kinds if kind.is_form]))
 
 
 def _kinds(name: _Name, languages: Sequence[str]) -> tuple[Kind, ...]:
     """In the title's own language; or else as a loanword, most of which are English."""
     kinds = [kind for kind, language in name.readings if language in languages]
     if not kinds and name.is_whole:
-        kinds = [kind for kind, own in name.readings if name.letters >= (SURE_ENGLISH if own == "en" else SURE_LOANWORD)]
+        kinds = [
+            kind for kind, own in name.readings if name.letters >= (SURE_ENGLISH if own == "en" else SURE_LOANWORD)
+        ]
     return tuple(dict.fromkeys(kinds))
 
 
@@ -92,7 +93,7 @@ def _likeliest_languages(wording: Wording, names: list[_Name]) -> list[str]:
     for at, piece in enumerate(wording.pieces):
         for language in _small_words().get(piece, ()) if not at or wording.gaps[at].endswith(" ") else ():
             votes[language] += VOTE
-    if len(wording.pieces) > 2:
+    if sum(len(piece) > 2 and piece.isalpha() for piece in wording.pieces) > 2:
         votes.update(en=LEAD, de=LEAD * (votes["de"] > SURE_PART))
     most = max(votes.values(), default=0)
     return [language for language in dict.fromkeys([*GRAMMARS, *sorted(votes)]) if votes[language] == most]
@@ -111,7 +112,9 @@ def _names(wording: Wording) -> Iterator[_Name]:
             yield _Name(start, start + 1, readings, len(piece) if is_likely else VOTE, is_whole=False)
         beginnings: Iterable[str] = _forms(piece)
         for at in range(start + 1, len(pieces)):
-            may_be_one_word = at == start + 1 and (min(len(piece), len(pieces[at])) >= SHORTEST_PART or wording.is_glued(at))
+            may_be_one_word = at == start + 1 and (
+                min(len(piece), len(pieces[at])) >= SHORTEST_PART or wording.is_glued(at)
+            )
             if not (beginnings := [key for key in beginnings if key in names.beginnings or may_be_one_word]):
                 break
             keys = [key + form for key in beginnings for form in _forms(pieces[at])]

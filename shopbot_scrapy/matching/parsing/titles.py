@@ -5,17 +5,18 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
 from shopbot_scrapy.matching.parsing.content import Content, Unit, find_content
 from shopbot_scrapy.matching.parsing.heads import find_heads
 from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
-from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
 from shopbot_scrapy.matching.parsing.models import Model, find_codes, find_models
 from shopbot_scrapy.matching.parsing.nouns import Noun, find_nouns
-from shopbot_scrapy.matching.text import fold, squeeze, words_of
 from shopbot_scrapy.matching.parsing.wording import Wording
+from shopbot_scrapy.matching.text import fold, squeeze, words_of
 
 TITLE_LIMIT = 300  # characters
 LONG_TITLE = 5  # words
+PART_NUMBER = 6  # characters; two titles that share a code of this length seldom do so by chance
 
 _STEP = re.compile("[>›»]| / ")
 
@@ -54,7 +55,13 @@ class Title(Wording):
         if self.is_long:
             return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE))
         following = "" if self.breaks_before(head.end) else self.pieces[head.end]
-        return self.language != "en" or len(following) < 4 or not following.isalpha() or following in LEXICON.senses or any(noun.start == head.end for noun in self.nouns)
+        return (
+            self.language != "en"
+            or len(following) < 4
+            or not following.isalpha()
+            or following in LEXICON.senses
+            or any(noun.start == head.end for noun in self.nouns)
+        )
 
     @cached_property
     def is_long(self) -> bool:
@@ -99,8 +106,14 @@ class Title(Wording):
 
     @cached_property
     def content(self) -> Content | None:
-        is_bulk = not self.heads or any(Flag.BULK in noun.flags and Flag.CONTAINER not in noun.flags for noun in self.nouns)
-        return find_content(self, self.nouns, is_bulk or Flag.CONTAINER in self.heads[0].flags) if self.sizes or self.nouns else None
+        is_bulk = not self.heads or any(
+            Flag.BULK in noun.flags and Flag.CONTAINER not in noun.flags for noun in self.nouns
+        )
+        return (
+            find_content(self, self.nouns, is_bulk or Flag.CONTAINER in self.heads[0].flags)
+            if self.sizes or self.nouns
+            else None
+        )
 
     @property
     def quantity(self) -> Decimal | None:
@@ -133,3 +146,10 @@ def parse_title(
 def title_of_offer(offer: Offer) -> Title:
     facts = {"brand": offer.brand, "mpn": offer.mpn, "category": offer.category, "condition": offer.condition}
     return parse_title(offer.title, **{name: value for name, value in facts.items() if value})
+
+
+def share_part_number(a: Title, b: Title) -> bool:
+    return any(
+        len(code) >= PART_NUMBER and all(code in title.squeezed or code in title.mpn for title in (a, b))
+        for code in a.codes | b.codes
+    )

@@ -23,6 +23,7 @@ from shopbot_scrapy.reading.terms.cues import (
     role_in,
     says_something,
     unit_after,
+    unit_before,
 )
 from shopbot_scrapy.reading.terms.money import Amount, DecimalMark, find_amounts, parse_number
 
@@ -282,6 +283,8 @@ def _read_before(shown: ShownAmount, before: str) -> None:
     if not before.strip():
         return
     role = role_in(before, role_before(before))
+    if unit := unit_before(before):
+        role, shown.unit = "unit", unit
     if before.endswith(("-", "−")) and not before[-2:-1].isalnum():
         role = "saving"
     elif role is None and before.strip() == "+":

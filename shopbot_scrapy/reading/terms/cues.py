@@ -44,6 +44,7 @@ _WORDS = re.compile(r"[^\W\d]{3,}|\d\+|[\u2600-\u27bf\u2b50\U0001f300-\U0001faff
 _RANGE_DASH = re.compile(r"\s*[-–—~〜～]\s*")
 _JUST_ONE = re.compile(r"\D*1\D*")
 _COLUMN_HEADINGS = etree.XPath("ancestor::table[1]/descendant::tr[1][count(th) > 1]/*")
+_EQUATION = re.compile(r"\b(10{0,3} ?[^\d\s=]+) ?=\s*$")
 _QUANTITY = re.compile(r"\s*(?:\d+[.,]?\d*)?")
 
 
@@ -150,6 +151,12 @@ def unit_after(text: str) -> str | None:
     measure = phrases("prices.per").rest_after(text)
     rest = phrases("prices.measures").rest_after(_QUANTITY.sub("", measure, count=1)) if measure else None
     return " ".join(measure.removesuffix(rest).lower().strip(".").split()) if measure and rest is not None else None
+
+
+def unit_before(text: str) -> str | None:
+    """The measure of a unit price that is written as "1 l = 7,99 €"."""
+    equation = _EQUATION.search(text) if text.rstrip().endswith("=") else None
+    return unit_after(f"/ {equation[1]}") if equation else None
 
 
 @lru_cache(_REMEMBERED)
