@@ -43,24 +43,20 @@ LABELLED_FILES = ("relevance", "relevance-everyday", "relevance-groceries")
 FOLDS = 5
 SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 0.7, "wands": 0.8, "everyday": 0.3, "groceries": 1.0}
 VARIANT_WEIGHT = 0.3  # of a list made from a labelled one, beside the list itself
-SHRINKAGE = 0.001
-COUPLING = 0.002  # pulls a clue's two weights together
+SHRINKAGE = 0.0005
+COUPLING = 0.0004  # pulls a clue's two weights together
 LEAST_SPREAD = 0.15  # a rare clue is shrunk as if it were this common
 
 # A weight may only have the sign that its clue's name suggests, so that no data set's quirk can reverse it.
 FAVOURABLE = {
     "best_score",
-    "deciding_words",
     "has_every_term",
     "has_part_number",
-    "has_the_noun",
     "lead",
     "likeliest_product",
     "resembles_leaders",
     "same_kind",
     "same_product",
-    "same_word_order",
-    "shared_code_length",
     "worded_like_leaders",
 }
 EITHER_WAY = {"a_food", "share_complete", "words_in_no_title"}

@@ -45,12 +45,11 @@ class Comparison:
         return " + " in title.gaps[: self.start + 1]
 
     @property
-    def follower(self) -> str | None:
-        """A word that no lexicon has, right after the query's: "thins" in "Coffee thins"."""
-        title = self.title
-        word = "" if not self.covered or title.breaks_before(self.end) else title.pieces[self.end]
-        is_known = word in LEXICON.senses or any(noun.start == self.end for noun in title.nouns)
-        return word if (len(word) > 2 or not word.isascii()) and word.isalpha() and not is_known else None
+    def ends_on_a_name(self) -> bool:
+        """As a game's title does on its console's: "Kart Rally 8 - Nova Station"."""
+        title, start = self.title, self.start
+        is_set_off = title.breaks_before(start) or (self.query.names_model and start > 1)
+        return start > 0 and is_set_off and title.breaks_before(self.end) and not self.lacking
 
     def _words_between(self) -> dict[Term, str]:
         pieces = self.title.pieces

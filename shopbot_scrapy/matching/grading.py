@@ -17,9 +17,9 @@ from shopbot_scrapy.matching.rules import (
 )
 from shopbot_scrapy.matching.terms import NUMBERED
 
-SURE = 0.48  # there are exact offers only if the best is this likely
-RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.5, 0.8  # the others must be this share as likely as the best
-RUNNER_UP_IF_CHEAP = 0.8
+SURE = 0.5  # there are exact offers only if the best is this likely
+RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.55, 0.8  # the others must be this share as likely as the best
+LEADER = 0.85  # and the cheapest this share
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
 LIKE_PRICE = 0.75  # of another shop's
@@ -70,15 +70,17 @@ class _Grading:
         return self.estimate(candidate) * (OBJECTED if candidate in self.objections else 1)
 
     def _winners(self, rivals: list[Contender]) -> dict[Contender, float]:
+        """The cheapest would lead the list, where a mistake costs the most, so it is held to a higher bar."""
         eligible = [each for each in rivals if each.coverage > PARTIAL or each.has_part_number]
-        eligible = [each for each in eligible if each not in self.objections]
-        if (best := max(map(self.estimate, eligible), default=0)) < SURE:
+        estimates = {each: self.estimate(each) for each in eligible if each not in self.objections}
+        if (best := max(estimates.values(), default=0)) < SURE:
             return {}
-        return {each: value for each in eligible if (value := self.estimate(each)) >= best * self._bar(each)}
-
-    def _bar(self, candidate: Contender) -> float:
-        """An offer far below the usual price would lead the list, where a mistake costs the most."""
-        return RUNNER_UP_IF_CHEAP if self.pool.is_oddly_cheap(candidate) else self.runner_up
+        lowest = min([each.price for each, value in estimates.items() if each.price and value >= best * LEADER], default=0)
+        return {
+            each: value
+            for each, value in estimates.items()
+            if value >= best * self.runner_up and (each.price or lowest) >= lowest
+        }
 
     def _same_products(self) -> Iterator[tuple[Contender, Contender]]:
         """At each shop with no exact offer, the one that is another shop's exact offer in other words."""

@@ -71,8 +71,7 @@ class Pool:
             candidate.is_leader = candidate.score >= best - AS_GOOD
         self.leaders = [candidate for candidate in candidates if candidate.is_leader]
         self._leaders_words = Counter(chain.from_iterable([each.own_words for each in self.leaders]))
-        # What only ends on a name may be made for it, as a console's games are.
-        named_first = [each for each in self.leaders if each.start <= 1 and not query.title.head]
+        named_first = [each for each in self.leaders if not each.ends_on_a_name]
         leaders_prices = [each.price for each in named_first or self.leaders if each.price]
         self.usual_price = median_high(leaders_prices) if leaders_prices else None
         self._infer_kind()

@@ -38,9 +38,7 @@ def objection(pool: Pool, candidate: Contender) -> Objection | None:
     for term, word in pool.intrusions(candidate).items():
         if term.type is TermType.MODEL and word not in UNITS:
             return Objection("near", f"another model: {word} {term.text}")
-    if (pool.asks_for_one_product or (candidate.start > 1 and not pool.query.title.head)) and pool.is_oddly_cheap(
-        candidate
-    ):
+    if (pool.asks_for_one_product or candidate.ends_on_a_name) and pool.is_oddly_cheap(candidate):
         return Objection("near", "far cheaper than the others, and perhaps made for it")
     return None
 

@@ -15,6 +15,7 @@ from shopbot_scrapy.matching.parsing.wording import Wording
 from shopbot_scrapy.matching.text import fold, squeeze, words_of
 
 TITLE_LIMIT = 300  # characters
+SHORTEST_NOUN = 4  # letters
 LONG_TITLE = 5  # words
 PART_NUMBER = 6  # characters; two titles that share a code of this length seldom do so by chance
 
@@ -54,14 +55,13 @@ class Title(Wording):
             return False
         if self.is_long:
             return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE))
-        following = "" if self.breaks_before(head.end) else self.pieces[head.end]
-        return (
-            self.language != "en"
-            or len(following) < 4
-            or not following.isalpha()
-            or following in LEXICON.senses
-            or any(noun.start == head.end for noun in self.nouns)
-        )
+        return self.language != "en" or self.ends_its_phrase(head)
+
+    def ends_its_phrase(self, noun: Noun) -> bool:
+        """No word that is unknown follows it, as "thins" does in "Coffee thins"."""
+        word = "" if self.breaks_before(noun.end) else self.pieces[noun.end]
+        is_known = word in LEXICON.senses or any(other.start == noun.end for other in self.nouns)
+        return is_known or len(word) < SHORTEST_NOUN or not word.isalpha()
 
     @cached_property
     def is_long(self) -> bool:
