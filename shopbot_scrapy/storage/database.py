@@ -3,13 +3,11 @@
 import math
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-
-from filelock import FileLock
 
 from shopbot_scrapy.errors import StorageError
 
@@ -37,6 +35,17 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             _found_locked_at[path] = time.monotonic()
         raise StorageError(f"cannot use {path}: {obstacle or error}") from None
+
+
+def execute(folder: Path, statement: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[sqlite3.Row]:
+    """One statement, as a transaction of its own."""
+    with transaction(folder) as database:
+        return database.execute(statement, values).fetchall()
+
+
+def execute_many(folder: Path, statement: str, rows: Iterable[Sequence[object]]) -> None:
+    with transaction(folder) as database:
+        database.executemany(statement, rows)
 
 
 def tables_by_shop(database: sqlite3.Connection) -> set[str]:
@@ -79,6 +88,8 @@ def _version(connection: sqlite3.Connection) -> int:
 
 
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    from filelock import FileLock  # slow to import, and seldom needed
+
     # SQLite's own lock will not do: it cannot be waited for while the journal mode changes.
     with FileLock(path.with_name(f".{FILE_NAME}.lock"), timeout=BUSY_SECONDS):
         version = _version(connection)
