@@ -31,8 +31,7 @@ accuracy: install
 train: .venv/installed-training
 	$(BIN)/python training/currency_signs.py
 	$(BIN)/python training/split.py $(SHARED)/data $(SPLIT)
-	$(BIN)/python training/same_product.py $(SHARED)/data/pairs.jsonl.xz
-	$(BIN)/python training/relevance.py $(SPLIT)/tuning
+	$(BIN)/python training/matching.py $(SPLIT)
 	for task in choices confidence; do \
 	    $(BIN)/python training/induction_weights.py $$task $(SPLIT)/tuning \
 	        --recordings $(SHARED)/data/recordings --scorer $(SHARED)/bin/score || exit; \

@@ -97,7 +97,7 @@ def price_list(search: ListSearch) -> PriceList:
     grid = _one_product_each([search.cells_of(place) for place in range(len(products))], products)
     currency = _fill_in_totals(search)
     rows = [
-        _row(product, _near_the_others(cells), currency, rates) for product, cells in zip(products, grid, strict=True)
+        _row(product, unless_far_from_others(cells), currency, rates) for product, cells in zip(products, grid, strict=True)
     ]
     return PriceList(currency, list(search.reports.values()), rows, _caveats(search, rows, currency))
 
@@ -134,7 +134,7 @@ def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) 
     return [{shop: settled(place, cell) for shop, cell in cells.items()} for place, cells in enumerate(grid)]
 
 
-def _near_the_others(cells: dict[str, Cell]) -> dict[str, Cell]:
+def unless_far_from_others(cells: dict[str, Cell]) -> dict[str, Cell]:
     """A match is unsure at a price far from that of two or more other shops."""
     settled = {}
     for shop, cell in cells.items():

@@ -19,7 +19,7 @@ from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 
 # The relevance model's estimates, chosen on draws of benchmarks/price_list.py from the `train` pairs.
-DECISIVE, SURE, POSSIBLE = 0.9, 0.6, 0.2
+DECISIVE, SURE, POSSIBLE = 0.9, 0.6, 0.12
 CLEAR_LEAD = 0.05
 """A shop seldom lists one product twice."""
 _BY_TITLE = "its title fits"
@@ -59,7 +59,12 @@ def assess(
     `by_barcode` is the only offer that the shop found for the GTIN. A line of a shopping list, such as "kettle", is
     met by any exact answer of a search; a row of a price list names one product.
     """
-    query = Query.prepare(title_of(product), domain, product=None if is_shopping_list or not product.name else product)
+    is_one_product = product.name and not is_shopping_list
+    query = (
+        Query.prepare(product.name, domain, product=product)
+        if is_one_product
+        else Query.prepare(title_of(product), domain)
+    )
     verdicts = verdicts_on(query, offers, rates) if query.terms else [Verdict("other", 0)] * len(offers)
     by_codes = [_by_code(product, query, offer, offer is by_barcode) for offer in offers]
     has_code = any(one and one.is_sure for one in by_codes)

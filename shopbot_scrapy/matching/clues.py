@@ -6,7 +6,7 @@ relevance.toml holds their weights: after a change here, or to the word lists, r
 import math
 from heapq import nlargest
 
-from shopbot_scrapy.matching.aspects import Aspect
+from shopbot_scrapy.matching.aspects import Aspect, Certainty
 from shopbot_scrapy.matching.identity import likeness, price_ratio
 from shopbot_scrapy.matching.kind_differences import kinship_of
 from shopbot_scrapy.matching.lexicon import Role
@@ -21,6 +21,7 @@ Clues = dict[str, float]
 BREVITY = 0.3  # the worth of a title that says nothing but the query, beside a score of 1
 USUAL_SPREAD = 0.6  # of the logarithm of prices: shops differ by nearly a factor of two for one thing
 LARGEST_SPREAD = 3.0
+SMALL_PACK = 0.8  # more than that: a quarter of the usual pack is still an ordinary one
 FEWEST_FOR_A_TREND = 6  # offers
 LONG_NAME = 7  # letters; a shorter word ahead of a German or Romance head is more often a brand than a kind
 
@@ -72,7 +73,9 @@ class ClueReader:
     def _sameness(self, candidate: Contender) -> float:
         """From -1 to 1."""
         product, offer = self.pool.query.product, candidate.offer
-        ratio = price_ratio(product.price if product and product.currency in (None, offer.currency) else None, offer.price)
+        ratio = price_ratio(
+            product.price if product and product.currency in (None, offer.currency) else None, offer.price
+        )
         return max(-1, min(1, likeness(self.pool.query.title, candidate.title, ratio, self._pair_model) / SURE))
 
 
@@ -110,8 +113,8 @@ def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
     asked, title, found = pool.query.title, candidate.title, candidate.difference
     wanted, head = asked.head, title.head
     has_own_number = head and not wanted and head.flags & {Flag.ADDON, Flag.SUPPLY} == {Flag.SUPPLY}
-    if found and not has_own_number:
-        clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = 1
+    if found and not has_own_number and found.aspect is not Aspect.MODEL:
+        clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = min(found.certainty, Certainty.POSSIBLE) / 2
     is_same_kind = kinship_of(asked, title) is Kinship.SAME
     is_in_its_name = is_same_kind and head and head.start < candidate.start < head.end
     clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition and not is_in_its_name
@@ -145,7 +148,7 @@ def _add_content(clues: Clues, pool: Pool, candidate: Contender) -> None:
     content, usual = candidate.title.content, pool.usual_content
     if content and usual and content.unit == usual.unit:
         smallness = math.log(usual.quantity / content.quantity)
-        clues["small_pack"] = _oddness(smallness)
+        clues["small_pack"] = _oddness(smallness - SMALL_PACK)
         clues["odd_unit_price"] = _oddness(abs(math.log(pool.price_ratio(candidate)) + smallness))
 
 

@@ -81,7 +81,9 @@ def _another_size(asked: Title, offered: Title) -> Difference | None:
     for size in offered.sizes:
         if size.quantity.dimension in lacking and not _has_size(asked, size.quantity):
             is_loose = asked.is_long and size.quantity.dimension in _STATED_LOOSELY
-            return Difference(Aspect.SIZE, f"another size: {size.text}", "near", Certainty.POSSIBLE if is_loose else Certainty.SURE)
+            return Difference(
+                Aspect.SIZE, f"another size: {size.text}", "near", Certainty.POSSIBLE if is_loose else Certainty.SURE
+            )
     return None
 
 
@@ -138,8 +140,8 @@ def _another_model(asked: Title, offered: Title) -> Difference | None:
             for model in rivals
         ):
             continue
-        rival = rivals[0]
-        certainty = Certainty.POSSIBLE if _is_only_described(wanted, rival, offered) else Certainty.SURE
+        rival, is_loose = rivals[0], asked.is_long and wanted.series in LEXICON.standards
+        certainty = Certainty.POSSIBLE if is_loose or _is_only_described(wanted, rival, offered) else Certainty.SURE
         return Difference(
             Aspect.MODEL, f"another model: {offered.excerpt(rival.start, rival.end)}", certainty=certainty
         )

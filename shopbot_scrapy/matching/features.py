@@ -140,7 +140,10 @@ def _parts(pair: ListingPair) -> Features:
     kinships = [kinship_of(a, b) or 0, kinship_of(b, a) or 0] if a.head and b.head else [UNKNOWN]
     return {
         "kinship": max(kinships),
-        **{f"{aspect}_may_differ": sum([each.certainty for each in differences if each.aspect is aspect]) for aspect in _DOUBTFUL},
+        **{
+            f"{aspect}_may_differ": sum([each.certainty for each in differences if each.aspect is aspect])
+            for aspect in _DOUBTFUL
+        },
         "shared_models": len(models[0] & models[1]),
         "unshared_models_short": len(models[0] - models[1]),
         "unshared_models_long": len(models[1] - models[0]),

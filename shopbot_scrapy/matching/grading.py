@@ -19,7 +19,7 @@ from shopbot_scrapy.matching.terms import NUMBERED
 
 SURE = 0.5  # there are exact offers only if the best is this likely
 RUNNER_UP, RUNNER_UP_WITH_NUMBERS = 0.55, 0.8  # the others must be this share as likely as the best
-LEADER = 0.85  # and the cheapest this share
+LEADER = 0.8  # and the cheapest this share
 RELATED = 0.2  # an offer with none of the query's words is near from this likelihood on
 OBJECTED = 0.3  # what an objection leaves of an estimate
 LIKE_PRICE = 0.75  # of another shop's
@@ -75,7 +75,9 @@ class _Grading:
         estimates = {each: self.estimate(each) for each in eligible if each not in self.objections}
         if (best := max(estimates.values(), default=0)) < SURE:
             return {}
-        lowest = min([each.price for each, value in estimates.items() if each.price and value >= best * LEADER], default=0)
+        lowest = min(
+            [each.price for each, value in estimates.items() if each.price and value >= best * LEADER], default=0
+        )
         return {
             each: value
             for each, value in estimates.items()

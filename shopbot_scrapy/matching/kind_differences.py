@@ -1,8 +1,10 @@
-"""The differences in what two titles sell: another kind of goods, a thing for it, a copy, another form of it."""
+"""The differences in what two titles sell: a thing for it, a copy, another kind of goods, another form of it."""
+
+from collections.abc import Iterable
 
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
 from shopbot_scrapy.matching.lexicon import LEXICON
-from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship, kinship
+from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.titles import Title, share_part_number
@@ -10,7 +12,7 @@ from shopbot_scrapy.matching.parsing.titles import Title, share_part_number
 JUST_ADDED = 3  # pieces, by which an accessory's title may differ from its product's
 
 _PACKED_IN = frozenset({"in", "en"})
-_GOES_WITH_ANOTHER = frozenset({Flag.ADDON, Flag.SUPPLY, Flag.MERCHANDISE})
+_GOES_WITH_ANOTHER = (Flag.ADDON, Flag.SUPPLY, Flag.MERCHANDISE)
 
 
 def kinship_of(asked: Title, offered: Title) -> Kinship | None:
@@ -20,30 +22,28 @@ def kinship_of(asked: Title, offered: Title) -> Kinship | None:
 
 def made_for_it(asked: Title, offered: Title) -> Difference | None:
     """It names the thing only after "for" or "compatible with"."""
-    start = offered.start_of_made_for
-    if start == len(offered.pieces):
+    if not (clause := offered.made_for_clause):
         return None
-    end = offered.clause_end(start)
-    name = set(asked.pieces[: asked.start_of_made_for]) - LEXICON.stop
-    own = name.intersection(offered.pieces[:start] + offered.pieces[end:])
-    fitted = name.intersection(offered.pieces[start:end]) - own
+    name = {piece for at, piece in enumerate(asked.pieces) if at not in asked.sized} - LEXICON.stop
+    name -= {asked.pieces[at] for at in asked.made_for_clause}
+    own = name & {piece for at, piece in enumerate(offered.pieces) if at not in clause and at not in offered.sized}
+    fitted = name & {offered.pieces[at] for at in clause} - own
     fits_model = any(map(str.isdecimal, fitted)) and not any(map(str.isdecimal, own))
     if kinship_of(asked, offered):
-        return _copy(asked) if fits_model else None
-    fits_kind = any(start <= noun.start < end and _answers(noun, asked) for noun in offered.nouns)
-    if not (fitted and len(fitted) >= len(own)) and not (fits_kind and len(own) <= 1):
+        return _copy(asked, is_maker_named=asked.pieces[0] in own) if fits_model else None
+    fits_kind = _answer(asked, (noun for noun in offered.nouns if noun.start in clause))
+    if not (len(fitted) >= max(1, len(own)) or (fits_kind and len(own) <= 1)):
         return None
-    is_sure = (fits_model or fits_kind) and not asked.made_for and not (asked.head and Flag.ADDON in asked.head.flags)
-    if asked.is_long:  # it may be the accessory itself, under a title that leaves out "for"
-        is_sure = is_sure and (asked.has_clear_head or not own)
-    certainty = Certainty.SURE if is_sure else Certainty.POSSIBLE
+    may_be_asked_for = asked.made_for or (asked.head and asked.head.has(Flag.ADDON)) or (asked.is_long and own and not asked.has_clear_head)
+    certainty = Certainty.SURE if (fits_model or fits_kind) and not may_be_asked_for else Certainty.POSSIBLE
     return Difference(Aspect.ACCESSORY, f"an accessory for {offered.made_for}", "other", certainty)
 
 
-def _copy(asked: Title) -> Difference | None:
+def _copy(asked: Title, is_maker_named: bool) -> Difference | None:
     """A charger or a cartridge has an original, whose number its copies bear. A case is always for something."""
-    flags = asked.heads[0].flags
-    if len(asked.nouns) > 1 or asked.is_long or (Flag.ADDON in flags and Flag.SUPPLY not in flags):
+    head = asked.heads[0]
+    has_original = head.has(Flag.SUPPLY) or not head.has(Flag.ADDON)
+    if not has_original or any(noun.has(Flag.LINE) for noun in asked.nouns) or (asked.is_long and is_maker_named):
         return None
     certainty = Certainty.SURE if any(len(code) >= LONG_CODE for code in asked.codes) else Certainty.POSSIBLE
     return Difference(Aspect.COPY, "made to fit, and not the original", "near", certainty)
@@ -51,110 +51,112 @@ def _copy(asked: Title) -> Difference | None:
 
 def another_kind(asked: Title, offered: Title) -> Difference | None:
     head, wanted = offered.head, asked.head
-    if any(_is_named(each, offered, asked) for each in offered.heads):
-        return None
-    if not head or (Flag.CONTAINER in head.flags and Flag.ADDON not in head.flags):
-        return _of_unnamed_kind(asked, offered)
-    kin, said = kinship_of(asked, offered), offered.said(head)
-    is_clear = asked.has_clear_head and offered.has_clear_head
-    if kin is Kinship.STAND_IN:
-        return Difference(Aspect.FORM, f"a stand-in: {said}", "near", Certainty.POSSIBLE if asked.is_long else Certainty.SURE)
-    if not _GOES_WITH_ANOTHER.isdisjoint(head.flags) and not (
-        wanted and not _GOES_WITH_ANOTHER.isdisjoint(wanted.flags)
-    ):
-        reason = f"{'merchandise' if Flag.MERCHANDISE in head.flags else 'an accessory'}: {said}"
-        return (
-            Difference(Aspect.ACCESSORY, reason, "other", _of_accessory(asked, offered))
-            if len(asked.pieces) > 1 or wanted
-            else None
-        )
+    if any(_may_be_meant(each, asked, offered) for each in offered.heads):
+        return None if offered.has_clear_head else _by_category(asked, offered)
+    if not head or head.is_mere_container:
+        return _in_passing(asked, offered) or _by_category(asked, offered)
+    if kinship_of(asked, offered) is Kinship.STAND_IN:
+        certainty = Certainty.POSSIBLE if asked.is_long else Certainty.SURE
+        return Difference(Aspect.FORM, f"a stand-in: {offered.said(head)}", "near", certainty)
+    if head.has(*_GOES_WITH_ANOTHER) and not (wanted and wanted.has(*_GOES_WITH_ANOTHER)):
+        reason = f"{'merchandise' if head.has(Flag.MERCHANDISE) else 'an accessory'}: {offered.said(head)}"
+        is_only_a_brand = len(asked.pieces) == 1 and not wanted
+        return None if is_only_a_brand else Difference(Aspect.ACCESSORY, reason, "other", _is_accessory(asked, offered))
     if not wanted:
         return None
-    words, own_words = set(asked.pieces[wanted.start : wanted.end]), set(offered.pieces[head.start : head.end])
-    reason = f"another kind of thing: {said}"
-    if kin is Kinship.SIBLING or (Flag.FOOD not in head.flags and asked.pieces[wanted.end - 1] in own_words):
-        is_also_it = Flag.PLAIN not in wanted.flags and words <= set(offered.pieces) and not words <= own_words
-        certainty = (
-            Certainty.SURE if Flag.FOOD in wanted.flags else Certainty.POSSIBLE if words < own_words else Certainty.HINT
-        )
-        return None if is_also_it else Difference(Aspect.KIND, reason, "near", certainty)
-    is_described = asked.is_long and any(noun.kinship_to(head) for noun in asked.nouns)
-    if is_clear and not is_described:
-        is_namesake = asked.pieces[wanted.end - 1].removesuffix("s") in offered.squeezed or any(
-            _answers(noun, asked) for noun in offered.nouns
-        )
-        is_sure = not asked.is_long and (is_namesake or Flag.FOOD in head.flags | wanted.flags)
-        return Difference(Aspect.KIND, reason, "other", Certainty.SURE if is_sure else Certainty.LIKELY)
-    return Difference(Aspect.KIND, reason, "other", Certainty.POSSIBLE if asked.has_clear_head else Certainty.HINT)
+    reason = f"another kind of thing: {offered.said(head)}"
+    ends_alike = wanted.words[-1] == head.words[-1] and offered.language == "en" and not head.has(Flag.FOOD)
+    if not (ends_alike or kinship_of(asked, offered)):
+        return Difference(Aspect.KIND, reason, "other", _is_unrelated(asked, offered))
+    if wanted.has(Flag.PLAIN) or set(wanted.words) <= set(head.words) or not set(wanted.words) <= set(offered.pieces):
+        is_narrower = set(wanted.words) < set(head.words)  # a dog bed, for a bed
+        certainty = Certainty.SURE if wanted.has(Flag.FOOD) else Certainty.POSSIBLE if is_narrower else Certainty.HINT
+        return Difference(Aspect.KIND, reason, "near", certainty)
+    return None  # a "Dark 70% Chocolate Bar" is both
 
 
-def _of_accessory(asked: Title, offered: Title) -> Certainty:
+def _may_be_meant(head: Noun, asked: Title, offered: Title) -> bool:
+    """Whether it is the kind that is asked for, or may be, as a "pad" may be a mouse pad."""
+    if _answer(asked, [head]) or (asked.squeezed in offered.squeezed and offered.said(head) in asked.text):
+        return True
+    own_nouns = (noun for noun in asked.nouns if noun.start not in asked.made_for_clause)
+    is_mentioned = any(head.kinship_to(noun) >= Kinship.BROADER for noun in own_nouns)
+    if not asked.head or _answer(asked, offered.nouns):
+        return is_mentioned and not (asked.head and head.has(Flag.FOOD))
+    is_broader = any(head.kinship_to(wanted) is Kinship.BROADER for wanted in asked.heads)
+    return is_broader or set(head.words) < set(asked.head.words)
+
+
+def _is_accessory(asked: Title, offered: Title) -> Certainty:
     """A "Varn 735 Charger" may be what "varn 735" means, and an "HP 304 Ink Cartridge" is what "hp 304" does."""
     head = offered.heads[0]
     is_just_added = len(offered.pieces) <= len(asked.pieces) + JUST_ADDED and set(asked.pieces) <= set(offered.pieces)
-    is_akin = asked.is_long and any(a.kinship_to(b) for a in offered.nouns for b in asked.nouns) and not is_just_added
-    if asked.has_clear_head and offered.has_clear_head and not (is_akin and offered.is_long and len(offered.nouns) > 1):
-        is_set_off = any(_answers(noun, asked) and noun.end == head.start - 1 for noun in offered.nouns)
+    is_reworded = asked.is_long and not is_just_added and any(a.kinship_to(b) for a in offered.nouns for b in asked.nouns)
+    if asked.has_clear_head and offered.has_clear_head and not is_reworded:
+        is_set_off = _answer(asked, (noun for noun in offered.nouns if noun.end == head.start - 1))
         return Certainty.LIKELY if is_set_off else Certainty.SURE  # as in "Watch Leather Strap"
     if not (asked.has_clear_head or any(model.series not in LEXICON.standards for model in asked.models)):
         return Certainty.HINT
-    has_own_number = Flag.SUPPLY in head.flags and (Flag.ADDON not in head.flags or share_part_number(asked, offered))
+    has_own_number = head.has(Flag.SUPPLY) and (not head.has(Flag.ADDON) or share_part_number(asked, offered))
     is_likely = (is_just_added or not asked.is_long) and (asked.head or not (has_own_number or offered.made_for))
     return Certainty.LIKELY if is_likely else Certainty.POSSIBLE
 
 
-def _of_unnamed_kind(asked: Title, offered: Title) -> Difference | None:
-    """It has the thing as a feature or an ingredient; or its shop's category, such as "Phone cases", tells."""
-    if any(_answers(noun, asked) for noun in offered.nouns):
-        certainty = Certainty.LIKELY if Flag.FOOD in asked.heads[0].flags else Certainty.HINT
-        return Difference(Aspect.KIND, "mentions it only in passing", "other", certainty)
+def _is_unrelated(asked: Title, offered: Title) -> Certainty:
+    """Sure for a namesake and for food. Durables have many names that the lexicon does not join."""
+    head, wanted = offered.heads[0], asked.heads[0]
+    if not asked.has_clear_head:
+        return Certainty.HINT
+    if not offered.has_clear_head or (asked.is_long and any(noun.kinship_to(head) for noun in asked.nouns)):
+        return Certainty.POSSIBLE
+    is_namesake = wanted.words[-1].removesuffix("s") in offered.squeezed or _answer(asked, offered.nouns)
+    is_sure = not asked.is_long and (is_namesake or head.has(Flag.FOOD) or wanted.has(Flag.FOOD))
+    return Certainty.SURE if is_sure else Certainty.LIKELY
+
+
+def _in_passing(asked: Title, offered: Title) -> Difference | None:
+    """It sells something unknown, which has the thing as a feature or an ingredient."""
+    if not _answer(asked, offered.nouns):
+        return None
+    certainty = Certainty.LIKELY if asked.heads[0].has(Flag.FOOD) and not asked.is_long else Certainty.HINT
+    return Difference(Aspect.KIND, "mentions it only in passing", "other", certainty)
+
+
+def _by_category(asked: Title, offered: Title) -> Difference | None:
+    """Where a title leaves doubt, a category such as "Phone cases" tells. "Phones & Accessories" does not."""
     category = offered.category
-    found = another_kind(asked, category) if category and len(category.heads) == 1 else None
-    return found and found._replace(certainty=min(found.certainty, Certainty.POSSIBLE))
+    if not category or len(category.nouns) > 2 or not category.has_clear_head or _lists_several(category):
+        return None
+    found = another_kind(asked, category)
+    return found._replace(certainty=min(found.certainty, Certainty.POSSIBLE)) if found and found.match == "other" else None
 
 
-def _answers(noun: Noun, asked: Title) -> bool:
-    return any(noun.kinship_to(wanted) is Kinship.SAME for wanted in asked.heads)
+def _lists_several(category: Title) -> bool:
+    return any(gap.strip(" -") for gap in category.gaps) or not LEXICON.stop.isdisjoint(category.pieces)
 
 
-def _is_named(head: Noun, offered: Title, asked: Title) -> bool:
-    """Whether it is the kind that is asked for, or may be, as a "pad" may be a mouse pad."""
-    if _answers(head, asked) or (asked.squeezed in offered.squeezed and offered.said(head) in asked.text):
-        return True
-    is_mentioned = any(
-        head.kinship_to(noun) >= Kinship.BROADER for noun in asked.nouns if noun.start < asked.start_of_made_for
-    )
-    if not asked.head:
-        return is_mentioned
-    if any(_answers(noun, asked) for noun in offered.nouns):
-        return is_mentioned and Flag.FOOD not in head.flags
-    is_broader = any(head.kinship_to(wanted) is Kinship.BROADER for wanted in asked.heads)
-    return is_broader or set(offered.pieces[head.start : head.end]) < set(
-        asked.pieces[asked.head.start : asked.head.end]
-    )
+def _answer(asked: Title, nouns: Iterable[Noun]) -> bool:
+    """Whether any of them is the kind that is asked for."""
+    return any(noun.kinship_to(wanted) is Kinship.SAME for noun in nouns for wanted in asked.heads)
 
 
 def another_form(asked: Title, offered: Title) -> Difference | None:
-    """Pickled onions are no onions, nor is garlic butter butter."""
+    """Dried onions are no onions, nor is garlic butter butter."""
     head, wanted = offered.head, asked.head
-    if not (head and wanted and Flag.FOOD in wanted.flags):
+    if not (head and wanted and wanted.has(Flag.FOOD)):
         return None
     is_alone = len(asked.nouns) == 1
-    if Flag.SOLID in wanted.flags and offered.unit == "l" and asked.unit != "l" and is_alone:
+    if is_alone and wanted.has(Flag.SOLID) and offered.unit == "l" != asked.unit:
         return Difference(Aspect.FORM, "in another form: sold by the litre")
     asked_for = {kind for noun in asked.nouns for kind in noun.kinds + noun.forms}
     lineage = {each for kind in wanted.kinds for each in kind.lineage()}
-    others = [
-        noun
-        for noun in offered.nouns
-        if asked_for.isdisjoint(noun.kinds + noun.forms) and not offered.is_denied(noun.start, noun.end)
-    ]
+    others = [noun for noun in offered.nouns if asked_for.isdisjoint(noun.kinds + noun.forms)]
+    others = [noun for noun in others if not offered.is_denied(noun.start, noun.end)]
     for noun in others:
         if any(form.parent in lineage for form in noun.forms):
             return Difference(Aspect.FORM, f"in another form: {offered.said(noun)}")
-    for noun in others if is_alone and Flag.PLAIN in wanted.flags else ():
-        is_akin = any(kinship(kind, other) >= Kinship.BROADER for kind in wanted.kinds for other in noun.kinds)
+    for noun in others if is_alone and wanted.has(Flag.PLAIN) else ():
         is_packed_in = not _PACKED_IN.isdisjoint(offered.pieces[head.end : noun.start])
-        if Flag.FLAVOUR in noun.flags and not (is_akin or is_packed_in):
-            return Difference(Aspect.FORM, f"with {noun.kinds[0]}", certainty=Certainty.POSSIBLE)
+        if noun.has(Flag.FLAVOUR) and noun.kinship_to(wanted) < Kinship.BROADER and not is_packed_in:
+            return Difference(Aspect.FORM, f"mixed with {noun.kinds[0]}", "near", Certainty.POSSIBLE)
     return None

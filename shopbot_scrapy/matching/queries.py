@@ -22,8 +22,8 @@ def fallback_queries(criteria: SearchCriteria, language: str | None) -> list[str
     """At most MAX_FALLBACKS queries, to be tried in order until one finds something."""
     terms = terms_of(criteria.words, criteria.domain)
     candidates = [
-        *rewordings(criteria.corrected_text or criteria.words, criteria.domain, language),
         criteria.corrected_text,
+        *rewordings(criteria.corrected_text or criteria.words, criteria.domain, language),
         *_shortened(terms),
     ]
     distinct = {fold(candidate): candidate for candidate in candidates if candidate}

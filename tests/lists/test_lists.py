@@ -6,10 +6,14 @@ import subprocess
 import sys
 import threading
 import zipfile
+from decimal import Decimal
 
 import pytest
 from python_calamine import CalamineWorkbook
 
+from shopbot_scrapy.items import Offer
+from shopbot_scrapy.lists.price_list import unless_far_from_others
+from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.watches import load_watches
 from tests.lists.rivals import BARCODE, Rival
@@ -218,3 +222,22 @@ def test_a_stored_currency_and_rate_are_used_until_another_is_named(bot, rivals)
     }
     assert {offer["total_currency"] for offer in bot.shop("alder kettle", currency="USD").offers} == {"USD"}
     assert bot.shopbot("rates", "--rate", "SAR/QAR=1").returncode == 2
+
+
+def test_offers_are_ordered_by_unit_price_on_request(bot, rivals):
+    ann, bob = rivals
+    ann.stock({"Chickpeas 400 g": "2.40", "Chickpea Crisps 50 g": "0.10"})
+    bob.stock({"Chickpeas 400 g x 6": "12.00"})
+    table = bot.shopbot("shop", "chickpea", "--sort", "unit", *QUICKLY).stdout
+    assert 0 < table.index("5.00 USD/kg") < table.index("6.00 USD/kg")
+    assert "Crisps" not in table
+
+
+def test_a_match_far_from_the_other_shops_prices_is_unsure():
+    cells = {
+        shop: Cell("matched", "its title fits", [Offer(title="Nova S3", total=Decimal(total))])
+        for shop, total in {"ann": 100, "bob": 110, "cy": 14}.items()
+    }
+    settled = unless_far_from_others(cells)
+    assert [cell.status for cell in settled.values()] == ["matched", "matched", "unsure"]
+    assert settled["cy"].reason == "its price is far below the other shops'"

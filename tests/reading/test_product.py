@@ -56,6 +56,7 @@ def test_markup_fills_in_what_a_script_would_show():
     [
         ("<s>$90</s> <b>$72</b>", {"price": 72, "regular_price": 90}),
         ("<i>14,50 €/kg</i> <b>2,90 €</b>", {"price": Decimal("2.90"), "unit_price": Decimal("14.50"), "unit": "kg"}),
+        ("<i>1 l = 7,99 €</i> <b>5,99 €</b>", {"price": Decimal("5.99"), "unit_price": Decimal("7.99"), "unit": "1 l"}),
         ("6 colours from $27.50", {"price": Decimal("27.50"), "price_from": True}),
         ("$18 – $31", {"price": 18, "max_price": 31, "price_from": True}),
         ("<b>$<span>34</span><sup>95</sup></b>", {"price": Decimal("34.95")}),

@@ -104,13 +104,12 @@ def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
         if dimension == "count" and amount.is_integer() and amount:
             is_of_packs = not size.text[0].isdigit() or wording.piece(size.start - 1) == "pack"
             yield _Count(size.end, int(amount) * (_times(wording, size, after=False) or 1), is_of_packs)
-    sized = {at for size in wording.sizes for at in range(size.start, size.end)}
     for noun in reversed([noun for noun in nouns if Flag.BULK in noun.flags]):
         last_word = wording.pieces[noun.end - 1]
         reach = COUNT_REACH if last_word.endswith("s") and Flag.CONTAINER not in noun.flags else 1
         for at in range(noun.start - 1, max(noun.start - reach, 0) - 1, -1):
             number, is_times = wording.pieces[at], wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
-            if number.isdecimal() and at not in sized and wording.gaps[at + 1] == " " and 1 < int(number) < MOST_PIECES:
+            if number.isdecimal() and at not in wording.sized and wording.gaps[at + 1] == " " and 1 < int(number) < MOST_PIECES:
                 if is_times or (wording.gaps[at].endswith((" ", "(")) or not at) and _may_be_plural(last_word):
                     times = int(wording.pieces[at - 2]) if is_times else 1
                     yield _Count(noun.end, int(number) * times, wording.piece(at - 1) == "pack")

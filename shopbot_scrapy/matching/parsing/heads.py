@@ -7,198 +7,147 @@ from shopbot_scrapy.matching.parsing.kinds import GRAMMARS, Flag, Grammar, Kinsh
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.wording import Wording
 
+Heads = list[Noun]
+"""The head, and after it those that the title may as well mean: both of "Keyboard and Mouse"."""
+
 _LINKS = (Role.FITS, Role.INCLUDES, Role.WITHOUT)
-_OF_DEVICES = ("data", "power", "voltage", "charge", "frequency", "resolution")
+_OF_DEVICES = frozenset({"data", "power", "voltage", "charge", "frequency", "resolution"})
+_WEAK = (Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER)
 
 
-def find_heads(wording: Wording, nouns: Sequence[Noun], language: str) -> list[Noun]:
-    """The head, and after it those that the title may as well mean: both of "Keyboard and Mouse"."""
+def find_heads(wording: Wording, nouns: Sequence[Noun], language: str) -> Heads:
     phrase = _Phrase(wording, GRAMMARS.get(language) or Grammar())
     candidates = phrase.main_nouns([noun for noun in nouns if noun.kinds])
     heads = candidates[:1]
     for noun in candidates[1:]:
-        heads = phrase.heads_with(noun, heads)
+        heads = phrase.read_on(heads, noun)
     return [] if heads and phrase.is_mere_feature(heads[0], candidates) else heads
 
 
 class _Phrase:
     def __init__(self, wording: Wording, grammar: Grammar) -> None:
         self.wording, self.grammar = wording, grammar
+        self.is_head_last = not (grammar.head_first or grammar.compounds)
 
     def main_nouns(self, nouns: list[Noun]) -> list[Noun]:
         """Those ahead of "for", "with" and their like. With none there, a title names the thing later or not at all."""
         wording = self.wording
         within = {at for noun in nouns for at in range(noun.start, noun.end)}
-        nouns = self._without_scents(
-            [noun for noun in nouns if not (wording.is_denied(noun.start, noun.end) or self._is_flavouring(noun))]
-        )
+        nouns = self._without_scents([noun for noun in nouns if not self._is_denied_or_flavouring(noun)])
         if not nouns:
             return []
-        links = [
-            start
-            for start, _, sense in wording.marks
-            if sense.role in _LINKS and start not in within and wording.gaps[start] != "-"
-        ]
+        links = [at for at, _, sense in wording.marks if sense.role in _LINKS and at not in within and wording.gaps[at] != "-"]
         opening = next((at for at in links if at < nouns[0].start and not self._opens_an_aside(at)), None)
         if opening is not None:
             end = wording.clause_end(opening)
-            return [noun for noun in nouns if noun.start >= end or (opening == 0 and Flag.ADDON in noun.flags)][:1]
-        links += [at for at in range(len(wording.pieces)) if at not in within and self._is_preposition(at)]
-        links += [at for at, gap in enumerate(wording.gaps) if gap == " + "]
+            return [noun for noun in nouns if noun.start >= end or (opening == 0 and noun.has(Flag.ADDON))][:1]
+        if len(nouns) > 1:
+            links += [at for at in range(nouns[-1].start + 1) if wording.gaps[at] == " + " or (at not in within and self._is_preposition(at))]
         end = min([at for at in links if at >= nouns[0].end], default=len(wording.pieces))
         return [noun for noun in nouns if noun.start < end]
 
-    def heads_with(self, noun: Noun, heads: list[Noun]) -> list[Noun]:
+    def read_on(self, heads: Heads, noun: Noun) -> Heads:
         """The heads so far, once this later noun is read."""
         head = heads[0]
-        if Flag.CONTAINER in head.flags and head.flags.isdisjoint((Flag.ADDON, Flag.FOOD)):
-            return heads if Flag.CONTAINER in noun.flags else [noun]
-        if head.kinship_to(noun) is Kinship.SAME:
+        if head.is_mere_container:
+            return heads if noun.has(Flag.CONTAINER) else [noun]
+        if head.kinship_to(noun) is Kinship.SAME:  # "Cheddar Mature Cheese"
             return heads
-        if (
-            Flag.CONTAINER in noun.flags and Flag.BULK in head.flags
-        ):  # a "sugar jar" may be empty, unless it has a weight
-            return [*heads, noun] if self._is_english and noun.start == head.end and not self.wording.sizes else heads
-        if (
-            Flag.LINE in head.flags
-            and Flag.FOOD in head.flags
-            and Flag.FLAVOUR in noun.flags
-            and noun.kinship_to(head) is Kinship.NONE
-        ):
+        if noun.has(Flag.CONTAINER) and head.has(Flag.BULK):  # a "sugar jar" may be empty, unless it has a weight
+            return [*heads, noun] if self.is_head_last and noun.start == head.end and not self.wording.sizes else heads
+        if {Flag.LINE, Flag.FOOD} <= head.flags and noun.has(Flag.FLAVOUR) and not noun.kinship_to(head):
             return heads
-        if self._is_coordinated(head, noun):
-            return [*heads, noun] if Flag.FOOD not in noun.flags else [noun] if self._is_english else heads
-        if self.wording.clause_end(head.end - 1) <= noun.start and not self._lists_flavours(head, noun):
-            is_restated = Flag.ADDON not in head.flags and noun.flags.isdisjoint(
-                (Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER, Flag.ADDON)
-            )
-            return [*heads, noun] if is_restated else heads
-        if noun.kinship_to(head) is Kinship.SAME and Flag.LINE not in head.flags:
+        if self._is_coordinated(head, noun):  # "Cheese & Onion" goes on to describe something
+            return [*heads, noun] if not noun.has(Flag.FOOD) else [noun] if self.is_head_last else heads
+        if self._is_in_later_clause(head, noun):
+            return heads if head.has(Flag.ADDON) or noun.has(*_WEAK, Flag.ADDON) else [*heads, noun]
+        if noun.kinship_to(head) is Kinship.SAME and not head.has(Flag.LINE):
             return [noun]
-        if Flag.LINE in noun.flags:
-            return [noun] if Flag.FLAVOUR in head.flags - noun.flags and Flag.FOOD not in noun.flags else [*heads, noun]
-        if self.grammar.head_first:
-            return self._head_first(noun, heads)
-        return self._joined(noun, heads) if self.grammar.compounds else self._head_last(noun, heads)
+        if noun.has(Flag.LINE):  # "Apple iPhone"
+            return [noun] if head.has(Flag.FLAVOUR) and not noun.has(Flag.FOOD) else [*heads, noun]
+        read = self._head_last if self.is_head_last else self._joined if self.grammar.compounds else self._head_first
+        return read(heads, head, noun)
 
     def is_mere_feature(self, head: Noun, candidates: list[Noun]) -> bool:
-        """As is the "RAM" of "Varn Book 8GB RAM 256GB SSD", and the "battery" of "Nova S3, 5000 mAh battery"."""
-        sized = {size.end for size in self.wording.sizes}
-        if Flag.FEATURE not in head.flags:
+        """As "Book", "RAM" and "battery" are in "Varn Book 14", "Varn 8GB RAM 256GB SSD" and "Nova, 5 Ah battery"."""
+        wording = self.wording
+        if not head.has(Flag.FEATURE):
             return False
-        if head.start not in sized:
-            is_size = any(size.start == head.end for size in self.wording.sizes)
-            return (
-                self.wording.piece(head.end).isdecimal()
-                and len(self.wording.piece(head.end)) < 3
-                and not is_size
-                and head.start > 0
-                and self.wording.gaps[head.end] == " "
-                and self.wording.piece(head.end + 1) != "x"
-            )
-        others = [noun for noun in candidates if noun.start in sized and noun.kinship_to(head) is Kinship.NONE]
-        return bool(others) or self.wording.clause_end(0) <= head.start
+        if head.start - 1 not in wording.sized:
+            number = wording.piece(head.end) if head.start and head.end not in wording.sized else ""
+            return number.isdecimal() and len(number) <= 2 and wording.gaps[head.end] == " " and wording.piece(head.end + 1) != "x"
+        is_one_of_several = any(noun.start - 1 in wording.sized and not noun.kinship_to(head) for noun in candidates)
+        return is_one_of_several or wording.clause_end(0) <= head.start
 
-    @property
-    def _is_english(self) -> bool:
-        return not (self.grammar.head_first or self.grammar.compounds)
-
-    def _head_last(self, noun: Noun, heads: list[Noun]) -> list[Noun]:
-        """ "Laptop Stand", but "Yoghurt Strawberry" as well as "Salad Tomatoes"."""
-        head = heads[0]
-        if not noun.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER)):
-            return [noun] if self._is_near(head, noun) else heads
+    def _head_last(self, heads: Heads, head: Noun, noun: Noun) -> Heads:
+        """A "Laptop Stand" is a stand. But "Yoghurt Strawberry" is written as well as "Salad Tomatoes"."""
         is_near = self._is_near(head, noun)
-        if Flag.FLAVOUR in noun.flags and Flag.FLAVOUR not in head.flags:
-            return (
-                [noun, *heads]
-                if Flag.FOOD in head.flags
-                else [*heads, noun]
-                if is_near and not self.wording.sizes
-                else heads
-            )
-        if is_near or Flag.FLAVOUR in head.flags:
-            return [noun, *heads[1:]] if Flag.FOOD not in noun.flags else [noun]
-        return (
-            heads
-            if Flag.ADDON in head.flags and Flag.FEATURE not in head.flags
-            else [noun]
-            if Flag.LINE in head.flags and Flag.ADDON in noun.flags
-            else [noun, *heads]
-        )
+        if noun.has(Flag.FEATURE, Flag.CONTAINER):
+            return [noun] if is_near else heads
+        if noun.has(Flag.FLAVOUR) and not head.has(Flag.FLAVOUR):
+            return [noun, *heads] if head.has(Flag.FOOD) else [*heads, noun] if is_near and not self.wording.sizes else heads
+        if is_near or head.has(Flag.FLAVOUR):
+            return [noun] if noun.has(Flag.FOOD) else [noun, *heads[1:]]
+        if head.has(Flag.ADDON) and not head.has(Flag.FEATURE):  # the rest lists what it suits
+            return heads
+        return [noun] if head.has(Flag.LINE) and noun.has(Flag.ADDON) else [noun, *heads]
 
-    def _joined(self, noun: Noun, heads: list[Noun]) -> list[Noun]:
-        """The last part of a compound names the thing. Of separate words it is mostly the first: "Duftkerze Vanille"."""
-        head = heads[0]
-        if noun.start == head.start or (noun.start == head.end and self.wording.gaps[noun.start] == "-"):
-            return (
-                heads
-                if Flag.FLAVOUR in noun.flags and noun.start > head.start and Flag.FLAVOUR not in head.flags
-                else [noun]
-            )
-        if Flag.FLAVOUR in noun.flags:
-            return [*heads, noun] if Flag.FLAVOUR in head.flags and noun.start == head.end else heads
-        if not head.flags.isdisjoint((Flag.FLAVOUR, Flag.FEATURE, Flag.LINE)) or Flag.ADDON in noun.flags:
-            return [noun] if Flag.FEATURE not in noun.flags or self._is_near(head, noun) else heads
-        return [*heads, noun] if noun.start == head.end and Flag.ADDON not in head.flags else heads
-
-    def _head_first(self, noun: Noun, heads: list[Noun]) -> list[Noun]:
-        """A first noun that no preposition follows may be a brand's name, as in "Pato limpiador"."""
-        head = heads[0]
-        is_governed = not self.grammar.glue.isdisjoint(self.wording.pieces[head.end : noun.start])
-        if is_governed or not noun.flags.isdisjoint((Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER)):
-            return (
-                [*heads, noun]
-                if Flag.FEATURE in head.flags & noun.flags and not is_governed and Flag.ADDON not in head.flags
-                else heads
-            )
-        if Flag.LINE in head.flags:
+    def _joined(self, heads: Heads, head: Noun, noun: Noun) -> Heads:
+        """The last part of a compound names the thing. Of separate words it is mostly the first: "Kerze Vanille"."""
+        is_next = noun.start == head.end
+        is_hyphenated = is_next and self.wording.gaps[noun.start] == "-"
+        if noun.start == head.start or (is_hyphenated and (head.has(Flag.FLAVOUR) or not noun.has(Flag.FLAVOUR))):
             return [noun]
-        return [*heads, noun] if head.start == 0 and Flag.ADDON not in head.flags else heads
+        if noun.has(Flag.FLAVOUR):
+            return [*heads, noun] if is_next and head.has(Flag.FLAVOUR) else heads
+        if head.has(Flag.FLAVOUR, Flag.FEATURE, Flag.LINE) or noun.has(Flag.ADDON):
+            return heads if noun.has(Flag.FEATURE) and not self._is_near(head, noun) else [noun]
+        return [*heads, noun] if is_next and not head.has(Flag.ADDON) else heads
+
+    def _head_first(self, heads: Heads, head: Noun, noun: Noun) -> Heads:
+        """A first word that no preposition follows may be a brand's name, as in "Pato limpiador"."""
+        if head.has(Flag.ADDON) or not self.grammar.glue.isdisjoint(self.wording.pieces[head.end : noun.start]):
+            return heads
+        if noun.has(*_WEAK):  # "Disque dur SSD"
+            return [*heads, noun] if Flag.FEATURE in head.flags & noun.flags else heads
+        return [noun] if head.has(Flag.LINE) else [*heads, noun] if head.start == 0 else heads
 
     def _without_scents(self, nouns: list[Noun]) -> list[Noun]:
-        """In a title that sells by weight or volume, a durable is a brand or a scent: "Axe Deo Skateboard 150 ml".
-
-        Not so one that the goods describe: "Coffee Mug 350 ml", "Taza de café 350 ml".
-        """
-        if any(size.quantity.dimension in _OF_DEVICES for size in self.wording.sizes):
-            return [noun for noun in nouns if Flag.FOOD not in noun.flags]
-        bulk = [noun for noun in nouns if Flag.BULK in noun.flags and Flag.CONTAINER not in noun.flags]
-        if not bulk or not any(size.quantity.dimension in ("mass", "volume") for size in self.wording.sizes):
+        """In a device's title a food is a brand or a colour, and so is a durable in "Axe Deo Skateboard 150 ml"."""
+        dimensions = {size.quantity.dimension for size in self.wording.sizes}
+        if dimensions & _OF_DEVICES:
+            return [noun for noun in nouns if not noun.has(Flag.FOOD)]
+        bulk = [noun for noun in nouns if noun.is_bulk]
+        if not (bulk and dimensions & {"mass", "volume"}):
             return nouns
-        return [noun for noun in nouns if Flag.BULK in noun.flags or any(self._describes(each, noun) for each in bulk)]
+        return [noun for noun in nouns if noun.has(Flag.BULK) or any(self._describes(each, noun) for each in bulk)]
 
     def _describes(self, modifier: Noun, noun: Noun) -> bool:
+        """As the coffee does in "Coffee Mug 350 ml", "Kaffeetasse" and "Taza de café"."""
         if self.grammar.head_first:
             return self.wording.piece(noun.end) in self.grammar.glue and noun.end < modifier.start <= noun.end + 2
         if self.grammar.compounds:
             return modifier.start == noun.start or (modifier.end == noun.start and self.wording.gaps[noun.start] == "-")
-        return self._is_near(modifier, noun) and modifier.end <= noun.start
+        return modifier.end <= noun.start and self._is_near(modifier, noun)
 
     def _is_near(self, first: Noun, second: Noun) -> bool:
         between = self.wording.pieces[first.end : second.start]
         return len(between) <= 1 and not any(piece[0].isdigit() for piece in between)
 
     def _is_coordinated(self, head: Noun, noun: Noun) -> bool:
-        gaps, between = self.wording.gaps[head.end : noun.start + 1], self.wording.pieces[head.end : noun.start]
-        is_joined = not self.grammar.conjunctions.isdisjoint(between[:1]) or any(
-            gap.strip() in ("&", "/") for gap in gaps[:1]
-        )
-        return is_joined and len(between) <= 2
+        is_joined = self.wording.piece(head.end) in self.grammar.conjunctions or self.wording.gaps[head.end].strip() in ("&", "/")
+        return is_joined and 0 <= noun.start - head.end <= 2
 
-    def _lists_flavours(self, head: Noun, noun: Noun) -> bool:
-        """As the comma of "Chicken, Bacon & Leek Pie" does."""
-        is_listed = noun.start == head.end and self.wording.gaps[noun.start] == ", " and self._is_english
-        return is_listed and Flag.FLAVOUR in head.flags & noun.flags
+    def _is_in_later_clause(self, head: Noun, noun: Noun) -> bool:
+        """The comma of "Chicken, Bacon & Leek Pie" ends none."""
+        is_listed = self.is_head_last and noun.start == head.end and Flag.FLAVOUR in head.flags & noun.flags
+        return self.wording.clause_end(head.end - 1) <= noun.start and not is_listed
 
-    def _is_flavouring(self, noun: Noun) -> bool:
-        """As in "Chicken Flavour" and "sabor pollo"."""
-        wording, grammar = self.wording, self.grammar
-        is_marked = (
-            wording.piece(noun.end) in grammar.after_a_flavour
-            or wording.piece(noun.start - 1) in grammar.before_a_flavour
-        )
-        return is_marked and Flag.FLAVOUR in noun.flags
+    def _is_denied_or_flavouring(self, noun: Noun) -> bool:
+        """As in "Sugar Free", "Chicken Flavour" and "sabor pollo"."""
+        before, after = self.wording.piece(noun.start - 1), self.wording.piece(noun.end)
+        is_marked = before in self.grammar.before_a_flavour or after in self.grammar.after_a_flavour
+        return (is_marked and noun.has(Flag.FLAVOUR)) or self.wording.is_denied(noun.start, noun.end)
 
     def _opens_an_aside(self, at: int) -> bool:
         """As in "No Added Sugar Squash" and "Varn for Men Shampoo", after which the title goes on to name the thing."""

@@ -43,7 +43,7 @@ _FLAGS_BY_FOLDER = {"food": {Flag.FOOD, Flag.BULK}, "supplies": {Flag.BULK}, "du
 class Kinship(IntEnum):
     """How the kind that is offered stands to the one that is asked for."""
 
-    NONE = auto()
+    NONE = 0
     SIBLING = auto()
     STAND_IN = auto()
     BROADER = auto()
@@ -97,7 +97,6 @@ class Kind:
         return [name.strip() for name in names if name.strip() != "-" and "*" not in name]
 
 
-@cache
 def kinship(asked: Kind, offered: Kind) -> Kinship:
     is_stand_in = False
     for kind in offered.lineage():

@@ -41,21 +41,20 @@ def find_codes(wording: Wording) -> list[str]:
 def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
     """Each word that a number or a variant's name follows. Years belong to a series of their own."""
     pieces, models = wording.pieces, []
-    sized = {at for size in wording.sizes for at in range(size.start, size.end)}
     numerals = {mark.start: mark.sense.name for mark in wording.marks if mark.sense.name.isdecimal()}
     in_phrases = {mark.start for mark in wording.marks if mark.end > mark.start + 1} - numerals.keys()
     in_phrases |= {noun.start for noun in nouns if noun.end > noun.start + 1}
     end = 0
     for start, series in enumerate(pieces):
-        if YEAR.fullmatch(series) and start not in sized and not wording.is_glued(start):
+        if YEAR.fullmatch(series) and start not in wording.sized and not wording.is_glued(start):
             models.append(Model("year", series, frozenset(), start, start + 1))
-        if start < end or start in sized or series[0].isdigit():
+        if start < end or start in wording.sized or series[0].isdigit():
             continue
         number, variants, end = "", set(), start + 1
-        while end < len(pieces) and end not in sized and wording.gaps[end] in ("", " ", "-", " ("):
+        while end < len(pieces) and end not in wording.sized and wording.gaps[end] in ("", " ", "-", " ("):
             piece = numerals.get(end, pieces[end])
             if piece[0].isdigit() and not number and not YEAR.fullmatch(piece):
-                if wording.piece(end + 1) == "x" and end + 2 in sized or wording.gaps[end + 1].lstrip().startswith("%"):
+                if wording.piece(end + 1) == "x" and end + 2 in wording.sized or wording.gaps[end + 1].lstrip().startswith("%"):
                     break
                 number = piece.rstrip("0").rstrip(".") if "." in piece else piece
             elif (

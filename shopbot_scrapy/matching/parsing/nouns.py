@@ -1,13 +1,12 @@
 """Finds the names of kinds of goods in a title, and tells its language by them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
-from shopbot_scrapy.matching.parsing.kinds import GLUE, GRAMMARS, Kind, Kinship, Reading, all_names, kinship
-from shopbot_scrapy.matching.parsing.quantities import UNITS
+from shopbot_scrapy.matching.parsing.kinds import GLUE, GRAMMARS, Flag, Kind, Kinship, Reading, all_names, kinship
 from shopbot_scrapy.matching.parsing.wording import Wording
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.vocabulary import words_by_language
@@ -15,33 +14,46 @@ from shopbot_scrapy.vocabulary import words_by_language
 # In letters.
 SHORTEST_PART = 3  # of a compound
 SURE_PART = 5  # a shorter one ends many a word by chance, as "Reis" does "Preis"
-LONG_COMPOUND = 11
-SURE_ENGLISH, SURE_LOANWORD = 3, 7  # a shorter name may be another language's ordinary word: "pan", "pile", "Rock"
-LEAD = 4  # of English and German, many of whose words are short names in the Romance languages: "cave", "four"
-VOTE = 3  # what a language's article or preposition counts for, beside the letters of its names
+LONG_COMPOUND = 11  # a shorter word with an unknown start may be English, as "undercover" is
+SURE_ENGLISH, SURE_LOANWORD = 3, 7  # a shorter name may be another language's ordinary word: "pan", "cave"
+VOTE = 3  # what a language's article, preposition or colour counts for, beside the letters of its names
+LEAD = 4  # of English and German, many of whose words are short names in the Romance languages
+
+_REMEMBERED = 1 << 15
 
 
 class Noun(NamedTuple):
     start: int
     end: int
+    words: tuple[str, ...]
     kinds: tuple[Kind, ...]
     """All that the name may mean."""
-    flags: frozenset[str]
-    """Of any of them."""
-    is_whole: bool = True
-    """It is not just a part of a compound."""
-    forms: tuple[Kind, ...] = ()
+    forms: tuple[Kind, ...]
     """As "pickled" or "tin" may tell. A word that does no more has no `kinds`."""
+    flags: frozenset[str]
+    """Of any of its kinds."""
+    is_whole: bool
+    """It is not just a part of a compound."""
+
+    def has(self, *flags: Flag) -> bool:
+        return not self.flags.isdisjoint(flags)
 
     def kinship_to(self, asked: "Noun") -> Kinship:
-        return max([kinship(wanted, kind) for wanted in asked.kinds for kind in self.kinds], default=Kinship.NONE)
+        return _kinship(asked.kinds, self.kinds)
+
+    @property
+    def is_mere_container(self) -> bool:
+        return Flag.CONTAINER in self.flags and not self.has(Flag.ADDON, Flag.FOOD)
+
+    @property
+    def is_bulk(self) -> bool:
+        return Flag.BULK in self.flags and Flag.CONTAINER not in self.flags
 
 
 class _Name(NamedTuple):
     start: int
     end: int
     readings: tuple[Reading, ...]
-    letters: int
     is_whole: bool = True
 
 
@@ -56,73 +68,77 @@ def find_nouns(wording: Wording, language: str | None = None) -> tuple[list[Noun
     for name in sorted(names, key=lambda name: (name.start, -name.end) if head_first else (-name.end, name.start)):
         span = range(name.start, name.end)
         is_in_phrase = any(start <= name.start and name.end <= end > start + len(span) for start, end, _ in phrases)
-        if not is_in_phrase and taken.isdisjoint(span) and (kinds := _kinds(name, languages)):
+        if not is_in_phrase and taken.isdisjoint(span) and (kinds := _kinds(wording, name, languages)):
             taken.update(span)
-            nouns.append(_noun(name.start, name.end, kinds, name.is_whole))
-    nouns += [
-        _noun(at, at + 1, tuple(dict(readings)), is_whole=False)
-        for at, piece in enumerate(wording.pieces)
-        if any(noun.start == at and not noun.is_whole for noun in nouns) and (readings := _split(piece)[0])
-    ][::-1]
-    return sorted(reversed(nouns), key=lambda noun: noun.start), languages[0]
+            if not name.is_whole and (front := _split(wording.pieces[name.start])[0]):
+                nouns.append(_noun(wording, name, [kind for kind, _ in front]))
+            nouns.append(_noun(wording, name, kinds))
+    return sorted(nouns, key=lambda noun: noun.start), languages[0]
 
 
-def _noun(start: int, end: int, kinds: tuple[Kind, ...], is_whole: bool) -> Noun:
-    goods = tuple([kind for kind in kinds if not kind.is_form])
-    flags = goods[0].flags if len(goods) == 1 else frozenset().union(*[kind.flags for kind in goods])
-    return Noun(start, end, goods, flags, is_whole, tuple([kind for kind in kinds if kind.is_form]))
+def _noun(wording: Wording, name: _Name, kinds: list[Kind]) -> Noun:
+    words = tuple(wording.pieces[name.start : name.end])
+    return Noun(name.start, name.end, words, *_meanings(tuple(dict.fromkeys(kinds))), name.is_whole)
 
 
-def _kinds(name: _Name, languages: Sequence[str]) -> tuple[Kind, ...]:
+@cache
+def _meanings(kinds: tuple[Kind, ...]) -> tuple[tuple[Kind, ...], tuple[Kind, ...], frozenset[str]]:
+    goods = tuple(kind for kind in kinds if not kind.is_form)
+    return goods, tuple(kind for kind in kinds if kind.is_form), frozenset().union(*(kind.flags for kind in goods))
+
+
+@lru_cache(_REMEMBERED)
+def _kinship(asked: tuple[Kind, ...], offered: tuple[Kind, ...]) -> Kinship:
+    return max((kinship(wanted, kind) for wanted in asked for kind in offered), default=Kinship.NONE)
+
+
+def _kinds(wording: Wording, name: _Name, languages: Sequence[str]) -> list[Kind]:
     """In the title's own language; or else as a loanword, most of which are English."""
-    kinds = [kind for kind, language in name.readings if language in languages]
-    if not kinds and name.is_whole:
-        kinds = [
-            kind for kind, own in name.readings if name.letters >= (SURE_ENGLISH if own == "en" else SURE_LOANWORD)
-        ]
-    return tuple(dict.fromkeys(kinds))
+    if (kinds := [kind for kind, language in name.readings if language in languages]) or not name.is_whole:
+        return kinds
+    text = "".join(wording.pieces[name.start : name.end])
+    letters = len(text) if text.isascii() else SURE_LOANWORD
+    return [kind for kind, own in name.readings if letters >= (SURE_ENGLISH if own == "en" else SURE_LOANWORD)]
 
 
 def _likeliest_languages(wording: Wording, names: list[_Name]) -> list[str]:
     """Several if the title leaves it open, as one word may."""
     votes: Counter[str] = Counter()
-    named = {(own, at): name for name in names for _, own in name.readings for at in range(name.start, name.end)}
-    for (language, at), name in named.items():
-        if wording.pieces[at] not in LEXICON.stop:
-            votes[language] += len(wording.pieces[at]) if name.is_whole else name.letters
-    for at, piece in enumerate(wording.pieces):
-        for language in _small_words().get(piece, ()) if not at or wording.gaps[at].endswith(" ") else ():
+    named = {(own, at): name.is_whole for name in names for _, own in name.readings for at in range(name.start, name.end)}
+    for (language, at), is_whole in named.items():
+        if (piece := wording.pieces[at]) not in LEXICON.stop:
+            votes[language] += len(piece) if is_whole or len(piece) >= LONG_COMPOUND or _split(piece)[0] else VOTE
+    for piece, gap in zip(wording.pieces, wording.gaps, strict=False):
+        for language in _small_words().get(piece, ()) if gap != "-" else ():
             votes[language] += VOTE
-    if sum(len(piece) > 2 and piece.isalpha() for piece in wording.pieces) > 2:
+    if sum([len(piece) > 2 and piece.isalpha() for piece in wording.pieces]) > 2:
         votes.update(en=LEAD, de=LEAD * (votes["de"] > SURE_PART))
     most = max(votes.values(), default=0)
     return [language for language in dict.fromkeys([*GRAMMARS, *sorted(votes)]) if votes[language] == most]
 
 
 def _names(wording: Wording) -> Iterator[_Name]:
+    """All that the title has, though they overlap."""
+    for start, piece in enumerate(wording.pieces):
+        whole, last_part = _readings(piece), _split(piece)[1]
+        if (whole or last_part) and start not in wording.sized:
+            is_in_code = len(piece) < SURE_PART and (wording.is_glued(start) or wording.is_glued(start + 1))
+            yield from () if is_in_code else [_Name(start, start + 1, whole or last_part, is_whole=bool(whole))]
+        yield from _longer_names(wording, start)
+
+
+def _longer_names(wording: Wording, start: int) -> Iterator[_Name]:
+    """Those of several words, any of which may be a plural; and one word that is written as two: "tooth paste"."""
     names, pieces = all_names(), wording.pieces
-    for start, piece in enumerate(pieces):
-        is_in_code = len(piece) < SURE_PART and (wording.is_glued(start) or wording.is_glued(start + 1))
-        if is_in_code or (piece.removesuffix("s") in UNITS and wording.piece(start - 1)[:1].isdigit()):
-            pass
-        elif readings := _readings(piece):
-            yield _Name(start, start + 1, readings, len(piece) if piece.isascii() else SURE_LOANWORD)
-        elif readings := _split(piece)[1]:
-            is_likely = _split(piece)[0] or len(piece) >= LONG_COMPOUND  # and no English word, as "undercover" is
-            yield _Name(start, start + 1, readings, len(piece) if is_likely else VOTE, is_whole=False)
-        beginnings: Iterable[str] = _forms(piece)
-        for at in range(start + 1, len(pieces)):
-            may_be_one_word = at == start + 1 and (
-                min(len(piece), len(pieces[at])) >= SHORTEST_PART or wording.is_glued(at)
-            )
-            if not (beginnings := [key for key in beginnings if key in names.beginnings or may_be_one_word]):
-                break
-            keys = [key + form for key in beginnings for form in _forms(pieces[at])]
-            if wording.breaks_before(at):
-                break
-            if found := next(filter(names.readings.__contains__, keys), None):
-                yield _Name(start, at + 1, names.readings[found], len(found) if found.isascii() else SURE_LOANWORD)
-            beginnings = keys + beginnings if pieces[at] in GLUE else keys
+    is_divisible = min(len(pieces[start]), len(wording.piece(start + 1))) >= SHORTEST_PART
+    beginnings = [form for form in _forms(pieces[start]) if form in names.beginnings or (is_divisible and form == pieces[start])]
+    end = start + 1
+    while beginnings and not wording.breaks_before(end):
+        keys = [key + form for key in beginnings for form in _forms(pieces[end])]
+        if found := next(filter(names.readings.__contains__, keys), None):
+            yield _Name(start, end + 1, names.readings[found])
+        beginnings = list(filter(names.beginnings.__contains__, keys + beginnings if pieces[end] in GLUE else keys))
+        end += 1
 
 
 def _singulars(word: str) -> Iterator[tuple[str, str]]:
@@ -133,12 +149,12 @@ def _singulars(word: str) -> Iterator[tuple[str, str]]:
                 yield from ((word.removesuffix(ending) + singular, language) for singular in singulars.split(" "))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(_REMEMBERED)
 def _forms(word: str) -> tuple[str, ...]:
     return tuple({word: ""} | dict(_singulars(word)))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(_REMEMBERED)
 def _readings(word: str) -> tuple[Reading, ...]:
     """A language that has the word as it stands does not also take it for a plural."""
     readings = all_names().readings
@@ -147,15 +163,17 @@ def _readings(word: str) -> tuple[Reading, ...]:
     return (*found, *[each for each in plurals if all(each[1] != language for _, language in found)])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(_REMEMBERED)
 def _split(word: str) -> tuple[tuple[Reading, ...], tuple[Reading, ...]]:
     """The known parts of a compound: the one that describes, and the longest that ends it and so names the thing."""
+    if len(word) <= SURE_PART or not word.isalpha() or _readings(word):
+        return (), ()
     readings = all_names().readings
     for at in range(SHORTEST_PART, len(word) - 1):
-        front = _in_compounds(word[:at]) or _in_compounds(f"{word[:at]}e")  # as in "Erdbeerjoghurt"
-        end = _in_compounds(word[at:]) + readings.get(f"*{word[at:]}", ())
-        if end and (front or len(word) - at >= SURE_PART or at >= SURE_PART <= len(word) - at + 1):
-            return front, end
+        if end := _in_compounds(word[at:]) + readings.get(f"*{word[at:]}", ()):
+            front = _in_compounds(word[:at]) or _in_compounds(f"{word[:at]}e")  # as in "Erdbeerjoghurt"
+            if front or len(word) - at >= SURE_PART or at >= SURE_PART <= len(word) - at + 1:
+                return front, end
     return (), next(filter(None, (readings.get(f"{word[:at]}*") for at in range(SURE_PART, len(word)))), ())
 
 
@@ -165,11 +183,10 @@ def _in_compounds(part: str) -> tuple[Reading, ...]:
 
 @cache
 def _small_words() -> dict[str, set[str]]:
-    """Articles and prepositions, with the languages that have them."""
-    languages: dict[str, set[str]] = {}
-    for key in ("queries.stop", "titles.fits", "titles.includes", "titles.without"):
-        for language, words in words_by_language(key).items():
-            for word in filter(LEXICON.senses.__contains__, map(fold, words)):
-                if len(word) > 1:
-                    languages.setdefault(word, set()).add(language)
-    return languages
+    """Articles, prepositions and colours, with the languages that have them."""
+    languages = defaultdict(set)
+    for key in ("queries.stop", "titles.fits", "titles.includes", "titles.without", "titles.colours"):
+        for language, entries in words_by_language(key).items():
+            for word in fold(", ".join(entry.rpartition(": ")[2] for entry in entries)).split(", "):
+                languages[word].add(language)
+    return {word: own for word, own in languages.items() if len(word) > 1}

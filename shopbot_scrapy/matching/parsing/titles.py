@@ -48,13 +48,12 @@ class Title(Wording):
     @cached_property
     def has_clear_head(self) -> bool:
         """Not so "shoe closet", whose last word is unknown, nor a long title whose head may be a mere feature."""
-        head = self.head
-        if not head or not (head.is_whole or len(self.nouns) > 1 or self.language == "de"):
+        if not (head := self.head):
             return False
         if len({noun.kinds for noun in self.heads}) > 1 and Flag.FOOD not in self.heads[-1].flags:
             return False
-        if self.is_long:
-            return head.flags.isdisjoint((Flag.FEATURE, Flag.CONTAINER, Flag.LINE))
+        if self.is_long and not head.has(Flag.FOOD):
+            return not head.has(Flag.FEATURE, Flag.CONTAINER, Flag.LINE)
         return self.language != "en" or self.ends_its_phrase(head)
 
     def ends_its_phrase(self, noun: Noun) -> bool:
@@ -77,17 +76,18 @@ class Title(Wording):
         return find_models(self, self.nouns)
 
     @cached_property
-    def start_of_made_for(self) -> int:
-        """The piece from which it tells what it is for. "For men" and "for Mac" tell its variant."""
+    def made_for_clause(self) -> range:
+        """The pieces that tell what it is for. "For men" and "for Mac" tell its variant."""
         roles = {start: sense.role for start, _, sense in self.marks}
-        within = {at for noun in self.nouns for at in range(noun.start + 1, noun.end)}
-        fits = (end for start, end, sense in self.marks if sense.role is Role.FITS and start not in within)
-        return next((end for end in fits if roles.get(end) not in (Role.AUDIENCE, Role.PLATFORM)), len(self.pieces))
+        for start, end, (role, _) in self.marks:
+            if role is Role.FITS and end < len(self.pieces) and roles.get(end) not in (Role.AUDIENCE, Role.PLATFORM):
+                if not any(noun.start < start < noun.end for noun in self.nouns):
+                    return range(end, self.clause_end(end))
+        return range(0)
 
     @property
     def made_for(self) -> str | None:
-        start = self.start_of_made_for
-        return self.excerpt(start, self.clause_end(start)) if start < len(self.pieces) else None
+        return self.excerpt(clause.start, clause.stop) if (clause := self.made_for_clause) else None
 
     @cached_property
     def variant(self) -> dict[Role, set[str]]:
@@ -106,14 +106,8 @@ class Title(Wording):
 
     @cached_property
     def content(self) -> Content | None:
-        is_bulk = not self.heads or any(
-            Flag.BULK in noun.flags and Flag.CONTAINER not in noun.flags for noun in self.nouns
-        )
-        return (
-            find_content(self, self.nouns, is_bulk or Flag.CONTAINER in self.heads[0].flags)
-            if self.sizes or self.nouns
-            else None
-        )
+        is_bulk = not self.head or self.head.has(Flag.CONTAINER) or any(noun.is_bulk for noun in self.nouns)
+        return find_content(self, self.nouns, is_bulk)
 
     @property
     def quantity(self) -> Decimal | None:

@@ -89,6 +89,11 @@ class Wording:
             sizes.append(Size(start, start + len(split_pieces(match[0])[0]), quantity, match[0], match.start()))
         return sizes
 
+    @cached_property
+    def sized(self) -> frozenset[int]:
+        """The pieces that belong to a size."""
+        return frozenset([at for size in self.sizes for at in range(size.start, size.end)])
+
     def occurrences(self, key: str) -> Iterator[Occurrence]:
         """Of a squeezed word or code, wherever the title puts its spaces."""
         offsets, squeezed = self._offsets, self.squeezed
