@@ -17,8 +17,8 @@ from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
-from shopbot_scrapy.matching.relevance import judge_list
 from shopbot_scrapy.matching.parsing.titles import parse_title
+from shopbot_scrapy.matching.relevance import judge_list
 
 PAIRS = 1000
 OFFERS_PER_QUERY = 20

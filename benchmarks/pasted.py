@@ -33,11 +33,13 @@ async def paste_all(process, sites, show_misses: bool) -> Counter[str]:
             offers = [offer for offer in spider.answer.offers if not offer.url.startswith(home)]
             exact = {offer.title for offer in offers if offer.match == "exact"}
             rivals = {others[sku] for other, others in stock.items() if other != home and sku in others}
-            hints = {each.title for each in offers if kinship_of(parse_title(title), parse_title(each.title)) is Kinship.NONE}
+            hints = {
+                each.title for each in offers if kinship_of(parse_title(title), parse_title(each.title)) is Kinship.NONE
+            }
             faults = {"missed": rivals - exact, "false matches": exact - rivals, "false hints": hints - rivals}
             tally.update({name: len(found) for name, found in faults.items()}, pages=1, rivals=len(rivals))
             if show_misses and any(faults.values()):
-                print(f"  {title}: {({name: found for name, found in faults.items() if found})}")
+                print(f"  {title}: { ({name: found for name, found in faults.items() if found}) }")
     return tally
 
 

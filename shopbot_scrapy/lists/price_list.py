@@ -97,7 +97,8 @@ def price_list(search: ListSearch) -> PriceList:
     grid = _one_product_each([search.cells_of(place) for place in range(len(products))], products)
     currency = _fill_in_totals(search)
     rows = [
-        _row(product, unless_far_from_others(cells), currency, rates) for product, cells in zip(products, grid, strict=True)
+        _row(product, unless_far_from_others(cells), currency, rates)
+        for product, cells in zip(products, grid, strict=True)
     ]
     return PriceList(currency, list(search.reports.values()), rows, _caveats(search, rows, currency))
 

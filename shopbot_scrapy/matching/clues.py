@@ -114,7 +114,9 @@ def _add_kind(clues: Clues, pool: Pool, candidate: Contender) -> None:
     wanted, head = asked.head, title.head
     has_own_number = head and not wanted and head.flags & {Flag.ADDON, Flag.SUPPLY} == {Flag.SUPPLY}
     if found and not has_own_number and found.aspect is not Aspect.MODEL:
-        clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = min(found.certainty, Certainty.POSSIBLE) / 2
+        clues[f"perhaps_{found.aspect}" if found.aspect in (Aspect.ACCESSORY, Aspect.KIND) else "perhaps_a_variant"] = (
+            min(found.certainty, Certainty.POSSIBLE) / 2
+        )
     is_same_kind = kinship_of(asked, title) is Kinship.SAME
     is_in_its_name = is_same_kind and head and head.start < candidate.start < head.end
     clues["after_preposition"] = bool(candidate.covered) and candidate.follows_preposition and not is_in_its_name

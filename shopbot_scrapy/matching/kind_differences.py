@@ -34,7 +34,11 @@ def made_for_it(asked: Title, offered: Title) -> Difference | None:
     fits_kind = _answer(asked, (noun for noun in offered.nouns if noun.start in clause))
     if not (len(fitted) >= max(1, len(own)) or (fits_kind and len(own) <= 1)):
         return None
-    may_be_asked_for = asked.made_for or (asked.head and asked.head.has(Flag.ADDON)) or (asked.is_long and own and not asked.has_clear_head)
+    may_be_asked_for = (
+        asked.made_for
+        or (asked.head and asked.head.has(Flag.ADDON))
+        or (asked.is_long and own and not asked.has_clear_head)
+    )
     certainty = Certainty.SURE if (fits_model or fits_kind) and not may_be_asked_for else Certainty.POSSIBLE
     return Difference(Aspect.ACCESSORY, f"an accessory for {offered.made_for}", "other", certainty)
 
@@ -91,7 +95,9 @@ def _is_accessory(asked: Title, offered: Title) -> Certainty:
     """A "Varn 735 Charger" may be what "varn 735" means, and an "HP 304 Ink Cartridge" is what "hp 304" does."""
     head = offered.heads[0]
     is_just_added = len(offered.pieces) <= len(asked.pieces) + JUST_ADDED and set(asked.pieces) <= set(offered.pieces)
-    is_reworded = asked.is_long and not is_just_added and any(a.kinship_to(b) for a in offered.nouns for b in asked.nouns)
+    is_reworded = (
+        asked.is_long and not is_just_added and any(a.kinship_to(b) for a in offered.nouns for b in asked.nouns)
+    )
     if asked.has_clear_head and offered.has_clear_head and not is_reworded:
         is_set_off = _answer(asked, (noun for noun in offered.nouns if noun.end == head.start - 1))
         return Certainty.LIKELY if is_set_off else Certainty.SURE  # as in "Watch Leather Strap"
@@ -107,7 +113,12 @@ def _is_unrelated(asked: Title, offered: Title) -> Certainty:
     head, wanted = offered.heads[0], asked.heads[0]
     if not asked.has_clear_head:
         return Certainty.HINT
-    if not offered.has_clear_head or (asked.is_long and any(noun.kinship_to(head) for noun in asked.nouns)):
+    is_one_model = not head.has(Flag.ADDON) and {each[:2] for each in asked.models} & {
+        each[:2] for each in offered.models
+    }
+    if not offered.has_clear_head or (
+        asked.is_long and (is_one_model or any(noun.kinship_to(head) for noun in asked.nouns))
+    ):
         return Certainty.POSSIBLE
     is_namesake = wanted.words[-1].removesuffix("s") in offered.squeezed or _answer(asked, offered.nouns)
     is_sure = not asked.is_long and (is_namesake or head.has(Flag.FOOD) or wanted.has(Flag.FOOD))
@@ -128,7 +139,9 @@ def _by_category(asked: Title, offered: Title) -> Difference | None:
     if not category or len(category.nouns) > 2 or not category.has_clear_head or _lists_several(category):
         return None
     found = another_kind(asked, category)
-    return found._replace(certainty=min(found.certainty, Certainty.POSSIBLE)) if found and found.match == "other" else None
+    return (
+        found._replace(certainty=min(found.certainty, Certainty.POSSIBLE)) if found and found.match == "other" else None
+    )
 
 
 def _lists_several(category: Title) -> bool:

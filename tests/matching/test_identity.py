@@ -3,12 +3,11 @@ from itertools import permutations
 
 import pytest
 
-from shopbot_scrapy import same_product
+from shopbot_scrapy import parse_title, same_product
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching import grouping
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.grouping import group_offers
-from shopbot_scrapy import parse_title
 from shopbot_scrapy.matching.identity import profile
 from shopbot_scrapy.matching.model import shipped_model
 

@@ -109,7 +109,12 @@ def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
         reach = COUNT_REACH if last_word.endswith("s") and Flag.CONTAINER not in noun.flags else 1
         for at in range(noun.start - 1, max(noun.start - reach, 0) - 1, -1):
             number, is_times = wording.pieces[at], wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
-            if number.isdecimal() and at not in wording.sized and wording.gaps[at + 1] == " " and 1 < int(number) < MOST_PIECES:
+            if (
+                number.isdecimal()
+                and at not in wording.sized
+                and wording.gaps[at + 1] == " "
+                and 1 < int(number) < MOST_PIECES
+            ):
                 if is_times or (wording.gaps[at].endswith((" ", "(")) or not at) and _may_be_plural(last_word):
                     times = int(wording.pieces[at - 2]) if is_times else 1
                     yield _Count(noun.end, int(number) * times, wording.piece(at - 1) == "pack")

@@ -36,13 +36,21 @@ class _Phrase:
         nouns = self._without_scents([noun for noun in nouns if not self._is_denied_or_flavouring(noun)])
         if not nouns:
             return []
-        links = [at for at, _, sense in wording.marks if sense.role in _LINKS and at not in within and wording.gaps[at] != "-"]
+        links = [
+            at
+            for at, _, sense in wording.marks
+            if sense.role in _LINKS and at not in within and wording.gaps[at] != "-"
+        ]
         opening = next((at for at in links if at < nouns[0].start and not self._opens_an_aside(at)), None)
         if opening is not None:
             end = wording.clause_end(opening)
             return [noun for noun in nouns if noun.start >= end or (opening == 0 and noun.has(Flag.ADDON))][:1]
         if len(nouns) > 1:
-            links += [at for at in range(nouns[-1].start + 1) if wording.gaps[at] == " + " or (at not in within and self._is_preposition(at))]
+            links += [
+                at
+                for at in range(nouns[-1].start + 1)
+                if wording.gaps[at] == " + " or (at not in within and self._is_preposition(at))
+            ]
         end = min([at for at in links if at >= nouns[0].end], default=len(wording.pieces))
         return [noun for noun in nouns if noun.start < end]
 
@@ -75,7 +83,12 @@ class _Phrase:
             return False
         if head.start - 1 not in wording.sized:
             number = wording.piece(head.end) if head.start and head.end not in wording.sized else ""
-            return number.isdecimal() and len(number) <= 2 and wording.gaps[head.end] == " " and wording.piece(head.end + 1) != "x"
+            return (
+                number.isdecimal()
+                and len(number) <= 2
+                and wording.gaps[head.end] == " "
+                and wording.piece(head.end + 1) != "x"
+            )
         is_one_of_several = any(noun.start - 1 in wording.sized and not noun.kinship_to(head) for noun in candidates)
         return is_one_of_several or wording.clause_end(0) <= head.start
 
@@ -85,7 +98,13 @@ class _Phrase:
         if noun.has(Flag.FEATURE, Flag.CONTAINER):
             return [noun] if is_near else heads
         if noun.has(Flag.FLAVOUR) and not head.has(Flag.FLAVOUR):
-            return [noun, *heads] if head.has(Flag.FOOD) else [*heads, noun] if is_near and not self.wording.sizes else heads
+            return (
+                [noun, *heads]
+                if head.has(Flag.FOOD)
+                else [*heads, noun]
+                if is_near and not self.wording.sizes
+                else heads
+            )
         if is_near or head.has(Flag.FLAVOUR):
             return [noun] if noun.has(Flag.FOOD) else [noun, *heads[1:]]
         if head.has(Flag.ADDON) and not head.has(Flag.FEATURE):  # the rest lists what it suits
@@ -135,7 +154,9 @@ class _Phrase:
         return len(between) <= 1 and not any(piece[0].isdigit() for piece in between)
 
     def _is_coordinated(self, head: Noun, noun: Noun) -> bool:
-        is_joined = self.wording.piece(head.end) in self.grammar.conjunctions or self.wording.gaps[head.end].strip() in ("&", "/")
+        is_joined = self.wording.piece(head.end) in self.grammar.conjunctions or self.wording.gaps[
+            head.end
+        ].strip() in ("&", "/")
         return is_joined and 0 <= noun.start - head.end <= 2
 
     def _is_in_later_clause(self, head: Noun, noun: Noun) -> bool:

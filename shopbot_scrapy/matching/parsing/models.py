@@ -54,7 +54,11 @@ def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
         while end < len(pieces) and end not in wording.sized and wording.gaps[end] in ("", " ", "-", " ("):
             piece = numerals.get(end, pieces[end])
             if piece[0].isdigit() and not number and not YEAR.fullmatch(piece):
-                if wording.piece(end + 1) == "x" and end + 2 in wording.sized or wording.gaps[end + 1].lstrip().startswith("%"):
+                if (
+                    wording.piece(end + 1) == "x"
+                    and end + 2 in wording.sized
+                    or wording.gaps[end + 1].lstrip().startswith("%")
+                ):
                     break
                 number = piece.rstrip("0").rstrip(".") if "." in piece else piece
             elif (

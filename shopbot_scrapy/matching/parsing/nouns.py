@@ -104,7 +104,9 @@ def _kinds(wording: Wording, name: _Name, languages: Sequence[str]) -> list[Kind
 def _likeliest_languages(wording: Wording, names: list[_Name]) -> list[str]:
     """Several if the title leaves it open, as one word may."""
     votes: Counter[str] = Counter()
-    named = {(own, at): name.is_whole for name in names for _, own in name.readings for at in range(name.start, name.end)}
+    named = {
+        (own, at): name.is_whole for name in names for _, own in name.readings for at in range(name.start, name.end)
+    }
     for (language, at), is_whole in named.items():
         if (piece := wording.pieces[at]) not in LEXICON.stop:
             votes[language] += len(piece) if is_whole or len(piece) >= LONG_COMPOUND or _split(piece)[0] else VOTE
@@ -131,7 +133,9 @@ def _longer_names(wording: Wording, start: int) -> Iterator[_Name]:
     """Those of several words, any of which may be a plural; and one word that is written as two: "tooth paste"."""
     names, pieces = all_names(), wording.pieces
     is_divisible = min(len(pieces[start]), len(wording.piece(start + 1))) >= SHORTEST_PART
-    beginnings = [form for form in _forms(pieces[start]) if form in names.beginnings or (is_divisible and form == pieces[start])]
+    beginnings = [
+        form for form in _forms(pieces[start]) if form in names.beginnings or (is_divisible and form == pieces[start])
+    ]
     end = start + 1
     while beginnings and not wording.breaks_before(end):
         keys = [key + form for key in beginnings for form in _forms(pieces[end])]
