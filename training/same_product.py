@@ -41,12 +41,12 @@ THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
 NEARBY = np.linspace(-0.3, 0.3, 7)
 DIGITS = 3
 THRESHOLD_STEPS = 100_000
-TREES = 260
+TREES = 160
 BOOSTING = {
     "objective": "binary",
     "boost_from_average": False,
-    "learning_rate": 0.07,
-    "num_leaves": 28,
+    "learning_rate": 0.1,
+    "num_leaves": 24,
     "feature_fraction": 0.2,
     "lambda_l2": 5,
     "max_bin": 63,

@@ -29,7 +29,8 @@ class Comparison:
         )
         self.words_between = self._words_between() if self.end - self.start > len(covered) else {}
         """For a term that should follow the one before it, the title's own word that comes between them."""
-        self.difference = difference(query.title, title, query.ignored) or self._unwanted()
+        is_unrelated = len(self.lacking) == len(query.terms) and not query.title.heads
+        self.difference = None if is_unrelated else difference(query.title, title, query.ignored) or self._unwanted()
 
     @property
     def follows_preposition(self) -> bool:

@@ -3,7 +3,8 @@
 A search, the groups, a price list, a basket and a watch all start here. Fitted models weigh what this leaves open.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
+from itertools import product
 from math import isclose
 
 from rapidfuzz import fuzz
@@ -17,10 +18,11 @@ from shopbot_scrapy.matching.parsing.quantities import Quantity
 from shopbot_scrapy.matching.parsing.titles import Title, share_part_number
 
 SAME_CONTENT = 0.03  # "1 lb" is sold as 450 g
+MOST_UNSHARED = 5  # pieces: a noun, a colour and a size
 LIKE_SPELLING = 70  # of 100
 _CONTENTS = frozenset({"mass", "volume", "count"})
 _STATED_LOOSELY = frozenset({"resolution", "frequency"})  # one camera has 10 and 10.1 MP
-_DETAILS = frozenset({Aspect.KIND, Aspect.NAME, Aspect.MODEL, Aspect.SIZE, Aspect.TRAIT})
+_DETAILS = frozenset({Aspect.KIND, Aspect.NAME, Aspect.MODEL, Aspect.TRAIT})
 
 
 def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) -> Difference | None:
@@ -29,34 +31,18 @@ def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) ->
     Between two whole titles a shared part number outweighs the details, of which shops disagree.
     """
     doubtful = []
-    for found in _differences(asked, offered):
-        if found and found.aspect not in ignored:
+    for compare in _COMPARISONS:
+        if (found := compare(asked, offered)) and found.aspect not in ignored:
             if found.aspect in _DETAILS and asked.is_long and share_part_number(asked, offered):
                 found = found._replace(certainty=Certainty.HINT)
             if found.certainty >= Certainty.LIKELY:
                 return found
             doubtful.append(found)
-    return max(doubtful, key=lambda found: found.certainty, default=None)
-
-
-def _differences(asked: Title, offered: Title) -> Iterator[Difference | None]:
-    for compare in (
-        made_for_it,
-        another_kind,
-        another_form,
-        _other_terms,
-        _another_content,
-        _another_model,
-        _another_size,
-        _another_trait,
-        _another_brand,
-        _another_name,
-    ):
-        yield compare(asked, offered)
+    return max(doubtful, key=lambda found: found.certainty) if doubtful else None
 
 
 def _other_terms(asked: Title, offered: Title) -> Difference | None:
-    if unwanted := offered.variant.get(Role.SET_ASIDE, set()) - asked.variant.get(Role.SET_ASIDE, set()):
+    if (terms := offered.variant.get(Role.SET_ASIDE)) and (unwanted := terms - asked.variant.get(Role.SET_ASIDE, set())):
         return Difference(Aspect.TERMS, min(unwanted))
     return Difference(Aspect.CONDITION, offered.condition) if offered.condition != asked.condition else None
 
@@ -80,10 +66,10 @@ def _another_size(asked: Title, offered: Title) -> Difference | None:
     lacking = {size.quantity.dimension for size in asked.sizes if not _has_size(offered, size.quantity)} - skipped
     for size in offered.sizes:
         if size.quantity.dimension in lacking and not _has_size(asked, size.quantity):
-            is_loose = asked.is_long and size.quantity.dimension in _STATED_LOOSELY
-            return Difference(
-                Aspect.SIZE, f"another size: {size.text}", "near", Certainty.POSSIBLE if is_loose else Certainty.SURE
-            )
+            dimension = size.quantity.dimension
+            is_loose = dimension in _STATED_LOOSELY or (dimension == "length" and share_part_number(asked, offered))
+            certainty = Certainty.POSSIBLE if is_loose and asked.is_long else Certainty.SURE
+            return Difference(Aspect.SIZE, f"another size: {size.text}", "near", certainty)
     return None
 
 
@@ -108,9 +94,9 @@ def _another_brand(asked: Title, offered: Title) -> Difference | None:
 
 def _another_name(asked: Title, offered: Title) -> Difference | None:
     """Titles that are alike but for one word: "Cobra 180 mm" and "Alligator 180 mm"."""
-    if asked.language != offered.language or len(asked.pieces) == 1 or len(ours := _unshared(asked, offered)) != 1:
+    if len(asked.pieces) == 1 or abs(len(asked.pieces) - len(offered.pieces)) > MOST_UNSHARED or asked.language != offered.language:
         return None
-    if len(theirs := _unshared(offered, asked)) != 1:
+    if len(theirs := _unshared(offered, asked)) != 1 or len(ours := _unshared(asked, offered)) != 1:
         return None
     a, b = asked.pieces[ours[0]], offered.pieces[theirs[0]]
     same_neighbours = [asked.piece(ours[0] + side) == offered.piece(theirs[0] + side) for side in (-1, 1)]
@@ -131,20 +117,13 @@ def _unshared(title: Title, other: Title) -> list[int]:
 
 
 def _another_model(asked: Title, offered: Title) -> Difference | None:
-    for wanted in asked.models:
+    for wanted in (model for model in asked.models if model.series == "year" or model.series in offered.pieces):
         rivals = [model for model in offered.models if model.series == wanted.series]
-        if not rivals or any(
-            _is_same_model(asked, each, offered, model)
-            for each in asked.models
-            if each.series == wanted.series
-            for model in rivals
-        ):
-            continue
-        rival, is_loose = rivals[0], asked.is_long and wanted.series in LEXICON.standards
-        certainty = Certainty.POSSIBLE if is_loose or _is_only_described(wanted, rival, offered) else Certainty.SURE
-        return Difference(
-            Aspect.MODEL, f"another model: {offered.excerpt(rival.start, rival.end)}", certainty=certainty
-        )
+        pairs = product([model for model in asked.models if model.series == wanted.series], rivals)
+        if rivals and not any(_is_same_model(asked, ours, offered, theirs) for ours, theirs in pairs):
+            is_loose = (asked.is_long and wanted.series in LEXICON.standards) or _is_only_described(wanted, rivals[0], offered)
+            reason = f"another model: {offered.excerpt(rivals[0].start, rivals[0].end)}"
+            return Difference(Aspect.MODEL, reason, "near", Certainty.POSSIBLE if is_loose else Certainty.SURE)
     return None
 
 
@@ -167,6 +146,8 @@ def _is_only_described(wanted: Model, model: Model, offered: Title) -> bool:
     added = model.variants - wanted.variants
     if wanted.number != model.number or wanted.variants or not added <= LEXICON.descriptive_variants:
         return False
-    return bool(offered.head and offered.head.start >= model.end) and not any(
-        Flag.LINE in noun.flags for noun in offered.nouns
-    )
+    is_of_a_line = any(noun.has(Flag.LINE) for noun in offered.nouns)
+    return bool(offered.head and offered.head.start >= model.end) and not is_of_a_line
+
+
+_COMPARISONS = (made_for_it, another_kind, another_form, _other_terms, _another_content, _another_model, _another_size, _another_trait, _another_brand, _another_name)

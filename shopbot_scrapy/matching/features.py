@@ -50,7 +50,9 @@ class ListingPair:
     @cached_property
     def differences(self) -> list[Difference]:
         a, b = self.short.title, self.long.title
-        return list(filter(None, [difference(a, b), difference(b, a)]))
+        first = difference(a, b)
+        is_enough = first and first.certainty >= Certainty.LIKELY
+        return list(filter(None, [first, None if is_enough else difference(b, a)]))
 
     @property
     def is_ruled_out(self) -> bool:
@@ -93,7 +95,6 @@ def _wording(short: Profile, long: Profile) -> Features:
     shared = [rarity for word, rarity in short.words.items() if word in long.words]
     weight = math.fsum(shared)
     bigrams = len(short.bigrams & long.bigrams)
-    trigrams = len(short.trigrams & long.trigrams)
     letters = LCSseq.similarity(short.squeezed, long.squeezed)
     return {
         "shared_weight": weight,
@@ -106,8 +107,6 @@ def _wording(short: Profile, long: Profile) -> Features:
         "shared_letters_of_short": letters / len(short.squeezed),
         "shared_letters_of_long": letters / len(long.squeezed),
         "token_set_ratio": fuzz.token_set_ratio(short.text, long.text),
-        "shared_trigrams_of_short": trigrams / len(short.trigrams),
-        "shared_trigrams_of_long": trigrams / len(long.trigrams),
         "words_short": len(short.words),
         "words_long": len(long.words),
     }

@@ -29,7 +29,6 @@ class Profile:
     designations: frozenset[str]
     """Whatever mixes letters and digits, however short: "g3", "5s"."""
     numbers: frozenset[str]
-    trigrams: frozenset[str]
 
     def has(self, word: str) -> bool:
         """Even as a part of a longer word, or of the brand or the model."""
@@ -47,7 +46,6 @@ def profile_of(title: Title, rarities: Mapping[str, float]) -> Profile:
         squeezed=f"{title.squeezed.replace('.', '')} {title.brand} {title.mpn}",
         bigrams=frozenset(pairwise(["", *sequence, ""])),
         designations=frozenset([word for word in words_of(title.text) if not (word.isalpha() or word.isdigit())]),
-        trigrams=frozenset([title.squeezed[at : at + 3] for at in range(max(1, len(title.squeezed) - 2))]),
         numbers=frozenset([word for word in words if word[0].isdigit()]),
     )
 

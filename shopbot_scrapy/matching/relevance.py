@@ -48,7 +48,7 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
     """
     rates = rates or BUNDLED_RATES
     listings = list(map(Listing, offers))
-    verdicts = verdicts_on(_as_meant(criteria, listings), offers, rates)
+    verdicts = _verdicts(_as_meant(criteria, listings), listings, rates)
     if criteria.profile_terms:
         verdicts = [_with_profile(criteria, *judged) for judged in zip(listings, verdicts, strict=True)]
     # Decided ahead of exclusions and filters: when those leave no exact offer, near ones do not take its place.
@@ -64,7 +64,8 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
 
 def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
     """ "ketle" means kettles if no title has that word, and some sell them."""
-    if not criteria.corrected_text:
+    is_found = all(any(term.text in each.title.text for each in listings) for term in criteria.query.terms)
+    if is_found or not criteria.corrected_text:
         return criteria.query
     meant = replace(criteria, text=criteria.corrected_text).query
     slips = set(criteria.query.title.pieces).difference(meant.title.pieces)
@@ -73,12 +74,15 @@ def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
 
 
 def verdicts_on(query: Query, offers: Sequence[Offer], rates: Rates) -> list[Verdict]:
-    """The one judgement, whether for a search, a list or a watch. It changes no offer."""
-    listings = list(map(Listing, offers))
+    """A search's judgement, for a list's own query. It changes no offer."""
+    return _verdicts(query, list(map(Listing, offers)), rates)
+
+
+def _verdicts(query: Query, listings: Sequence[Listing], rates: Rates) -> list[Verdict]:
     if not (query.terms and listings):
         return [Verdict("exact", 1.0)] * len(listings)
     model = relevance_model()
-    pool = Pool(query, listings, _comparable_prices(offers, rates), model.brands)
+    pool = Pool(query, listings, _comparable_prices([each.offer for each in listings], rates), model.brands)
     if not query.is_priced:
         return grade_by_coverage(pool)
     reader, estimate = ClueReader(pool), model.estimator(query.specificity)

@@ -1,6 +1,7 @@
 """What a mistyped word of a query means."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -43,9 +44,14 @@ def with_kind_corrected(text: str) -> str | None:
     title = parse_title(text)
     words = [] if title.nouns or title.is_long else [word for word in title.text.split() if word.isalpha()]
     for typed in reversed([word for word in words if len(word) >= ONE_SLIP_FROM and word not in LEXICON.senses]):
-        if meant := _slips(typed, all_names().readings):
+        if meant := _slips(typed, _names_from(typed[0])):
             return title.text.replace(typed, meant[0])
     return None
+
+
+@cache
+def _names_from(letter: str) -> list[str]:
+    return sorted([key for key in all_names().keys if key[0] == letter and key.isalpha()])
 
 
 def _slips(typed: str, words: Iterable[str]) -> list[str]:

@@ -20,7 +20,7 @@ MOST_PACKS, MOST_PIECES = 200, 1000
 _TIMES_BEFORE = re.compile(r"(?<![\w.,])(\d{1,3}) ?[x*] ?$")
 _TIMES_AFTER = re.compile(r"\.? ?[x*] ?(\d{1,3})(?![\d.,]*\d| ?[a-z]?[mgl]\b)")
 _RANGE_OR_LIMIT = re.compile(r"(?:\d ?- ?|[+<>])$")
-_PER_UNIT = re.compile(r"(?:/|\bper|\bpro|\bje) ?$")
+_PER_UNIT = re.compile(r"(?:\d ?/|[€£$] ?/|\bper|\bpro|\bje) ?$")
 
 
 class Content(NamedTuple):
@@ -60,9 +60,8 @@ def find_content(wording: Wording, nouns: Sequence[Noun], is_bulk: bool) -> Cont
     count = next(_counts(wording, nouns), None)
     if measures and is_bulk:
         size = max(measures, key=_preference)
-        return _content(
-            size, count.number if count and _is_of_each(wording, size, count) else 1, count and count.number
-        )
+        times = count.number if count and _is_of_each(wording, size, count) else 1
+        return _content(size, times, count.number if count else None)
     washes = [size.quantity.amount for size in wording.sizes if size.quantity.dimension == "doses"]
     number = count.number if count else int(washes[0]) if washes else 0
     return Content(Decimal(number), "item", number) if number else None
@@ -82,7 +81,7 @@ def _is_content(wording: Wording, size: Size) -> bool:
     """Not the "4-9 kg" of nappies, nor the "100 g" of "£1.20 per 100 g", nor the "500 mg" in each tablet."""
     dimension, amount = size.quantity
     before = wording.text[: size.offset]
-    if not amount or _PER_UNIT.search(before) and not before[-2:-1].isalpha() or size.text.endswith("mg"):
+    if amount < 1 or size.text.endswith("mg") or _PER_UNIT.search(before):
         return False
     if dimension == "length":
         return amount >= SHORTEST_ROLL
@@ -104,27 +103,24 @@ def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
         if dimension == "count" and amount.is_integer() and amount:
             is_of_packs = not size.text[0].isdigit() or wording.piece(size.start - 1) == "pack"
             yield _Count(size.end, int(amount) * (_times(wording, size, after=False) or 1), is_of_packs)
-    for noun in reversed([noun for noun in nouns if Flag.BULK in noun.flags]):
-        last_word = wording.pieces[noun.end - 1]
-        reach = COUNT_REACH if last_word.endswith("s") and Flag.CONTAINER not in noun.flags else 1
-        for at in range(noun.start - 1, max(noun.start - reach, 0) - 1, -1):
-            number, is_times = wording.pieces[at], wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
-            if (
-                number.isdecimal()
-                and at not in wording.sized
-                and wording.gaps[at + 1] == " "
-                and 1 < int(number) < MOST_PIECES
-            ):
-                if is_times or (wording.gaps[at].endswith((" ", "(")) or not at) and _may_be_plural(last_word):
-                    times = int(wording.pieces[at - 2]) if is_times else 1
-                    yield _Count(noun.end, int(number) * times, wording.piece(at - 1) == "pack")
-            if number[0].isdigit() or wording.breaks_before(at + 1):
-                break
+    for noun in reversed(nouns):
+        if noun.has(Flag.BULK) and (at := _number_ahead(wording, noun)) is not None:
+            is_multiplied = wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
+            may_be_plural = not noun.words[-1].endswith(("a", "o", "e"))  # the 30 of "SPF 30 tarro" counts nothing
+            if is_multiplied or (may_be_plural and (at == 0 or wording.gaps[at].endswith((" ", "(")))):
+                number = int(wording.pieces[at]) * (int(wording.pieces[at - 2]) if is_multiplied else 1)
+                yield _Count(noun.end, number, wording.piece(at - 1) == "pack")
 
 
-def _may_be_plural(word: str) -> bool:
-    """The 30 of "SPF 30 tarro" counts nothing."""
-    return not word.endswith(("a", "o", "e"))
+def _number_ahead(wording: Wording, noun: Noun) -> int | None:
+    """Where the number stands that may count it."""
+    reach = COUNT_REACH if noun.words[-1].endswith("s") and noun.is_bulk else 1
+    for at in reversed(range(max(noun.start - reach, 0), noun.start)):
+        number = wording.pieces[at]
+        if number[0].isdigit() or wording.breaks_before(at + 1):
+            is_bare = number.isdecimal() and at not in wording.sized and wording.gaps[at + 1] == " "
+            return at if is_bare and 1 < int(number) < MOST_PIECES else None
+    return None
 
 
 def _is_of_each(wording: Wording, size: Size, count: _Count) -> bool:

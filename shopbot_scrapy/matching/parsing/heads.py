@@ -16,6 +16,8 @@ _WEAK = (Flag.FLAVOUR, Flag.FEATURE, Flag.CONTAINER)
 
 
 def find_heads(wording: Wording, nouns: Sequence[Noun], language: str) -> Heads:
+    if not nouns:
+        return []
     phrase = _Phrase(wording, GRAMMARS.get(language) or Grammar())
     candidates = phrase.main_nouns([noun for noun in nouns if noun.kinds])
     heads = candidates[:1]
@@ -133,6 +135,8 @@ class _Phrase:
 
     def _without_scents(self, nouns: list[Noun]) -> list[Noun]:
         """In a device's title a food is a brand or a colour, and so is a durable in "Axe Deo Skateboard 150 ml"."""
+        if not any(noun.has(Flag.BULK) for noun in nouns):
+            return nouns
         dimensions = {size.quantity.dimension for size in self.wording.sizes}
         if dimensions & _OF_DEVICES:
             return [noun for noun in nouns if not noun.has(Flag.FOOD)]

@@ -3,10 +3,13 @@
 import re
 import tomllib
 import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum, auto
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate, chain, count
 from pathlib import Path
 
 import msgspec
@@ -20,7 +23,8 @@ FOLDER = vocabulary.FOLDER / "kinds"
 _ENTRY = re.compile(
     r"^(?P<indent> *)(?P<sign>[~!]?) ?(?P<names>[^\s#][^|\[\n]*)(?:\[(?P<flags>.*?)\] )?(?P<rest>\|.*)", re.M
 )
-_SEPARATORS = str.maketrans("-./&+", "     ", "'")
+_SEPARATORS = bytes.maketrans(b"-./&+", b"     ")
+_PHRASE = re.compile(r"\b\w++(?: ++\w++)++", re.ASCII)
 
 
 class Flag(StrEnum):
@@ -63,6 +67,7 @@ class Grammar(msgspec.Struct, frozen=True):
 
 GRAMMARS = msgspec.convert(tomllib.loads((FOLDER / "grammar.toml").read_text(encoding="utf-8")), dict[str, Grammar])
 GLUE = frozenset(word for grammar in GRAMMARS.values() for word in grammar.glue)
+_GLUE = re.compile(rf" (?<=\w )(?:{'|'.join(sorted(GLUE))})(?= \w)")
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -113,20 +118,39 @@ Reading = tuple[Kind, str]
 
 
 class Names:
-    """Every name, folded and without its spaces, so that "tea bag" is "teabag"."""
+    """Every name, folded and without its spaces, so that "tea bag" is "teabag".
 
-    def __init__(self) -> None:
-        self.readings: dict[str, tuple[Reading, ...]] = {}
-        self.beginnings: set[str] = set()
+    A search waits for this, so the lists are folded and cut as one text, and a name's kinds are looked up on demand.
+    """
+
+    def __init__(self, kinds: list[Kind]) -> None:
+        text = unicodedata.normalize("NFKD", "\n".join([kind.columns for kind in kinds]).casefold().replace("œ", "oe"))
+        text = _GLUE.sub("", text.encode("ascii", "ignore").translate(_SEPARATORS, b"'").decode())
+        self._kinds, self._names = kinds, text.replace(" ", "").replace("|", ",|,").replace("\n", ",\n,").split(",")
+        self._line_starts = [0, *accumulate([line.count(",") + 2 * len(GRAMMARS) for line in text.split("\n")])]
+        self._last = dict(zip(self._names, count()))
+        self._first = dict(zip(reversed(self._names), count(len(self._names) - 1, -1)))
+        self._others: dict[str, list[Reading]] = defaultdict(list)
+        phrases = [name.rpartition(" ")[0] for name in set(_PHRASE.findall(text))]
+        for kind, name, language in _other_names():
+            words = split_pieces(fold(name))[0]
+            phrases.append(" ".join(words[:-1]))
+            for key in {"".join(words), fold(name)} if name.startswith("*") else ["".join(words)]:
+                self._others[key].append((kind, language))
+        self.keys = {*self._last, *self._others} - {"", "|", "\n", "="}
+        self.beginnings = set(chain.from_iterable([accumulate(phrase.split()) for phrase in set(phrases)]))
         """Of the names that have several words."""
+        self.readings = lru_cache(1 << 15)(self._readings)
 
-    def add(self, words: list[str], reading: Reading) -> None:
-        key = words[0]
-        for word in words[1:]:
-            if word not in GLUE or word is words[-1]:
-                self.beginnings.add(key)
-                key += word
-        self.readings[key] = (*self.readings.get(key, ()), reading)
+    def _readings(self, key: str) -> tuple[Reading, ...]:
+        found, at = [], self._first.get(key, 0) - 1
+        while at < self._last.get(key, -1):
+            at = self._names.index(key, at + 1)
+            line = bisect_right(self._line_starts, at) - 1
+            kind, column = self._kinds[line], self._names[self._line_starts[line] : at].count("|")
+            columns = enumerate(zip(GRAMMARS, kind.columns.split("|"), strict=True))
+            found += [(kind, own) for place, (own, names) in columns if place == column or (not column and "=" in names)]
+        return (*found, *self._others.get(key, ()))
 
 
 @cache
@@ -137,20 +161,7 @@ def all_kinds() -> list[Kind]:
 
 @cache
 def all_names() -> Names:
-    """Folded as one text, which is many times quicker than name by name. A search waits for this."""
-    names, text = Names(), "\n".join([kind.columns for kind in all_kinds()])
-    text = unicodedata.normalize("NFKD", text.casefold().replace("œ", "oe")).encode("ascii", "ignore").decode()
-    for kind, line in zip(all_kinds(), text.translate(_SEPARATORS).split("\n"), strict=True):
-        columns = line.split("|")
-        for language, column in zip(GRAMMARS, columns, strict=True):
-            for name in column.replace("=", columns[0]).split(","):
-                if words := name.split():
-                    names.add(words, (kind, language))
-    for kind, name, language in _other_names():
-        names.add(split_pieces(fold(name))[0], (kind, language))
-        if name.startswith("*"):
-            names.add([fold(name)], (kind, language))
-    return names
+    return Names(all_kinds())
 
 
 def _read(file: Path, inherited: frozenset[str]) -> Iterator[Kind]:

@@ -17,6 +17,7 @@ YEAR = re.compile(r"(?:19|20)\d\d")
 _NOT_A_CODE = re.compile(r"(?:19|20)\d\d|v?\d+\.\d+|[\d.,]+(?:x[\d.,]+)+[a-z]{0,2}")  # a year, a version, dimensions
 _CHUNK_WITH_DIGIT = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")
 _BEFORE_A_NUMBER = frozenset({"v", "mark", "mk", "version"})
+_AFTER_A_SERIES = _BEFORE_A_NUMBER | LEXICON.variants
 
 
 class Model(NamedTuple):
@@ -31,50 +32,55 @@ class Model(NamedTuple):
 
 def find_codes(wording: Wording) -> list[str]:
     """What may be a part number, without its punctuation: "wh1000xm5"."""
-    chunks = (chunk.strip("(),.") for chunk in _CHUNK_WITH_DIGIT.findall(wording.text))
-    codes = (
-        chunk for chunk in chunks if not (_NOT_A_CODE.fullmatch(chunk) or (chunk[:1].isdigit() and mentions(chunk)))
-    )
-    return [code for code in (squeeze(code).replace(".", "") for code in codes) if len(code) >= SHORTEST_CODE]
+    return list(filter(None, map(_code, _CHUNK_WITH_DIGIT.findall(wording.text))))
+
+
+def _code(chunk: str) -> str | None:
+    code = squeeze(chunk).replace(".", "")
+    is_measure = _NOT_A_CODE.fullmatch(chunk.strip("(),.")) or (code[:1].isdigit() and mentions(chunk))
+    return code if len(code) >= SHORTEST_CODE and not is_measure else None
 
 
 def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
     """Each word that a number or a variant's name follows. Years belong to a series of their own."""
-    pieces, models = wording.pieces, []
-    numerals = {mark.start: mark.sense.name for mark in wording.marks if mark.sense.name.isdecimal()}
-    in_phrases = {mark.start for mark in wording.marks if mark.end > mark.start + 1} - numerals.keys()
-    in_phrases |= {noun.start for noun in nouns if noun.end > noun.start + 1}
-    end = 0
-    for start, series in enumerate(pieces):
-        if YEAR.fullmatch(series) and start not in wording.sized and not wording.is_glued(start):
-            models.append(Model("year", series, frozenset(), start, start + 1))
-        if start < end or start in wording.sized or series[0].isdigit():
+    numerals = {start: sense.name for start, _, sense in wording.marks if sense.name.isdecimal()}
+    in_phrases = {start for start, end, *_ in (*wording.marks, *nouns) if end > start + 1}  # "ultra wide", "mini PC"
+    models, end = [], 0
+    for at, piece in enumerate(wording.pieces):
+        if not (piece[0].isdigit() or piece in _AFTER_A_SERIES or at in numerals) or at in wording.sized:
             continue
-        number, variants, end = "", set(), start + 1
-        while end < len(pieces) and end not in wording.sized and wording.gaps[end] in ("", " ", "-", " ("):
-            piece = numerals.get(end, pieces[end])
-            if piece[0].isdigit() and not number and not YEAR.fullmatch(piece):
-                if (
-                    wording.piece(end + 1) == "x"
-                    and end + 2 in wording.sized
-                    or wording.gaps[end + 1].lstrip().startswith("%")
-                ):
-                    break
-                number = piece.rstrip("0").rstrip(".") if "." in piece else piece
-            elif (
-                end in numerals
-                or (piece in LEXICON.variants and end not in in_phrases and wording.gaps[end + 1] != "-")
-                or (number and _is_suffix(wording, end))
-            ):
-                variants.add(piece)
-            elif piece not in _BEFORE_A_NUMBER:
-                break
-            end += 1
-        if (number or variants) and (wording.is_glued(start + 1) or series not in (*LEXICON.stop, "x")):
-            models.append(Model(series, number, frozenset(() if series in LEXICON.standards else variants), start, end))
+        if YEAR.fullmatch(piece) and not wording.is_glued(at):
+            models.append(Model("year", piece, frozenset(), at, at + 1))
+        elif at > end and _may_be_series(wording, at - 1):
+            model = _model_at(wording, at - 1, numerals, in_phrases)
+            models += [model] if model.number or model.variants else []
+            end = model.end
     return models
 
 
-def _is_suffix(wording: Wording, at: int) -> bool:
-    """The "a" of "Pixel 8a"."""
-    return wording.is_glued(at) and len(wording.pieces[at]) == 1 and not wording.is_glued(at + 1)
+def _may_be_series(wording: Wording, at: int) -> bool:
+    word = wording.pieces[at]
+    is_small_word = (word in LEXICON.stop or word == "x") and not wording.is_glued(at + 1)
+    return not (word[0].isdigit() or at in wording.sized or is_small_word)
+
+
+def _model_at(wording: Wording, start: int, numerals: dict[int, str], in_phrases: set[int]) -> Model:
+    number, variants, end = "", set(), start + 1
+    while wording.piece(end) and end not in wording.sized and wording.gaps[end] in ("", " ", "-", " ("):
+        piece = numerals.get(end, wording.pieces[end])
+        is_variant = piece in LEXICON.variants and end not in in_phrases and wording.gaps[end + 1] != "-"
+        is_suffix = len(piece) == 1 and wording.is_glued(end) and not wording.is_glued(end + 1)  # "Pixel 8a"
+        if piece[0].isdigit() and not (number or YEAR.fullmatch(piece) or _is_factor(wording, end)):
+            number = piece.rstrip("0").rstrip(".") if "." in piece else piece
+        elif is_variant or end in numerals or (number and is_suffix):
+            variants.add(piece)
+        elif piece not in _BEFORE_A_NUMBER:
+            break
+        end += 1
+    series = wording.pieces[start]
+    return Model(series, number, frozenset(() if series in LEXICON.standards else variants), start, end)
+
+
+def _is_factor(wording: Wording, at: int) -> bool:
+    """As in "6 x 400 g" and "10 %"."""
+    return (wording.piece(at + 1) == "x" and at + 2 in wording.sized) or wording.gaps[at + 1].lstrip().startswith("%")

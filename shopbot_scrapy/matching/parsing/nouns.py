@@ -1,8 +1,10 @@
 """Finds the names of kinds of goods in a title, and tells its language by them."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON, Role
@@ -20,6 +22,9 @@ VOTE = 3  # what a language's article, preposition or colour counts for, beside 
 LEAD = 4  # of English and German, many of whose words are short names in the Romance languages
 
 _REMEMBERED = 1 << 15
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_RULES = [(plural, singular, own) for own, each in GRAMMARS.items() for plural, singulars in each.plurals.items() for singular in singulars.split(" ")]
+_PLURALS = {plural[-1]: [rule for rule in _RULES if rule[0][-1] == plural[-1]] for plural, _, _ in _RULES}
 
 
 class Noun(NamedTuple):
@@ -59,7 +64,7 @@ class _Name(NamedTuple):
 
 def find_nouns(wording: Wording, language: str | None = None) -> tuple[list[Noun], str]:
     """In the title's order, and its likeliest language. Of two names that overlap, the one nearer the head wins."""
-    names = list(_names(wording))
+    names = _names(wording)
     languages = [language] if language else _likeliest_languages(wording, names)
     head_first = languages[0] in GRAMMARS and GRAMMARS[languages[0]].head_first
     phrases = [mark for mark in wording.marks if mark.end > mark.start + 1 and mark.sense.role is not Role.FITS]
@@ -103,54 +108,61 @@ def _kinds(wording: Wording, name: _Name, languages: Sequence[str]) -> list[Kind
 
 def _likeliest_languages(wording: Wording, names: list[_Name]) -> list[str]:
     """Several if the title leaves it open, as one word may."""
-    votes: Counter[str] = Counter()
-    named = {
-        (own, at): name.is_whole for name in names for _, own in name.readings for at in range(name.start, name.end)
-    }
-    for (language, at), is_whole in named.items():
-        if (piece := wording.pieces[at]) not in LEXICON.stop:
-            votes[language] += len(piece) if is_whole or len(piece) >= LONG_COMPOUND or _split(piece)[0] else VOTE
-    for piece, gap in zip(wording.pieces, wording.gaps, strict=False):
-        for language in _small_words().get(piece, ()) if gap != "-" else ():
-            votes[language] += VOTE
-    if sum([len(piece) > 2 and piece.isalpha() for piece in wording.pieces]) > 2:
-        votes.update(en=LEAD, de=LEAD * (votes["de"] > SURE_PART))
-    most = max(votes.values(), default=0)
-    return [language for language in dict.fromkeys([*GRAMMARS, *sorted(votes)]) if votes[language] == most]
+    votes, small_words = dict.fromkeys(GRAMMARS, 0), _small_words()
+    voted: dict[str, int] = {}
+    for start, end, readings, is_whole in names:
+        words = wording.pieces[start:end]
+        is_sure = is_whole or len(words[0]) >= LONG_COMPOUND or _split(words[0])[0]
+        for language in {language for _, language in readings}:
+            new = [len(word) for word in words[max(0, voted.get(language, 0) - start) :] if word not in LEXICON.stop]
+            votes[language] = votes.get(language, 0) + (sum(new) if is_sure else VOTE)
+            voted[language] = max(end, voted.get(language, 0))
+    for language in chain.from_iterable(filter(None, map(small_words.get, wording.pieces))):
+        votes[language] = votes.get(language, 0) + VOTE
+    if len(_WORD.findall(wording.text)) > 2:
+        votes["en"] += LEAD
+        votes["de"] += LEAD * (votes["de"] > SURE_PART)
+    most = max(votes.values())
+    return [language for language in (*GRAMMARS, *sorted(votes.keys() - GRAMMARS)) if votes[language] == most]
 
 
-def _names(wording: Wording) -> Iterator[_Name]:
-    """All that the title has, though they overlap."""
-    for start, piece in enumerate(wording.pieces):
-        whole, last_part = _readings(piece), _split(piece)[1]
-        if (whole or last_part) and start not in wording.sized:
-            is_in_code = len(piece) < SURE_PART and (wording.is_glued(start) or wording.is_glued(start + 1))
-            yield from () if is_in_code else [_Name(start, start + 1, whole or last_part, is_whole=bool(whole))]
-        yield from _longer_names(wording, start)
+def _names(wording: Wording) -> list[_Name]:
+    """All that the title has, though they overlap. One word may be written as two: "tooth paste"."""
+    names, keys, pieces = [], all_names().keys, wording.pieces
+    for start, piece in enumerate(pieces):
+        own, is_whole, beginnings = _look_up(piece)
+        is_in_code = own and len(piece) < SURE_PART and (wording.is_glued(start) or wording.is_glued(start + 1))
+        if own and not is_in_code and not (wording.piece(start - 1)[:1].isdigit() and start in wording.sized):
+            names.append(_Name(start, start + 1, own, is_whole))
+        if len(piece) >= SHORTEST_PART and not beginnings and (joined := piece + wording.piece(start + 1)) != piece:
+            beginnings = (piece,) * ((joined in keys or joined[:-1] in keys) and len(pieces[start + 1]) >= SHORTEST_PART)
+        if beginnings:
+            names += _longer_names(wording, start, beginnings)
+    return names
 
 
-def _longer_names(wording: Wording, start: int) -> Iterator[_Name]:
-    """Those of several words, any of which may be a plural; and one word that is written as two: "tooth paste"."""
-    names, pieces = all_names(), wording.pieces
-    is_divisible = min(len(pieces[start]), len(wording.piece(start + 1))) >= SHORTEST_PART
-    beginnings = [
-        form for form in _forms(pieces[start]) if form in names.beginnings or (is_divisible and form == pieces[start])
-    ]
-    end = start + 1
+@lru_cache(_REMEMBERED)
+def _look_up(word: str) -> tuple[tuple[Reading, ...], bool, tuple[str, ...]]:
+    """What it or its last part means, whether that is all of it, and those of its forms that begin a longer name."""
+    whole = _readings(word)
+    return whole or _split(word)[1], bool(whole), tuple(filter(all_names().beginnings.__contains__, _forms(word)))
+
+
+def _longer_names(wording: Wording, start: int, beginnings: Sequence[str]) -> Iterator[_Name]:
+    """Any of their words may be a plural."""
+    names, end = all_names(), start + 1
     while beginnings and not wording.breaks_before(end):
-        keys = [key + form for key in beginnings for form in _forms(pieces[end])]
-        if found := next(filter(names.readings.__contains__, keys), None):
-            yield _Name(start, end + 1, names.readings[found])
-        beginnings = list(filter(names.beginnings.__contains__, keys + beginnings if pieces[end] in GLUE else keys))
-        end += 1
+        keys = [key + form for key in beginnings for form in _forms(wording.pieces[end])]
+        if found := next(filter(names.keys.__contains__, keys), None):
+            yield _Name(start, end + 1, names.readings(found))
+        keys += beginnings if wording.pieces[end] in GLUE else ()
+        beginnings, end = list(filter(names.beginnings.__contains__, keys)), end + 1
 
 
-def _singulars(word: str) -> Iterator[tuple[str, str]]:
+def _singulars(word: str) -> list[tuple[str, str]]:
     """What it would be the plural of, and in which language."""
-    for language, grammar in GRAMMARS.items():
-        for ending, singulars in grammar.plurals.items():
-            if word.endswith(ending) and len(word) >= len(ending) + 2:
-                yield from ((word.removesuffix(ending) + singular, language) for singular in singulars.split(" "))
+    rules = (rule for rule in _PLURALS.get(word[-1], ()) if word.endswith(rule[0]) and len(word) >= len(rule[0]) + 2)
+    return [(word.removesuffix(plural) + singular, language) for plural, singular, language in rules]
 
 
 @lru_cache(_REMEMBERED)
@@ -162,8 +174,8 @@ def _forms(word: str) -> tuple[str, ...]:
 def _readings(word: str) -> tuple[Reading, ...]:
     """A language that has the word as it stands does not also take it for a plural."""
     readings = all_names().readings
-    found = readings.get(word, ())
-    plurals = [each for form, language in _singulars(word) for each in readings.get(form, ()) if each[1] == language]
+    found = readings(word)
+    plurals = [each for form, language in _singulars(word) for each in readings(form) if each[1] == language]
     return (*found, *[each for each in plurals if all(each[1] != language for _, language in found)])
 
 
@@ -172,13 +184,15 @@ def _split(word: str) -> tuple[tuple[Reading, ...], tuple[Reading, ...]]:
     """The known parts of a compound: the one that describes, and the longest that ends it and so names the thing."""
     if len(word) <= SURE_PART or not word.isalpha() or _readings(word):
         return (), ()
-    readings = all_names().readings
+    keys, readings = all_names().keys, all_names().readings
     for at in range(SHORTEST_PART, len(word) - 1):
-        if end := _in_compounds(word[at:]) + readings.get(f"*{word[at:]}", ()):
+        may_be_name = not keys.isdisjoint((word[at:], word[at:-1], word[at:-2], f"*{word[at:]}"))
+        if may_be_name and (end := _in_compounds(word[at:]) + readings(f"*{word[at:]}")):
             front = _in_compounds(word[:at]) or _in_compounds(f"{word[:at]}e")  # as in "Erdbeerjoghurt"
             if front or len(word) - at >= SURE_PART or at >= SURE_PART <= len(word) - at + 1:
                 return front, end
-    return (), next(filter(None, (readings.get(f"{word[:at]}*") for at in range(SURE_PART, len(word)))), ())
+    starts = keys.intersection([f"{word[:at]}*" for at in range(SURE_PART, len(word))])
+    return (), readings(min(starts)) if starts else ()
 
 
 def _in_compounds(part: str) -> tuple[Reading, ...]:

@@ -28,7 +28,8 @@ UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for
 _MEASURE = re.compile(
     rf"""
     (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
-    [ ]?-?[ ]? (?!in[- ]?\d|pack[ ]\d+[ ][a-z]{{4}}|to[- ]?\d+\b(?![ ]?[a-z]o\b))                   # "2 in 1" has no inches
+    [ ]?-?[ ]? (?!pack[ ]\d+[ ][a-z]{{4}})                                   # nor does "1900 pack 10 cans" count 1900
+    (?!in[- ]?\d|to[- ]?\d+\b(?![ ]?[a-z]o\b))                              # "2 in 1" has no inches
     (?P<unit> {"|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))} ) s?
     (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
     """,

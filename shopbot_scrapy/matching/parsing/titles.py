@@ -9,7 +9,7 @@ from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
 from shopbot_scrapy.matching.parsing.content import Content, Unit, find_content
 from shopbot_scrapy.matching.parsing.heads import find_heads
 from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
-from shopbot_scrapy.matching.parsing.models import Model, find_codes, find_models
+from shopbot_scrapy.matching.parsing.models import SHORTEST_CODE, Model, find_codes, find_models
 from shopbot_scrapy.matching.parsing.nouns import Noun, find_nouns
 from shopbot_scrapy.matching.parsing.wording import Wording
 from shopbot_scrapy.matching.text import fold, squeeze, words_of
@@ -19,6 +19,8 @@ SHORTEST_NOUN = 4  # letters
 LONG_TITLE = 5  # words
 PART_NUMBER = 6  # characters; two titles that share a code of this length seldom do so by chance
 
+_FOR_WHOM = (Role.AUDIENCE, Role.PLATFORM)
+_OF_VARIANT = frozenset({*TRAITS, Role.SET_ASIDE, Role.CONDITION})
 _STEP = re.compile("[>›»]| / ")
 
 
@@ -27,15 +29,30 @@ class Title(Wording):
 
     def __init__(self, text: str, language: str | None, brand: str, mpn: str, category: str, condition: str) -> None:
         super().__init__(fold(text[:TITLE_LIMIT].replace("\\", "")))
-        self.nouns, self.language = find_nouns(self, language and language[:2].lower())
-        self.heads = find_heads(self, self.nouns, self.language)
-        """The noun that says what it sells, and then any that may as well."""
+        self._stated_language = language and language[:2].lower()
         self.brand = next(iter(words_of(fold(brand))), "") if brand else ""
         """The first word of the brand that the shop states."""
         self.mpn = squeeze(fold(mpn)).replace(".", "") if mpn else ""
         self.category = parse_title(_STEP.split(category)[-1], language) if category else None
         """The last step of a path such as "Phones > Cases"."""
         self._stated_condition = condition
+
+    @cached_property
+    def _nouns_and_language(self) -> tuple[list[Noun], str]:
+        return find_nouns(self, self._stated_language)
+
+    @property
+    def nouns(self) -> list[Noun]:
+        return self._nouns_and_language[0]
+
+    @property
+    def language(self) -> str:
+        return self._nouns_and_language[1]
+
+    @cached_property
+    def heads(self) -> list[Noun]:
+        """The noun that says what it sells, and then any that may as well."""
+        return find_heads(self, self.nouns, self.language)
 
     @property
     def head(self) -> Noun | None:
@@ -69,7 +86,7 @@ class Title(Wording):
 
     @cached_property
     def codes(self) -> frozenset[str]:
-        return frozenset(filter(None, [*find_codes(self), self.mpn if len(self.mpn) > 3 else ""]))
+        return frozenset(filter(None, [*find_codes(self), self.mpn if len(self.mpn) >= SHORTEST_CODE else ""]))
 
     @cached_property
     def models(self) -> list[Model]:
@@ -78,10 +95,10 @@ class Title(Wording):
     @cached_property
     def made_for_clause(self) -> range:
         """The pieces that tell what it is for. "For men" and "for Mac" tell its variant."""
-        roles = {start: sense.role for start, _, sense in self.marks}
         for start, end, (role, _) in self.marks:
-            if role is Role.FITS and end < len(self.pieces) and roles.get(end) not in (Role.AUDIENCE, Role.PLATFORM):
-                if not any(noun.start < start < noun.end for noun in self.nouns):
+            if role is Role.FITS and end < len(self.pieces):
+                is_variant = any(each.start == end and each.sense.role in _FOR_WHOM for each in self.marks)
+                if not (is_variant or any(noun.start < start < noun.end for noun in self.nouns)):
                     return range(end, self.clause_end(end))
         return range(0)
 
@@ -94,9 +111,9 @@ class Title(Wording):
         """Its colour, platform, edition and wearer, and whether it is an upgrade, a bundle or the like."""
         variant: dict[Role, set[str]] = {}
         for start, end, (role, name) in self.marks:
-            if role in (*TRAITS, Role.SET_ASIDE, Role.CONDITION) and not self.is_denied(start, end):
-                if role not in TRAITS or not any(noun.start <= start and end <= noun.end for noun in self.nouns):
-                    variant.setdefault(role, set()).add(name)
+            is_in_name = role is Role.COLOUR and any(noun.start <= start and end <= noun.end for noun in self.nouns)
+            if role in _OF_VARIANT and not is_in_name and not self.is_denied(start, end):
+                variant.setdefault(role, set()).add(name)
         return variant
 
     @property
@@ -138,6 +155,8 @@ def parse_title(
 
 
 def title_of_offer(offer: Offer) -> Title:
+    if not (offer.brand or offer.mpn or offer.category or offer.condition):
+        return parse_title(offer.title)
     facts = {"brand": offer.brand, "mpn": offer.mpn, "category": offer.category, "condition": offer.condition}
     return parse_title(offer.title, **{name: value for name, value in facts.items() if value})
 

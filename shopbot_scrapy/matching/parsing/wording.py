@@ -11,6 +11,7 @@ from shopbot_scrapy.matching.lexicon import LEXICON, Role, Sense
 from shopbot_scrapy.matching.parsing.quantities import Quantity, mentions
 from shopbot_scrapy.matching.text import singular, split_pieces
 
+_DENIALS = (Role.WITHOUT, Role.FREE)
 _Entry = tuple[list[str], Sense]
 
 
@@ -79,6 +80,7 @@ class Wording:
         self.pieces, self.gaps = split_pieces(folded)
         self.squeezed = "".join(self.pieces).replace(",", ".")
         self.marks = _LEXICON_INDEX.marks(self.pieces)
+        self._denials = [mark for mark in self.marks if mark.sense.role in _DENIALS]
         self._offsets = [0, *accumulate(map(len, self.pieces))]
 
     @cached_property
@@ -128,10 +130,9 @@ class Wording:
 
     def is_denied(self, start: int, end: int, reach: int = 1) -> bool:
         """Finds "never used" and "sugar free". The denial may stand `reach` pieces ahead."""
-        return any(
-            (mark.sense.role is Role.WITHOUT and 0 <= start - mark.end < reach)
-            or (mark.sense.role is Role.FREE and mark.start == end and not self.breaks_before(end))
-            for mark in self.marks
+        return bool(self._denials) and any(
+            0 <= start - mark.end < reach if mark.sense.role is Role.WITHOUT else mark.start == end and not self.breaks_before(end)
+            for mark in self._denials
         )
 
     def excerpt(self, start: int, end: int) -> str:
