@@ -7,7 +7,6 @@ Each line of the file is a pair: `dataset`, `split`, `same`, and `left` and `rig
 Needs the `training` extra, which ShopBot itself does not.
 """
 
-import argparse
 import json
 import lzma
 import math
@@ -24,8 +23,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shopbot_scrapy.matching.features import LONG_CODE_LENGTH, LONGEST_SHAPE, UNKNOWN, ListingPair, features, shape
-from shopbot_scrapy.matching.identity import is_ruled_out, listing_profile, price_ratio
-from shopbot_scrapy.matching.model import MODEL_FILE, Model, Split
+from shopbot_scrapy.matching.identity import listed_title, price_ratio
+from shopbot_scrapy.matching.model import Model, Split
+from shopbot_scrapy.matching.profile import profile_of
 from shopbot_scrapy.matching.text import has_digit
 
 Pair = dict[str, Any]
@@ -36,7 +36,7 @@ RARE = 3  # a word in no more titles than this is as rare as one never seen, and
 SMOOTHING = 3  # a word's own counts weigh as much as its shape's once it is in this many pairs
 ABRIDGEMENTS = 2
 CODES_DROPPED, WORDS_DROPPED = 0.5, 0.1
-VIEW_WEIGHTS = (0.6, 0.4, *[0.3] * ABRIDGEMENTS)
+VIEW_WEIGHTS = (0.6, 0.4, *[0.2] * ABRIDGEMENTS)
 THRESHOLDS = np.arange(-1.5, 0.5, 0.1)  # log odds
 NEARBY = np.linspace(-0.3, 0.3, 7)
 DIGITS = 3
@@ -46,7 +46,7 @@ BOOSTING = {
     "objective": "binary",
     "boost_from_average": False,
     "learning_rate": 0.1,
-    "num_leaves": 20,
+    "num_leaves": 24,
     "feature_fraction": 0.2,
     "lambda_l2": 5,
     "max_bin": 63,
@@ -73,7 +73,7 @@ def training_pairs(path: Path) -> list[Pair]:
 
 def word_rarities(pairs: list[Pair]) -> dict[str, float]:
     titles = {pair[side]["title"] for pair in pairs for side in SIDES}
-    counts = Counter(word for title in titles for word in listing_profile({"title": title}, {}).words)
+    counts = Counter(word for title in titles for word in profile_of(listed_title({"title": title}), {}).words)
     return {
         word: round(math.log(len(titles) / count) / math.log(len(titles) / RARE), 2)
         for word, count in sorted(counts.items())
@@ -107,7 +107,7 @@ def views_of(pair: Pair, rarities: Mapping[str, float], lot: random.Random) -> l
     ratio = price_ratio(*(listing.get("price") for listing in listings))
     views = [(listings, ratio), ([{"title": listing["title"]} for listing in listings], ratio)]
     views += [([{"title": abridged(each["title"], lot)} for each in listings], UNKNOWN) for _ in range(ABRIDGEMENTS)]
-    return [ListingPair(listing_profile(a, rarities), listing_profile(b, rarities), ratio) for (a, b), ratio in views]
+    return [ListingPair(*(profile_of(listed_title(each), rarities) for each in view), ratio) for view, ratio in views]
 
 
 def examples_of(pairs: list[Pair], rarities: Mapping[str, float]) -> list[Example]:
@@ -160,12 +160,11 @@ def exported(node: Mapping[str, Any]) -> Split | float:
     return Split(node["split_feature"], math.floor(node["threshold"] * THRESHOLD_STEPS) / THRESHOLD_STEPS, low, high)
 
 
-def cross_validated_odds(examples: Sequence[Example], rarities: dict[str, float]) -> NDArray[np.float64]:
+def cross_validated_odds(examples: Sequence[Example], models: Sequence[Model]) -> NDArray[np.float64]:
     """Each pair is scored by a model that has seen no listing of its left product."""
-    models = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
     scored = [(models[example.folds[0]], example.views[0]) for example in examples]
     return np.array(
-        [-math.inf if is_ruled_out(pair) else m.margin(features(pair, m.omission_costs)) for m, pair in scored]
+        [-math.inf if pair.is_ruled_out else m.margin(features(pair, m.omission_costs)) for m, pair in scored]
     )
 
 
@@ -188,16 +187,13 @@ def best_threshold(examples: Sequence[Example], odds: NDArray[np.float64]) -> fl
     return threshold
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("pairs", type=Path)
-    pairs = training_pairs(parser.parse_args().pairs)
+def train(pairs: list[Pair]) -> tuple[Model, dict[str, Model]]:
+    """The model to ship; and for each title of the pairs, one that has seen no listing of its product."""
     rarities = word_rarities(pairs)
     examples = examples_of(pairs, rarities)
-    threshold = best_threshold(examples, cross_validated_odds(examples, rarities))
-    model = msgspec.structs.replace(fit(examples, rarities), threshold=threshold)
-    MODEL_FILE.write_bytes(msgspec.json.encode(model) + b"\n")
-
-
-if __name__ == "__main__":
-    main()
+    by_fold = [fit(without(fold, examples), rarities) for fold in range(FOLDS)]
+    threshold = best_threshold(examples, cross_validated_odds(examples, by_fold))
+    whole, *by_fold = (
+        msgspec.structs.replace(each, threshold=threshold) for each in [fit(examples, rarities), *by_fold]
+    )
+    return whole, {title: by_fold[fold] for title, fold in folds_by_title(pairs).items()}

@@ -1,0 +1,69 @@
+"""Sizes and counts in a title, comparable across units: 2 TB is 2000GB."""
+
+import math
+import re
+from typing import NamedTuple
+
+from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.text import SYLLABIC, words_of
+
+ROUNDING = 0.012  # 55" is sold as 139 cm and as 140 cm
+BINARY_THOUSAND = 1024
+
+
+class Quantity(NamedTuple):
+    dimension: str
+    amount: float
+
+    def equals(self, other: "Quantity") -> bool:
+        return self.dimension == other.dimension and math.isclose(self.amount, other.amount, rel_tol=ROUNDING)
+
+
+class Mention(NamedTuple):
+    quantity: Quantity
+    match: re.Match[str]
+
+
+UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for unit, size in units.items()}
+_MEASURE = re.compile(
+    rf"""
+    (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
+    [ ]?-?[ ]? (?!pack[ ]\d+[ ][a-z]{{4}})                                   # nor does "1900 pack 10 cans" count 1900
+    (?!in[- ]?\d|to[- ]?\d+\b(?![ ]?[a-z]o\b))                              # "2 in 1" has no inches
+    (?P<unit> {"|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))} ) s?
+    (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
+    """,
+    re.VERBOSE,
+)
+_PACK_OF = re.compile(
+    r"\b(?:(?:pack|box|set|case|lot|paquete|confezione) (?:of|de|da) |(?<=[lgt] )pack )(?P<number>\d{1,5})\b(?![.,]\d)"
+)
+_KIT_OF = re.compile(r"(?<![\w.,])(\d)(?:x| x )$")  # "2x8GB" is sold as 16 GB, but a "Ventus 2X 8GB" has two fans
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def mentions(folded: str) -> list[Mention]:
+    """Every quantity in a folded text."""
+    found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded) if not _is_preposition(match)]
+    if (pack := _PACK_OF.search(folded)) and not _MEASURE.match(folded, pack.start("number")):
+        found.append(Mention(Quantity("count", float(pack["number"])), pack))
+    return found
+
+
+def _is_preposition(match: re.Match[str]) -> bool:
+    """The "to" of "USB 3 to HDMI"."""
+    text = match.string
+    is_between_words = match[0].endswith((" to", "-to")) and text[match.end() + 1 :][:1].isalnum()
+    return is_between_words and LEXICON.drives.isdisjoint(words_of(text))
+
+
+def _measure(match: re.Match[str]) -> Quantity:
+    digits, unit = match["number"], UNITS[match["unit"]]
+    is_grouped = _GROUPED.fullmatch(digits) and unit.amount < 1000  # 1.500 g, but 1.136 l
+    number = float(re.sub("[.,]", "", digits) if is_grouped else digits.replace(",", "."))
+    if unit.dimension == "data":
+        if kit := _KIT_OF.search(match.string, 0, match.start()):
+            number *= int(kit[1])
+        if number % BINARY_THOUSAND == 0:
+            number = number / BINARY_THOUSAND * 1000
+    return Quantity(unit.dimension, number * unit.amount)
