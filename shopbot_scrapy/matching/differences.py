@@ -42,7 +42,9 @@ def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) ->
 
 
 def _other_terms(asked: Title, offered: Title) -> Difference | None:
-    if (terms := offered.variant.get(Role.SET_ASIDE)) and (unwanted := terms - asked.variant.get(Role.SET_ASIDE, set())):
+    if (terms := offered.variant.get(Role.SET_ASIDE)) and (
+        unwanted := terms - asked.variant.get(Role.SET_ASIDE, set())
+    ):
         return Difference(Aspect.TERMS, min(unwanted))
     return Difference(Aspect.CONDITION, offered.condition) if offered.condition != asked.condition else None
 
@@ -94,7 +96,11 @@ def _another_brand(asked: Title, offered: Title) -> Difference | None:
 
 def _another_name(asked: Title, offered: Title) -> Difference | None:
     """Titles that are alike but for one word: "Cobra 180 mm" and "Alligator 180 mm"."""
-    if len(asked.pieces) == 1 or abs(len(asked.pieces) - len(offered.pieces)) > MOST_UNSHARED or asked.language != offered.language:
+    if (
+        len(asked.pieces) == 1
+        or abs(len(asked.pieces) - len(offered.pieces)) > MOST_UNSHARED
+        or asked.language != offered.language
+    ):
         return None
     if len(theirs := _unshared(offered, asked)) != 1 or len(ours := _unshared(asked, offered)) != 1:
         return None
@@ -121,7 +127,9 @@ def _another_model(asked: Title, offered: Title) -> Difference | None:
         rivals = [model for model in offered.models if model.series == wanted.series]
         pairs = product([model for model in asked.models if model.series == wanted.series], rivals)
         if rivals and not any(_is_same_model(asked, ours, offered, theirs) for ours, theirs in pairs):
-            is_loose = (asked.is_long and wanted.series in LEXICON.standards) or _is_only_described(wanted, rivals[0], offered)
+            is_loose = (asked.is_long and wanted.series in LEXICON.standards) or _is_only_described(
+                wanted, rivals[0], offered
+            )
             reason = f"another model: {offered.excerpt(rivals[0].start, rivals[0].end)}"
             return Difference(Aspect.MODEL, reason, "near", Certainty.POSSIBLE if is_loose else Certainty.SURE)
     return None
@@ -150,4 +158,15 @@ def _is_only_described(wanted: Model, model: Model, offered: Title) -> bool:
     return bool(offered.head and offered.head.start >= model.end) and not is_of_a_line
 
 
-_COMPARISONS = (made_for_it, another_kind, another_form, _other_terms, _another_content, _another_model, _another_size, _another_trait, _another_brand, _another_name)
+_COMPARISONS = (
+    made_for_it,
+    another_kind,
+    another_form,
+    _other_terms,
+    _another_content,
+    _another_model,
+    _another_size,
+    _another_trait,
+    _another_brand,
+    _another_name,
+)

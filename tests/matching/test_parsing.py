@@ -89,7 +89,7 @@ def test_the_language_tells_false_friends_apart():
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
-    st.lists(st.sampled_from("0 6 1,5 400 x g l pack of for with no milk eggs case - , ( % 个 ²".split()), max_size=8)
+    st.lists(st.sampled_from(["0", "6", "1,5", "400", "x", "g", "l", "pack", "of", "for", "with", "no", "milk", "eggs", "case", "-", ",", "(", "%", "个", "²"]), max_size=8)
 )
 def test_any_title_is_parsed(words):
     for gap in (" ", ""):

@@ -149,7 +149,9 @@ class Names:
             line = bisect_right(self._line_starts, at) - 1
             kind, column = self._kinds[line], self._names[self._line_starts[line] : at].count("|")
             columns = enumerate(zip(GRAMMARS, kind.columns.split("|"), strict=True))
-            found += [(kind, own) for place, (own, names) in columns if place == column or (not column and "=" in names)]
+            found += [
+                (kind, own) for place, (own, names) in columns if place == column or (not column and "=" in names)
+            ]
         return (*found, *self._others.get(key, ()))
 
 

@@ -23,7 +23,12 @@ LEAD = 4  # of English and German, many of whose words are short names in the Ro
 
 _REMEMBERED = 1 << 15
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_RULES = [(plural, singular, own) for own, each in GRAMMARS.items() for plural, singulars in each.plurals.items() for singular in singulars.split(" ")]
+_RULES = [
+    (plural, singular, own)
+    for own, each in GRAMMARS.items()
+    for plural, singulars in each.plurals.items()
+    for singular in singulars.split(" ")
+]
 _PLURALS = {plural[-1]: [rule for rule in _RULES if rule[0][-1] == plural[-1]] for plural, _, _ in _RULES}
 
 
@@ -135,7 +140,9 @@ def _names(wording: Wording) -> list[_Name]:
         if own and not is_in_code and not (wording.piece(start - 1)[:1].isdigit() and start in wording.sized):
             names.append(_Name(start, start + 1, own, is_whole))
         if len(piece) >= SHORTEST_PART and not beginnings and (joined := piece + wording.piece(start + 1)) != piece:
-            beginnings = (piece,) * ((joined in keys or joined[:-1] in keys) and len(pieces[start + 1]) >= SHORTEST_PART)
+            beginnings = (piece,) * (
+                (joined in keys or joined[:-1] in keys) and len(pieces[start + 1]) >= SHORTEST_PART
+            )
         if beginnings:
             names += _longer_names(wording, start, beginnings)
     return names

@@ -131,7 +131,9 @@ class Wording:
     def is_denied(self, start: int, end: int, reach: int = 1) -> bool:
         """Finds "never used" and "sugar free". The denial may stand `reach` pieces ahead."""
         return bool(self._denials) and any(
-            0 <= start - mark.end < reach if mark.sense.role is Role.WITHOUT else mark.start == end and not self.breaks_before(end)
+            0 <= start - mark.end < reach
+            if mark.sense.role is Role.WITHOUT
+            else mark.start == end and not self.breaks_before(end)
             for mark in self._denials
         )
 
