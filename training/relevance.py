@@ -1,10 +1,6 @@
-"""Trains the relevance model, and writes it to shopbot_scrapy/matching/relevance.toml.
+"""Fits the relevance model to labelled queries, and prints figures cross-validated by query.
 
-    python training/split.py ../shared/data /tmp/split
-    python training/relevance.py /tmp/split/tuning
-
-It reads relevance.jsonl.xz, in which each line is a query with its labelled offers, and takes brand names from the
-training split of pairs.jsonl.xz. It prints figures cross-validated by query. Needs NumPy and SciPy.
+Each line of a relevance file is a query with its labelled offers. Brand names come from the `train` pairs.
 """
 
 import json
@@ -190,7 +186,7 @@ def as_toml(model: RelevanceModel) -> str:
     brands = textwrap.indent(textwrap.fill(json.dumps(sorted(model.brands), ensure_ascii=False)[1:-1], 116), "    ")
     return "\n".join(
         [
-            "# Written by training/relevance.py. Each pair is log odds: for a broad query, and for a specific one.",
+            "# Written by training/matching.py. Each pair is log odds: for a broad query, and for a specific one.",
             f"bias = {list(model.bias)}",
             f"brands = [\n{brands},\n]",
             "\n[weights]",

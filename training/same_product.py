@@ -1,10 +1,7 @@
-"""Trains the same-product model, and writes it to shopbot_scrapy/matching/same_product.json.
-
-    python training/same_product.py pairs.jsonl.xz
+"""Fits the same-product model to labelled pairs.
 
 Each line of the file is a pair: `dataset`, `split`, `same`, and `left` and `right` with `title` and perhaps `brand`,
 `model` and `price`. Only the `train` split is read; the threshold comes from cross-validation within it, by product.
-Needs the `training` extra, which ShopBot itself does not.
 """
 
 import json

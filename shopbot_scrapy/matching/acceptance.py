@@ -1,4 +1,4 @@
-"""Which of a shop's offers are a person's product? A search's verdict, held to a higher bar, and the product's codes."""
+"""Which of a shop's offers are a person's product? A search's verdict, held to a higher bar, and the codes."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -71,15 +71,14 @@ def assess(
     assessed = []
     for offer, verdict, by_code in zip(offers, verdicts, by_codes, strict=True):
         rivals = (each for other, each in zip(offers, verdicts, strict=True) if other.title != offer.title)
+        as_good = (each.match == "exact" and each.relevance > verdict.relevance - CLEAR_LEAD for each in rivals)
+        doubt = None
         if _has_other_gtin(product, offer):
             doubt = "it has another GTIN"
         elif has_code:
             doubt = "another offer has its code"
-        else:
-            is_one_of_several = query.product and any(
-                each.match == "exact" and each.relevance > verdict.relevance - CLEAR_LEAD for each in rivals
-            )
-            doubt = "several of the shop's offers fit" if is_one_of_several else None
+        elif query.product and any(as_good):
+            doubt = "several of the shop's offers fit"
         if one := by_code or _by_title(query, offer, verdict, doubt):
             far = one.is_sure and far_from(_own_price(product, offer, rates), offer.price, "your own")
             assessed.append(one._replace(is_sure=False, reason=far) if far else one)

@@ -30,20 +30,17 @@ class Comparison:
         self.words_between = self._words_between() if self.end - self.start > len(covered) else {}
         """For a term that should follow the one before it, the title's own word that comes between them."""
         is_unrelated = len(self.lacking) == len(query.terms) and not query.title.heads
-        self.difference = None if is_unrelated else difference(query.title, title, query.ignored) or self._unwanted()
+        # A title that has every term, be it as a synonym, bears no other name.
+        ignored = query.ignored if self.lacking or query.product else query.ignored | {Aspect.NAME}
+        self.difference = None if is_unrelated else difference(query.title, title, ignored) or self._unwanted()
 
     @property
     def follows_preposition(self) -> bool:
         """As the query's words do in "Biscuits au café", and in "Kit + 16 GB"."""
         title, at = self.title, self.start - 1
         stands_between_words = at > 0 and title.gaps[at].endswith(" ")  # no leading article, and no code's suffix
-        if (
-            stands_between_words
-            and title.pieces[at] in LEXICON.stop
-            and title.pieces[at] not in self.query.title.pieces
-        ):
-            return True
-        return " + " in title.gaps[: self.start + 1]
+        word = title.pieces[at] if stands_between_words else ""
+        return (word in LEXICON.stop and word not in self.query.title.pieces) or " + " in title.gaps[: self.start + 1]
 
     @property
     def ends_on_a_name(self) -> bool:

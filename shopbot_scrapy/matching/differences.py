@@ -56,7 +56,7 @@ def _another_content(asked: Title, offered: Title) -> Difference | None:
     if ours.unit == theirs.unit:
         is_same = isclose(ours.quantity, theirs.quantity, rel_tol=SAME_CONTENT)
     else:
-        is_same = not (ours.count and theirs.count) or ours.count == theirs.count
+        is_same = not (ours.pieces and theirs.pieces) or ours.pieces == theirs.pieces
     return None if is_same else Difference(Aspect.CONTENT, f"another pack: {theirs}")
 
 
@@ -116,7 +116,7 @@ def _another_name(asked: Title, offered: Title) -> Difference | None:
 def _unshared(title: Title, other: Title) -> list[int]:
     """The places of its own words that the other lacks. Heads, colours and sizes are compared as such."""
     places = [at for at, piece in enumerate(title.pieces) if piece not in other.pieces and piece not in LEXICON.senses]
-    known = {at for start, end, *_ in (*title.heads, *title.sizes) for at in range(start, end)}
+    known = title.sized.union(*[range(head.start, head.end) for head in title.heads])
     return [
         at for at in places if at not in known and (len(title.pieces[at]) < 4 or title.pieces[at] not in other.squeezed)
     ]

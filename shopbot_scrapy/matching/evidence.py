@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.kinds import Kinship
-from shopbot_scrapy.matching.parsing.models import LONG_CODE, YEAR
+from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
 from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
@@ -104,8 +104,6 @@ def find_in(title: Title, term: Term) -> Finding:
         finding = read(title, term)
         if finding.quality == EXACT:
             return finding
-    if term.is_number and not finding.quality and YEAR.fullmatch(term.key):
-        return _short_year(title, term)
     return _in_other_words(title, term) or finding
 
 
@@ -175,13 +173,6 @@ def _number(title: Title, term: Term) -> Finding:
     return best
 
 
-def _short_year(title: Title, term: Term) -> Finding:
-    for start, end, head, tail in title.occurrences(term.key[2:]):
-        if not (head or tail or title.is_glued(start) or title.is_glued(end) or title.piece(end) in UNITS):
-            return Finding(EXACT, start, end)
-    return ABSENT
-
-
 def _code(title: Title, term: Term) -> Finding:
     """With a suffix more or less, or inside a longer code, it is a lesser match."""
     key, best = term.key, ABSENT
@@ -200,20 +191,7 @@ def _code(title: Title, term: Term) -> Finding:
         for start, end, head, tail in title.occurrences(without_suffix):
             if not head and not tail:
                 return Finding(PARTIAL if title.is_glued(end) else LOOSE, start, end)
-    return best if best.quality else _core_of_code(title, term)
-
-
-def _core_of_code(title: Title, term: Term) -> Finding:
-    """Its longest number with the letters beside it: "R550" for "PD-R550"."""
-    pieces = term.pieces
-    core = max(range(len(pieces)), key=lambda index: (pieces[index][0].isdigit(), len(pieces[index])))
-    if len(pieces) > 2 and len(pieces[core]) > 1 and pieces[core] in title.pieces:
-        at = title.pieces.index(pieces[core])
-        if (core and pieces[core - 1].endswith(title.piece(at - 1) or " ")) or title.piece(at + 1) in pieces[
-            core + 1 : core + 2
-        ]:
-            return Finding(PARTIAL, at, at + 1)
-    return ABSENT
+    return best
 
 
 def _size(title: Title, term: Term) -> Finding:

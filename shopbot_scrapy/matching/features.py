@@ -1,6 +1,6 @@
 """What the same-product model sees of two listings. Every feature is the same whichever is given first.
 
-After a change here, or to the word lists, run training/same_product.py.
+After a change here, or to the word lists, run `make train`.
 """
 
 import math
@@ -150,7 +150,7 @@ def _parts(pair: ListingPair) -> Features:
         "same_language": a.language == b.language,
         "unshared_addons": sum([Flag.ADDON in kind.flags for kind in kinds[0] ^ kinds[1]]),
         "made_for": (a.made_for is not None) + (b.made_for is not None),
-        "packs": sum([bool(title.content and (title.content.count or 1) > 1) for title in (a, b)]),
+        "packs": sum([bool(title.content and (title.content.pieces or 1) > 1) for title in (a, b)]),
         "unshared_variants": len((pair.short.words.keys() ^ pair.long.words.keys()) & LEXICON.variants),
         "shared_sizes": len({size.quantity for size in a.sizes} & {size.quantity for size in b.sizes}),
         **{f"{role}_agreement": _agreement(a.variant.get(role, set()), b.variant.get(role, set())) for role in TRAITS},

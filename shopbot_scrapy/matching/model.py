@@ -1,4 +1,4 @@
-"""The trained same-product model: boosted trees, stored as data by training/same_product.py."""
+"""The trained same-product model: boosted trees, which `make train` stores as data."""
 
 from collections.abc import Mapping
 from functools import cache

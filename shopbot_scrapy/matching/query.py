@@ -71,11 +71,7 @@ class Query:
             product=product,
             barcode=barcode,
             is_priced=domain.priced,
-            ignored=frozenset(Aspect) - {Aspect.MODEL}
-            if not domain.priced
-            else frozenset()
-            if domain.accessories
-            else _OF_GOODS,
+            ignored=_ignored(domain),
             unwanted=PhraseIndex(unwanted) if unwanted else None,
         )
 
@@ -93,6 +89,12 @@ class Query:
     def specificity(self) -> float:
         """From 0 for one word, which many products answer, to 1 for a part number or a whole title."""
         return 1.0 if self.names_part_number or self.product else min(1.0, (len(self.terms) - 1) / LONG_QUERY)
+
+
+def _ignored(domain: Domain) -> frozenset[Aspect]:
+    if not domain.priced:
+        return frozenset(Aspect) - {Aspect.MODEL}
+    return frozenset() if domain.accessories else _OF_GOODS
 
 
 def _head(terms: tuple[Term, ...], title: Title) -> Term | None:

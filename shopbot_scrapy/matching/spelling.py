@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.kinds import all_names
@@ -45,7 +45,7 @@ def with_kind_corrected(text: str) -> str | None:
     words = [] if title.nouns or title.is_long else [word for word in title.text.split() if word.isalpha()]
     for typed in reversed([word for word in words if len(word) >= ONE_SLIP_FROM and word not in LEXICON.senses]):
         if meant := _slips(typed, _names_from(typed[0])):
-            return title.text.replace(typed, meant[0])
+            return title.text.replace(typed, max(meant, key=lambda word: LCSseq.normalized_similarity(typed, word)))
     return None
 
 
@@ -55,7 +55,6 @@ def _names_from(letter: str) -> list[str]:
 
 
 def _slips(typed: str, words: Iterable[str]) -> list[str]:
-    """The closest first."""
     most = 2 if len(typed) >= TWO_SLIPS_FROM else 1
     alike = [word for word in words if word[0] == typed[0]]
     return [

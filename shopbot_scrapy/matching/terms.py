@@ -142,7 +142,7 @@ def _tokens(title: Title) -> Iterator[_Token]:
     while start < len(title.pieces):
         if size := sizes.get(start):
             token = _Token(start, size.end, size.text, None, size.quantity)
-        elif title.content and title.pieces[start] == str(title.content.count):  # "12 eggs", "6 x 400 g"
+        elif title.content and title.pieces[start] == str(title.content.pieces):  # "12 eggs", "6 x 400 g"
             end = start + 1 + (title.piece(start + 1) == "x")
             token = _Token(start, end, title.pieces[start], None, Quantity("count", int(title.pieces[start])))
         elif title.content and title.pieces[start] == "x":

@@ -14,7 +14,7 @@ from shopbot_scrapy.money.totals import rounded
 def set_unit_price(offer: Offer) -> None:
     """In the offer's own currency. A weight goes before a count, and the shop knows best what a multipack weighs."""
     stated, content = _stated(offer), title_of_offer(offer).content
-    if offer.price and content and not (content.count and stated and stated[1] != "item"):
+    if offer.price and content and not (content.pieces and stated and stated[1] != "item"):
         stated = offer.price / content.quantity, content.unit
     if stated:
         offer.unit_price, offer.unit = rounded(stated[0]), stated[1]

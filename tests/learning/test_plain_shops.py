@@ -54,7 +54,7 @@ class LegacyCharsetShop(Shop):
         if request.path == "/robots.txt":
             return super().answer(request)
         words = dict(parse_qsl(urlsplit(request.target).query, encoding="cp1252")).get("q")
-        self.heard = words or getattr(self, "heard", None)
+        self.heard = [*getattr(self, "heard", []), words]
         page = self.frame(self.front() if words is None else self.results(words, 1)).replace("utf-8", "windows-1252")
         return Answer(page.encode("cp1252", "replace"), headers={"Content-Type": "text/html; charset=windows-1252"})
 
@@ -310,7 +310,7 @@ def test_tokens_are_not_stored(market):
 
 
 def test_words_are_sent_in_the_charset_of_the_page(market):
-    assert market.shops[LegacyCharsetShop].heard == "crème"
+    assert "crème" in market.shops[LegacyCharsetShop].heard
 
 
 def test_a_forbidden_search_is_never_sent(market):

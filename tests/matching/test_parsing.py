@@ -87,10 +87,11 @@ def test_the_language_tells_false_friends_apart():
     assert parse_title("pan", "en").kind.name != "bread"
 
 
+PIECES = "0 6 1,5 400 x g l pack of for with no milk eggs case - , ( % 个 ²"
+
+
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(
-    st.lists(st.sampled_from(["0", "6", "1,5", "400", "x", "g", "l", "pack", "of", "for", "with", "no", "milk", "eggs", "case", "-", ",", "(", "%", "个", "²"]), max_size=8)
-)
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=8))
 def test_any_title_is_parsed(words):
     for gap in (" ", ""):
         title = parse_title(gap.join(words))

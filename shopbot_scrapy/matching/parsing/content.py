@@ -26,13 +26,13 @@ _PER_UNIT = re.compile(r"(?:\d ?/|[€£$] ?/|\bper|\bpro|\bje) ?$")
 class Content(NamedTuple):
     quantity: Decimal
     unit: Unit
-    count: int | None = None
-    """Of the tins, bottles or pieces in the pack, if the title says."""
+    pieces: int | None = None
+    """How many tins, bottles or sheets the pack has, if the title says."""
 
     def amounts_to(self, quantity: Quantity) -> bool:
         """As "2 x 1 kg" does to 2 kg, and to 2 pieces."""
         if quantity.dimension == "count":
-            return self.count == quantity.amount
+            return self.pieces == quantity.amount
         return UNITS.get(quantity.dimension) == self.unit and quantity.equals(
             quantity._replace(amount=float(self.quantity) * 1000)
         )

@@ -100,13 +100,9 @@ class _Phrase:
         if noun.has(Flag.FEATURE, Flag.CONTAINER):
             return [noun] if is_near else heads
         if noun.has(Flag.FLAVOUR) and not head.has(Flag.FLAVOUR):
-            return (
-                [noun, *heads]
-                if head.has(Flag.FOOD)
-                else [*heads, noun]
-                if is_near and not self.wording.sizes
-                else heads
-            )
+            if head.has(Flag.FOOD):
+                return [noun, *heads]
+            return [*heads, noun] if is_near and not self.wording.sizes else heads
         if is_near or head.has(Flag.FLAVOUR):
             return [noun] if noun.has(Flag.FOOD) else [noun, *heads[1:]]
         if head.has(Flag.ADDON) and not head.has(Flag.FEATURE):  # the rest lists what it suits
@@ -158,9 +154,8 @@ class _Phrase:
         return len(between) <= 1 and not any(piece[0].isdigit() for piece in between)
 
     def _is_coordinated(self, head: Noun, noun: Noun) -> bool:
-        is_joined = self.wording.piece(head.end) in self.grammar.conjunctions or self.wording.gaps[
-            head.end
-        ].strip() in ("&", "/")
+        word, gap = self.wording.piece(head.end), self.wording.gaps[head.end]
+        is_joined = word in self.grammar.conjunctions or gap.strip() in ("&", "/")
         return is_joined and 0 <= noun.start - head.end <= 2
 
     def _is_in_later_clause(self, head: Noun, noun: Noun) -> bool:

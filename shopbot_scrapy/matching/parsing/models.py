@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.quantities import mentions
-from shopbot_scrapy.matching.parsing.wording import Wording
+from shopbot_scrapy.matching.parsing.wording import Mark, Wording
 from shopbot_scrapy.matching.text import squeeze
 
 SHORTEST_CODE = 4
@@ -44,7 +44,8 @@ def _code(chunk: str) -> str | None:
 def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
     """Each word that a number or a variant's name follows. Years belong to a series of their own."""
     numerals = {start: sense.name for start, _, sense in wording.marks if sense.name.isdecimal()}
-    in_phrases = {start for start, end, *_ in (*wording.marks, *nouns) if end > start + 1}  # "ultra wide", "mini PC"
+    phrases: list[Mark | Noun] = [*wording.marks, *nouns]
+    in_phrases = {each.start for each in phrases if each.end > each.start + 1}  # "ultra wide", "mini PC"
     models, end = [], 0
     for at, piece in enumerate(wording.pieces):
         if not (piece[0].isdigit() or piece in _AFTER_A_SERIES or at in numerals) or at in wording.sized:
