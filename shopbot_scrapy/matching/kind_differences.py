@@ -64,8 +64,7 @@ def another_kind(asked: Title, offered: Title) -> Difference | None:
         return Difference(Aspect.FORM, f"a stand-in: {offered.said(head)}", "near", certainty)
     if head.has(*_GOES_WITH_ANOTHER) and not (wanted and wanted.has(*_GOES_WITH_ANOTHER)):
         reason = f"{'merchandise' if head.has(Flag.MERCHANDISE) else 'an accessory'}: {offered.said(head)}"
-        is_only_a_brand = len(asked.pieces) == 1 and not wanted
-        return None if is_only_a_brand else Difference(Aspect.ACCESSORY, reason, "other", _is_accessory(asked, offered))
+        return Difference(Aspect.ACCESSORY, reason, "other", _is_accessory(asked, offered))
     if not wanted:
         return None
     reason = f"another kind of thing: {offered.said(head)}"
@@ -102,7 +101,7 @@ def _is_accessory(asked: Title, offered: Title) -> Certainty:
         is_set_off = _answer(asked, (noun for noun in offered.nouns if noun.end == head.start - 1))
         return Certainty.LIKELY if is_set_off else Certainty.SURE  # as in "Watch Leather Strap"
     if not (asked.has_clear_head or any(model.series not in LEXICON.standards for model in asked.models)):
-        return Certainty.HINT
+        return Certainty.HINT if asked.is_long or asked.head or asked.models else Certainty.POSSIBLE
     has_own_number = head.has(Flag.SUPPLY) and (not head.has(Flag.ADDON) or share_part_number(asked, offered))
     is_likely = (is_just_added or not asked.is_long) and (asked.head or not (has_own_number or offered.made_for))
     return Certainty.LIKELY if is_likely else Certainty.POSSIBLE

@@ -3,12 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import mul
 from statistics import median_high
 
-from shopbot_scrapy.matching.aspects import Certainty
+from shopbot_scrapy.matching.aspects import Aspect, Certainty
 from shopbot_scrapy.matching.comparison import Comparison
 from shopbot_scrapy.matching.evidence import LOOSE, Listing
 from shopbot_scrapy.matching.kind_differences import kinship_of
@@ -19,7 +20,6 @@ from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.spelling import respellings
 from shopbot_scrapy.matching.terms import LONG_WORD, NUMBERED, SPECIFICATIONS, Term, TermType
-from shopbot_scrapy.matching.text import fold, words_of
 
 DOUBT = 0.25  # what a sign of another product takes from a candidate's score
 AS_GOOD = 0.05  # a score this near to the best is a leader's
@@ -48,7 +48,10 @@ class Pool:
     def __init__(
         self, query: Query, listings: Sequence[Listing], prices: Sequence[float | None], known_brands: Collection[str]
     ) -> None:
-        self.query, self.known_brands = query, known_brands
+        self.known_brands, self._stated_brands = known_brands, {listing.title.brand for listing in listings}
+        if all(map(self._is_known_brand, query.terms)):  # a maker's accessories are its goods too
+            query = replace(query, ignored=query.ignored | {Aspect.ACCESSORY})
+        self.query = query
         self._weight = sum([term.weight for term in query.terms])
         counts = Counter(chain.from_iterable([set(listing.title.pieces) for listing in listings]))
         meant = {term: respellings(term, counts) for term in query.terms}
@@ -177,11 +180,6 @@ class Pool:
         """Part numbers that are known to be the thing's, because a complete offer bears them."""
         codes = (code for each in self.complete for code in each.title.codes if len(code) > LONG_CODE)
         return {code for code in codes if not any(term.key in code or code in term.key for term in self.query.terms)}
-
-    @cached_property
-    def _stated_brands(self) -> set[str]:
-        brands = {candidate.offer.brand for candidate in self.candidates}
-        return {word for brand in brands if brand for word in words_of(fold(brand))[:1]}
 
     def _is_brand(self, term: Term, having: list[Contender]) -> bool:
         """A shop or the model knows it as one, or it leads most of the titles that have it."""

@@ -136,7 +136,8 @@ class _Phrase:
         dimensions = {size.quantity.dimension for size in self.wording.sizes}
         if dimensions & _OF_DEVICES:
             return [noun for noun in nouns if not noun.has(Flag.FOOD)]
-        bulk = [noun for noun in nouns if noun.is_bulk]
+        first_clause_end = self.wording.clause_end(nouns[0].start)
+        bulk = [noun for noun in nouns if noun.is_bulk and noun.start < first_clause_end]
         if not (bulk and dimensions & {"mass", "volume"}):
             return nouns
         return [noun for noun in nouns if noun.has(Flag.BULK) or any(self._describes(each, noun) for each in bulk)]
