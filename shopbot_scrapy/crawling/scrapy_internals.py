@@ -1,4 +1,4 @@
-"""All that rests on parts of Scrapy that it does not document. pyproject.toml caps Scrapy's version for this file."""
+"""What reaches into Scrapy's engine by ways that it does not document. pyproject.toml caps its version for this."""
 
 import asyncio
 from collections.abc import Sequence

@@ -77,7 +77,7 @@ def assess(
             doubt = "it has another GTIN"
         elif has_code:
             doubt = "another offer has its code"
-        elif query.product and any(as_good):
+        elif query.product and squeezed(offer.title) != squeezed(product.name or "") and any(as_good):
             doubt = "several of the shop's offers fit"
         if one := by_code or _by_title(query, offer, verdict, doubt):
             far = one.is_sure and far_from(_own_price(product, offer, rates), offer.price, "your own")

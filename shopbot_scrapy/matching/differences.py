@@ -4,13 +4,13 @@ A search, the groups, a price list, a basket and a watch all start here. Fitted 
 """
 
 from collections.abc import Container
-from itertools import product
+from itertools import pairwise, product
 from math import isclose
 
 from rapidfuzz import fuzz
 
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
-from shopbot_scrapy.matching.kind_differences import another_form, another_kind, made_for_it
+from shopbot_scrapy.matching.kind_differences import another_form, another_kind, comes_with_it, made_for_it
 from shopbot_scrapy.matching.lexicon import LEXICON, TRAITS, Role
 from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.models import LONG_CODE, Model
@@ -82,8 +82,16 @@ def _has_size(title: Title, quantity: Quantity) -> bool:
 def _another_trait(asked: Title, offered: Title) -> Difference | None:
     for role in TRAITS:
         if (ours := asked.variant.get(role)) and (theirs := offered.variant.get(role)) and ours.isdisjoint(theirs):
-            return Difference(Aspect.TRAIT, f"another {role}: {min(theirs)}")
+            return Difference(Aspect.TRAIT, f"{'for' if role is Role.AUDIENCE else f'another {role}:'} {min(theirs)}")
     return None
+
+
+def _another_recipe(asked: Title, offered: Title) -> Difference | None:
+    """Any cola answers "cola", but "Cola 2 l" is a product, and is not the sugar-free one."""
+    is_food_by_amount = asked.content and (not asked.head or asked.head.has(Flag.FOOD))
+    if not (is_food_by_amount and (added := offered.recipes - asked.recipes)):
+        return None
+    return Difference(Aspect.FORM, f"another recipe: {min(added)}", "near", Certainty.LIKELY)
 
 
 def _another_brand(asked: Title, offered: Title) -> Difference | None:
@@ -106,7 +114,7 @@ def _another_name(asked: Title, offered: Title) -> Difference | None:
         return None
     a, b = asked.pieces[ours[0]], offered.pieces[theirs[0]]
     same_neighbours = [asked.piece(ours[0] + side) == offered.piece(theirs[0] + side) for side in (-1, 1)]
-    is_respelt = a.isalpha() and a[0] == b[0] and fuzz.partial_ratio(a, b) >= LIKE_SPELLING
+    is_respelt = a.isalpha() and a[0] == b[0] and min(len(a), len(b)) > 2 and fuzz.partial_ratio(a, b) >= LIKE_SPELLING
     if not any(same_neighbours) or is_respelt or a.isalpha() != b.isalpha():
         return None
     certainty = Certainty.SURE if all(same_neighbours) else Certainty.POSSIBLE
@@ -139,7 +147,9 @@ def _is_same_model(asked: Title, wanted: Model, offered: Title, model: Model) ->
     """Or no rival, at least: in "Mouse 3 Buttons" and "Mouse 9100" the numbers tell different things."""
     if wanted.number != model.number:
         lengths = sorted(len(each.number.partition(".")[0]) for each in (wanted, model))
-        is_elsewhere = asked.is_long and (wanted.number in offered.pieces or model.number in asked.pieces)
+        is_elsewhere = asked.is_long and (
+            _has_too(offered, asked, wanted.number) or _has_too(asked, offered, model.number)
+        )
         return not lengths[0] or lengths[1] - lengths[0] > (lengths[0] < 3) or is_elsewhere
     if "".join(asked.pieces[wanted.start : wanted.end]) == "".join(offered.pieces[model.start : model.end]):
         return True
@@ -147,6 +157,19 @@ def _is_same_model(asked: Title, wanted: Model, offered: Title, model: Model) ->
     lacking += [(word, asked) for word in model.variants - wanted.variants]
     is_part_number = len(wanted.series + wanted.number) >= LONG_CODE and asked.is_glued(wanted.start + 1)
     return all(title.has_word(word) or (is_part_number and len(word) == 1) for word, title in lacking)
+
+
+def _has_too(title: Title, other: Title, number: str) -> bool:
+    """As often: "W34 L32" lacks one 32 of "W32 L32"."""
+    return title.pieces.count(number) >= max(1, other.pieces.count(number))
+
+
+def _another_range(asked: Title, offered: Title) -> Difference | None:
+    """A variant's name within a name that has no number: "Varn Plus Spot On" for "Varn Spot On"."""
+    for series, number, variants, start, end in offered.models:
+        if not number and variants.isdisjoint(asked.pieces) and (series, offered.piece(end)) in pairwise(asked.pieces):
+            return Difference(Aspect.MODEL, f"another model: {offered.excerpt(start, end)}", "near", Certainty.POSSIBLE)
+    return None
 
 
 def _is_only_described(wanted: Model, model: Model, offered: Title) -> bool:
@@ -161,10 +184,13 @@ def _is_only_described(wanted: Model, model: Model, offered: Title) -> bool:
 _COMPARISONS = (
     made_for_it,
     another_kind,
+    comes_with_it,
     another_form,
     _other_terms,
     _another_content,
+    _another_recipe,
     _another_model,
+    _another_range,
     _another_size,
     _another_trait,
     _another_brand,

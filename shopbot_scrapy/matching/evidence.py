@@ -205,5 +205,5 @@ def _size(title: Title, term: Term) -> Finding:
         is_another_amount = any(size.start == start for size in title.sizes)  # the "8GB" of "2x8GB"
         if not (head or tail or is_another_amount) and len(term.pieces) > 1:
             return Finding(EXACT, start, end)
-    number = next(piece for piece in term.pieces if piece[0].isdigit())
-    return Finding(LOOSE, at := title.pieces.index(number), at + 1) if number in title.pieces else ABSENT
+    number = next((piece for piece in term.pieces if piece[0].isdigit()), None)
+    return Finding(LOOSE, at := title.pieces.index(number), at + 1) if number and number in title.pieces else ABSENT

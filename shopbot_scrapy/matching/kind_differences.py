@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from shopbot_scrapy.matching.aspects import Aspect, Certainty, Difference
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import LEXICON, Role
 from shopbot_scrapy.matching.parsing.kinds import Flag, Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.nouns import Noun
@@ -39,8 +39,21 @@ def made_for_it(asked: Title, offered: Title) -> Difference | None:
         or (asked.head and asked.head.has(Flag.ADDON))
         or (asked.is_long and own and not asked.has_clear_head)
     )
-    certainty = Certainty.SURE if (fits_model or fits_kind) and not may_be_asked_for else Certainty.POSSIBLE
+    is_only_there = fits_model or fits_kind or (len(fitted) > 1 and not own)
+    certainty = Certainty.SURE if is_only_there and not may_be_asked_for else Certainty.POSSIBLE
     return Difference(Aspect.ACCESSORY, f"an accessory for {offered.made_for}", "other", certainty)
+
+
+def comes_with_it(asked: Title, offered: Title) -> Difference | None:
+    """It names the thing only after "with": "Varn Jug incl. 1 Maxa Pro Cartridge", for "varn maxa pro"."""
+    at = next((end for _, end, (role, _) in offered.marks if role is Role.INCLUDES), None)
+    if not at or asked.is_long or not offered.head or kinship_of(asked, offered):
+        return None
+    name = set(asked.pieces)
+    own = name.intersection(offered.pieces[:at])
+    if len(name.intersection(offered.pieces[at:]) - own) <= len(own):
+        return None
+    return Difference(Aspect.KIND, f"only comes with it: {offered.said(offered.head)}", "other", Certainty.LIKELY)
 
 
 def _copy(asked: Title, is_maker_named: bool) -> Difference | None:
@@ -73,7 +86,7 @@ def another_kind(asked: Title, offered: Title) -> Difference | None:
         return Difference(Aspect.KIND, reason, "other", _is_unrelated(asked, offered))
     if wanted.has(Flag.PLAIN) or set(wanted.words) <= set(head.words) or not set(wanted.words) <= set(offered.pieces):
         is_narrower = set(wanted.words) < set(head.words)  # a dog bed, for a bed
-        certainty = Certainty.SURE if wanted.has(Flag.FOOD) else Certainty.POSSIBLE if is_narrower else Certainty.HINT
+        certainty = Certainty.SURE if wanted.has(Flag.BULK) else Certainty.POSSIBLE if is_narrower else Certainty.HINT
         return Difference(Aspect.KIND, reason, "near", certainty)
     return None  # a "Dark 70% Chocolate Bar" is both
 
@@ -153,10 +166,13 @@ def _answer(asked: Title, nouns: Iterable[Noun]) -> bool:
 
 
 def another_form(asked: Title, offered: Title) -> Difference | None:
-    """Dried onions are no onions, nor is garlic butter butter."""
+    """Dried onions are no onions, nor is garlic butter butter, nor a toy drill a drill."""
     head, wanted = offered.head, asked.head
-    if not (head and wanted and wanted.has(Flag.FOOD)):
+    if not (head and wanted):
         return None
+    if not wanted.has(Flag.FOOD):
+        is_toy = any(map(_is_toy, offered.nouns)) and not any(map(_is_toy, asked.nouns))
+        return Difference(Aspect.FORM, "a toy", "near", Certainty.POSSIBLE) if is_toy else None
     is_alone = len(asked.nouns) == 1
     if is_alone and wanted.has(Flag.SOLID) and offered.unit == "l" != asked.unit:
         return Difference(Aspect.FORM, "in another form: sold by the litre")
@@ -172,3 +188,7 @@ def another_form(asked: Title, offered: Title) -> Difference | None:
         if noun.has(Flag.FLAVOUR) and noun.kinship_to(wanted) < Kinship.BROADER and not is_packed_in:
             return Difference(Aspect.FORM, f"mixed with {noun.kinds[0]}", "near", Certainty.POSSIBLE)
     return None
+
+
+def _is_toy(noun: Noun) -> bool:
+    return any(each.name == "toy" for kind in noun.kinds for each in kind.lineage())

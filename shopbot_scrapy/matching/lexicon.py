@@ -22,6 +22,7 @@ class Role(StrEnum):
     AUDIENCE = auto()
     PLATFORM = auto()
     EDITION = auto()
+    RECIPE = auto()
     CONDITION = auto()
     SET_ASIDE = auto()  # an upgrade, a bundle
     FITS = auto()
@@ -47,6 +48,8 @@ class Sense(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Lexicon:
     senses: dict[str, Sense]
+    recipes: dict[str, Sense]
+    """Apart from the senses, since "sugar free" is also a denial of sugar."""
     stop: frozenset[str]
     endings: frozenset[str]
     variants: frozenset[str]
@@ -74,6 +77,11 @@ def _folded(key: str) -> tuple[str, ...]:
     return tuple(map(fold, words(key)))
 
 
+def _senses(groups: Mapping[Role, Groups]) -> dict[str, Sense]:
+    named = ((role, name, phrases) for role, group in groups.items() for name, phrases in group.items())
+    return {phrase: Sense(role, name) for role, name, phrases in named for phrase in phrases}
+
+
 def _load() -> Lexicon:
     trade = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     kinds = {"an upgrade": "upgrade", "an academic licence": "academic", "a bundle": "bundle"}
@@ -93,12 +101,8 @@ def _load() -> Lexicon:
     }
     unit_words = grouped(words("titles.units"))
     return Lexicon(
-        senses={
-            phrase: Sense(role, name)
-            for role, named in groups.items()
-            for name, phrases in named.items()
-            for phrase in phrases
-        },
+        senses=_senses(groups),
+        recipes=_senses({Role.RECIPE: grouped(words("titles.recipes"))}),
         stop=frozenset(_folded("queries.stop")),
         endings=frozenset(_folded("queries.endings")),
         variants=frozenset(trade["variants"].split()),

@@ -25,6 +25,7 @@ DOUBT = 0.25  # what a sign of another product takes from a candidate's score
 AS_GOOD = 0.05  # a score this near to the best is a leader's
 FEWEST_SHARED = 4  # words
 MOST_UNSAID = 3  # words
+MEASURES = ("kg", "l")
 PART_PRICE = 0.4  # of the usual price; below it, an offer may be a part of the thing, or made for it
 
 
@@ -75,8 +76,7 @@ class Pool:
         self.leaders = [candidate for candidate in candidates if candidate.is_leader]
         self._leaders_words = Counter(chain.from_iterable([each.own_words for each in self.leaders]))
         named_first = [each for each in self.leaders if not each.ends_on_a_name]
-        leaders_prices = [each.price for each in named_first or self.leaders if each.price]
-        self.usual_price = median_high(leaders_prices) if leaders_prices else None
+        self.usual_price = _usual_price(named_first or self.leaders)
         self._infer_kind()
 
     @property
@@ -115,7 +115,8 @@ class Pool:
         names: dict[Term, set[str]] = {}
         for previous, term in pairwise(self.query.terms):
             joined = [each for each in self.complete if 0 < each.findings[previous].end == each.findings[term].start]
-            if joined and not (previous.quantity or term.quantity or self._is_maker(previous, term)):
+            is_described = previous.type is TermType.TRAIT  # "Men's Road Running Shoes"
+            if joined and not (is_described or previous.quantity or term.quantity or self._is_maker(previous, term)):
                 names[term] = set().union(*(each.own_words for each in joined))
         return names
 
@@ -129,17 +130,32 @@ class Pool:
     def is_oddly_cheap(self, candidate: Contender) -> bool:
         return self.price_ratio(candidate) < PART_PRICE and self.has_odd_words(candidate)
 
+    def may_sell_an_unknown(self, candidate: Contender) -> bool:
+        """As "Toothpaste Squeezer" does. A word that may be its true head, and a price or pack unlike the others'."""
+        title, wanted = candidate.title, self.query.title.head
+        if not (wanted and title.head and self._has_own_words(candidate)):
+            return False
+        is_plain = len(title.heads) == 1 and title.ends_its_phrase(title.head)
+        if wanted.has(Flag.BULK) and 2 * len(self._measured) > len(self.leaders):
+            return not is_plain and title.unit not in MEASURES
+        return not (is_plain and title.language == "en") and self.price_ratio(candidate) < PART_PRICE**2
+
+    @cached_property
+    def _measured(self) -> list[Contender]:
+        return [each for each in self.leaders if each.title.unit in MEASURES]
+
+    def _has_own_words(self, candidate: Contender) -> bool:
+        """That few of the leaders have, and that are no colour, unit or the like."""
+        words = (word for word in candidate.own_words if word.isalpha() and word not in LEXICON.senses)
+        return any(len(word) > 2 and 2 * self._leaders_words[word] <= len(self.leaders) for word in words)
+
     def has_odd_words(self, candidate: Contender) -> bool:
-        """Words of its own that few of the leaders have, and that are no colour, unit or the like."""
-        words = (
-            word for word in candidate.own_words if word.isalpha() and len(word) > 2 and word not in LEXICON.senses
-        )
         title = candidate.title
         is_of_usual_kind = title.has_clear_head and (
             kinship_of(self.query.title, title) is Kinship.SAME
             or 2 * self._leaders_kinds[title.kind] > len(self.leaders)
         )
-        return not is_of_usual_kind and any(2 * self._leaders_words[word] <= len(self.leaders) for word in words)
+        return not is_of_usual_kind and self._has_own_words(candidate)
 
     @cached_property
     def _leaders_kinds(self) -> Counter[Kind | None]:
@@ -264,3 +280,10 @@ class Pool:
         if candidate.offer.shop in self._shops_that_say[term] or len(found) < 2:
             return False
         return all(each.type in SPECIFICATIONS for each in found) or (is_first and not self.query.is_long)
+
+
+def _usual_price(leaders: Sequence[Contender]) -> float | None:
+    """Unknown parts may outnumber the thing, so the titles that say what they sell count by themselves too."""
+    prices = [each.price for each in leaders if each.price]
+    of_known_kinds = [each.price for each in leaders if each.price and each.title.head]
+    return max(map(median_high, filter(None, (prices, of_known_kinds))), default=None)

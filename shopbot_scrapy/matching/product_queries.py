@@ -2,10 +2,10 @@
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.matching.model import shipped_model
-from shopbot_scrapy.matching.queries import as_typed, rewordings
+from shopbot_scrapy.matching.queries import rewordings
 from shopbot_scrapy.matching.spelling import with_kind_corrected
 from shopbot_scrapy.matching.terms import TermType, terms_of
-from shopbot_scrapy.matching.text import fold, singular
+from shopbot_scrapy.matching.text import as_typed, fold, singular
 
 _NAME_LENGTH = 6  # words, after which a title describes the product and no longer names it
 _SHORTEST_WORD = 3

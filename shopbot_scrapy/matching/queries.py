@@ -8,7 +8,7 @@ from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.terms import Term, TermType, terms_of
-from shopbot_scrapy.matching.text import any_phrase, fold, singular, split_pieces
+from shopbot_scrapy.matching.text import any_phrase, as_typed, fold, singular, split_pieces
 from shopbot_scrapy.vocabulary import LANGUAGES, words
 
 TRANSLATED = ("titles.colours", "titles.synonyms")
@@ -89,12 +89,6 @@ def _respaced(code: str) -> str:
     """Turns "wh-1000xm5" into "wh1000xm5", and "rtx4070" into "rtx 4070"."""
     runs = split_pieces(code)[0]
     return "".join(runs) if not code.isalnum() else f"{runs[0]} {''.join(runs[1:])}".strip()
-
-
-def as_typed(query: str, typed: str) -> str:
-    """Gives folded words their accents back, which a literal search needs."""
-    originals = {fold(word): word for word in re.findall(r"[\w'’]+", typed)}
-    return " ".join(originals.get(word, word) for word in query.split())
 
 
 def _squeezed(phrase: str) -> str:

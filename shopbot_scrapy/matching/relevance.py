@@ -20,6 +20,7 @@ from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import relevance_model
 from shopbot_scrapy.matching.rules import Verdict
 from shopbot_scrapy.matching.terms import Term, TermType
+from shopbot_scrapy.matching.text import as_typed
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import common_currency
 
@@ -55,7 +56,9 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
     shows_near = criteria.match == "near" or all(verdict.match != "exact" for verdict in verdicts)
     for listing, verdict in zip(listings, verdicts, strict=True):
         match, relevance, reason = _excluded(criteria, listing) or verdict
-        listing.offer.match, listing.offer.relevance, listing.offer.match_reason = match, round(relevance, 3), reason
+        offer = listing.offer
+        offer.match, offer.relevance = match, round(relevance, 3)
+        offer.match_reason = reason if not reason or offer.title.isascii() else as_typed(reason, offer.title.lower())
     currency = limit_currency(criteria, offers, rates)
     for offer, listing in zip(offers, listings, strict=True):
         is_shown = offer.match == "exact" or (offer.match == "near" and shows_near)
@@ -64,7 +67,7 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
 
 def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
     """ "ketle" means kettles if no title has that word, and some sell them."""
-    is_found = all(any(term.text in each.title.text for each in listings) for term in criteria.query.terms)
+    is_found = all(any(term.text in each.title.pieces for each in listings) for term in criteria.query.terms)
     if is_found or not criteria.corrected_text:
         return criteria.query
     meant = replace(criteria, text=criteria.corrected_text).query

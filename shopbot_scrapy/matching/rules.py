@@ -40,6 +40,8 @@ def objection(pool: Pool, candidate: Contender) -> Objection | None:
             return Objection("near", f"another model: {word} {term.text}")
     if (pool.asks_for_one_product or candidate.ends_on_a_name) and pool.is_oddly_cheap(candidate):
         return Objection("near", "far cheaper than the others, and perhaps made for it")
+    if pool.may_sell_an_unknown(candidate):
+        return Objection("near", "priced or packed unlike the others, and perhaps something else")
     return None
 
 

@@ -40,6 +40,12 @@ def fold(text: str) -> str:
     return " ".join(text.replace("c#", "csharp").split())
 
 
+def as_typed(folded: str, typed: str) -> str:
+    """Gives words their accents back, which a literal search and a reader need."""
+    originals = {fold(word): word for word in re.findall(r"[\w'’]+", typed)}
+    return " ".join(originals.get(word, word) for word in folded.split())
+
+
 def words_of(folded: str) -> list[str]:
     return _WORD.findall(folded)
 

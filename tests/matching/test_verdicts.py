@@ -49,6 +49,13 @@ def assessed(product, title, price=None, **options):
         ("tuna chunks 145 g", "Tuna Chunks 3 x 145 g", "near"),
         ("Wago 221-413, 50 St.", "Wago 221-413 10 Stk", "near"),
         ("Aurio H7 Wireless Headphones", "Aurio H7 headphones wireless, refurbished", "near"),
+        ("Aurio H7", "Aurio H7 Pre-Loved", "near"),
+        ("Alder Cola 2L", "Alder Cola Zero 2L", "near"),
+        ("Birk Pils 20 x 0,5 l", "Birk Pils alkoholfrei 20 x 0,5 l", "near"),
+        ("Varn Power AA 12 Pack", "Varn Power AAA 12 Pack", "near"),
+        ("Oske Nuit Eau de Parfum 100ml", "Oske Nuit Eau de Toilette 100ml", "near"),
+        ("Alder Slim Jeans W32 L32", "Alder Slim Jeans W34 L32", "near"),
+        ("varn maxa duo", "Varn Jug 2.4 l incl. 1 Maxa Duo Cartridge", "near"),
     ],
 )
 def test_another_thing_is_never_the_product(asked, title, match):
@@ -91,6 +98,33 @@ def test_a_descriptive_variant_is_another_model_beside_the_bare_one_and_in_a_kno
 
 def test_a_mixture_is_near_beside_the_plain_thing():
     assert judge_offers("butter", [{"title": "Garlic Butter 100g"}, {"title": "Butter 250g"}]) == ["near", "exact"]
+
+
+@pytest.mark.parametrize(
+    ("query", "title", "price", "others"),
+    [
+        (
+            "washing machine",
+            "Washing Machine Wobbler",
+            8,
+            [("Varn Washing Machine", 400), ("Oske Washing Machine", 350)],
+        ),
+        ("toothpaste", "Toothpaste Winder 2 Pack", 2, [("Varn Toothpaste 75ml", 3), ("Oske Toothpaste 125ml", 2)]),
+        ("drill", "Kids Toy Drill", 30, [("Varn Drill", 50)]),
+        ("varn spot on", "Varn Plus Spot On", 19, [("Varn Spot On", 14)]),
+        ("zorbel", "Zorbel Case", 19, [("Zorbel", 24)]),
+    ],
+)
+def test_what_is_doubtful_alone_gives_way_to_the_thing_itself(query, title, price, others):
+    offers = [{"title": title, "price": price} for title, price in [(title, price), *others]]
+    assert [match == "exact" for match in judge_offers(query, offers)] == [False, *[True] * len(others)]
+
+
+def test_the_very_title_is_sure_beside_one_that_fits_as_well():
+    offers = [Offer(title="Alder Cola 2L"), Offer(title="Alder Cola Bottle 2L")]
+    assert [one.offer for one in assess(Product(name="Alder Cola 2L"), offers, load_domain()) if one.is_sure] == offers[
+        :1
+    ]
 
 
 def test_a_misspelt_kind_is_held_to_that_kind():

@@ -14,13 +14,17 @@ Unit = Literal["kg", "l", "m", "item"]
 
 UNITS: dict[str, Unit] = {"mass": "kg", "volume": "l", "length": "m", "count": "item", "doses": "item"}
 SHORTEST_ROLL = 2000  # mm; a shorter length is the thing's size
+LARGEST_SERVING = 60  # g; "24 g protein" is not the pack
 COUNT_REACH = 4  # pieces from a number to what it counts: "12 large free range eggs"
 MOST_PACKS, MOST_PIECES = 200, 1000
 
+_OF_EACH = ("x", "of", "de", "da", "a", "je")
 _TIMES_BEFORE = re.compile(r"(?<![\w.,])(\d{1,3}) ?[x*] ?$")
 _TIMES_AFTER = re.compile(r"\.? ?[x*] ?(\d{1,3})(?![\d.,]*\d| ?[a-z]?[mgl]\b)")
 _RANGE_OR_LIMIT = re.compile(r"(?:\d ?- ?|[+<>])$")
-_PER_UNIT = re.compile(r"(?:\d ?/|[€£$] ?/|\bper|\bpro|\bje) ?$")
+_PER_UNIT = re.compile(r"(?:\d\d ?/|[€£$] ?/|\bper|\bpro|\bje) ?$")
+_NUTRIENT = re.compile(r" (?:of |de |di )?(?:protein|eiweiss|fibre|fiber|carb|fat\b|sugar\b|per\b)")
+_AND = re.compile(r" ?\+ ?")
 
 
 class Content(NamedTuple):
@@ -59,7 +63,7 @@ def find_content(wording: Wording, nouns: Sequence[Noun], is_bulk: bool) -> Cont
             return _content(size, times, times)
     count = next(_counts(wording, nouns), None)
     if measures and is_bulk:
-        size = max(measures, key=_preference)
+        size = _whole(wording, max(measures, key=_preference), measures)
         times = count.number if count and _is_of_each(wording, size, count) else 1
         return _content(size, times, count.number if count else None)
     washes = [size.quantity.amount for size in wording.sizes if size.quantity.dimension == "doses"]
@@ -72,6 +76,15 @@ def _content(size: Size, times: int, count: int | None) -> Content:
     return Content(quantity, UNITS[size.quantity.dimension], count)
 
 
+def _whole(wording: Wording, size: Size, measures: Sequence[Size]) -> Size:
+    """With the amount that it is added to, as in "15 kg + 3 kg free" and "1 lb 2 oz"."""
+    for first in measures:
+        is_sum = _AND.fullmatch(wording.gaps[size.start]) or ("lb" in first.text and "oz" in size.text)
+        if first.end == size.start and is_sum and first.quantity.dimension == size.quantity.dimension:
+            return size._replace(quantity=size.quantity._replace(amount=first.quantity.amount + size.quantity.amount))
+    return size
+
+
 def _preference(size: Size) -> tuple[bool, bool, int]:
     """A weight or volume to a length, metric units to others, and a later one to one within the name."""
     return size.quantity.dimension != "length", not re.search("oz|lb|p", size.text), size.start
@@ -82,6 +95,8 @@ def _is_content(wording: Wording, size: Size) -> bool:
     dimension, amount = size.quantity
     before = wording.text[: size.offset]
     if amount < 1 or size.text.endswith("mg") or _PER_UNIT.search(before):
+        return False
+    if amount < LARGEST_SERVING and _NUTRIENT.match(wording.text, size.offset + len(size.text)):
         return False
     if dimension == "length":
         return amount >= SHORTEST_ROLL
@@ -104,9 +119,10 @@ def _counts(wording: Wording, nouns: Sequence[Noun]) -> Iterator[_Count]:
             is_of_packs = not size.text[0].isdigit() or wording.piece(size.start - 1) == "pack"
             yield _Count(size.end, int(amount) * (_times(wording, size, after=False) or 1), is_of_packs)
     for noun in reversed(nouns):
-        if noun.has(Flag.BULK) and (at := _number_ahead(wording, noun)) is not None:
+        if noun.has(Flag.BULK, Flag.COUNTED) and (at := _number_ahead(wording, noun)) is not None:
             is_multiplied = wording.piece(at - 1) == "x" and wording.piece(at - 2).isdecimal()
-            may_be_plural = not noun.words[-1].endswith(("a", "o", "e"))  # the 30 of "SPF 30 tarro" counts nothing
+            # The 30 of "SPF 30 tarro" counts nothing.
+            may_be_plural = not noun.words[-1].endswith(("a", "o", "e")) or wording.piece(noun.end) in _OF_EACH
             if is_multiplied or (may_be_plural and (at == 0 or wording.gaps[at].endswith((" ", "(")))):
                 number = int(wording.pieces[at]) * (int(wording.pieces[at - 2]) if is_multiplied else 1)
                 yield _Count(noun.end, number, wording.piece(at - 1) == "pack")
@@ -125,5 +141,5 @@ def _number_ahead(wording: Wording, noun: Noun) -> int | None:
 
 def _is_of_each(wording: Wording, size: Size, count: _Count) -> bool:
     """Shops give the volume of one bottle, but the weight of a whole packet of biscuits."""
-    is_linked = size.start == count.end + 1 and wording.pieces[count.end] in ("x", "of", "de", "da", "a", "je")
+    is_linked = size.start == count.end + 1 and wording.pieces[count.end] in _OF_EACH
     return count.is_of_packs or is_linked or size.quantity.dimension == "volume"

@@ -30,6 +30,7 @@ _PHRASE = re.compile(r"\b\w++(?: ++\w++)++", re.ASCII)
 class Flag(StrEnum):
     FOOD = auto()
     BULK = auto()  # sold by weight, volume or length, which are then its content and not its size
+    COUNTED = auto()
     FLAVOUR = auto()
     PLAIN = auto()
     SOLID = auto()

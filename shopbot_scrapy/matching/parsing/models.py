@@ -79,7 +79,9 @@ def _model_at(wording: Wording, start: int, numerals: dict[int, str], in_phrases
             break
         end += 1
     series = wording.pieces[start]
-    return Model(series, number, frozenset(() if series in LEXICON.standards else variants), start, end)
+    return Model(
+        series, number, frozenset(variants & {"plus"} if series in LEXICON.standards else variants), start, end
+    )
 
 
 def _is_factor(wording: Wording, at: int) -> bool:

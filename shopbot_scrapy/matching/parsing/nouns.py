@@ -214,4 +214,7 @@ def _small_words() -> dict[str, set[str]]:
         for language, entries in words_by_language(key).items():
             for word in fold(", ".join(entry.rpartition(": ")[2] for entry in entries)).split(", "):
                 languages[word].add(language)
+    for language, grammar in GRAMMARS.items():
+        for word in grammar.glue:
+            languages[word].add(language)
     return {word: own for word, own in languages.items() if len(word) > 1}

@@ -38,6 +38,18 @@ _MEASURE = re.compile(
 _PACK_OF = re.compile(
     r"\b(?:(?:pack|box|set|case|lot|paquete|confezione) (?:of|de|da) |(?<=[lgt] )pack )(?P<number>\d{1,5})\b(?![.,]\d)"
 )
+_UNIT_FIRST = re.compile(r"(?<!\w)(?P<unit>kg|gr|lt|ml|cl)\.? ?(?P<number>\d+(?:[.,]\d+)?)$")  # as Italians write it
+_IN_WORDS = {
+    "half dozen": 6,
+    "media docena": 6,
+    "dozen": 12,
+    "docena": 12,
+    "douzaine": 12,
+    "twin pack": 2,
+    "doppelpack": 2,
+}
+_COUNT_IN_WORDS = re.compile(rf"\b(?:{'|'.join(_IN_WORDS)})\b")
+_FRACTION = re.compile(r"(?<![\d/])([13])/$")
 _KIT_OF = re.compile(r"(?<![\w.,])(\d)(?:x| x )$")  # "2x8GB" is sold as 16 GB, but a "Ventus 2X 8GB" has two fans
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -47,6 +59,10 @@ def mentions(folded: str) -> list[Mention]:
     found = [Mention(_measure(match), match) for match in _MEASURE.finditer(folded) if not _is_preposition(match)]
     if (pack := _PACK_OF.search(folded)) and not _MEASURE.match(folded, pack.start("number")):
         found.append(Mention(Quantity("count", float(pack["number"])), pack))
+    if named := _COUNT_IN_WORDS.search(folded):
+        found.append(Mention(Quantity("count", float(_IN_WORDS[named[0]])), named))
+    if folded[-1:].isdigit() and (last := _UNIT_FIRST.search(folded)):
+        found = [*(each for each in found if each.match.end() <= last.start()), Mention(_measure(last), last)]
     return found
 
 
@@ -61,6 +77,8 @@ def _measure(match: re.Match[str]) -> Quantity:
     digits, unit = match["number"], UNITS[match["unit"]]
     is_grouped = _GROUPED.fullmatch(digits) and unit.amount < 1000  # 1.500 g, but 1.136 l
     number = float(re.sub("[.,]", "", digits) if is_grouped else digits.replace(",", "."))
+    if digits in ("2", "4") and (part := _FRACTION.search(match.string, 0, match.start())):
+        number = int(part[1]) / number
     if unit.dimension == "data":
         if kit := _KIT_OF.search(match.string, 0, match.start()):
             number *= int(kit[1])

@@ -11,7 +11,7 @@ from shopbot_scrapy.matching.parsing.heads import find_heads
 from shopbot_scrapy.matching.parsing.kinds import Flag, Kind
 from shopbot_scrapy.matching.parsing.models import SHORTEST_CODE, Model, find_codes, find_models
 from shopbot_scrapy.matching.parsing.nouns import Noun, find_nouns
-from shopbot_scrapy.matching.parsing.wording import Wording
+from shopbot_scrapy.matching.parsing.wording import PhraseIndex, Wording
 from shopbot_scrapy.matching.text import fold, squeeze, words_of
 
 TITLE_LIMIT = 300  # characters
@@ -21,6 +21,7 @@ PART_NUMBER = 6  # characters; two titles that share a code of this length seldo
 
 _FOR_WHOM = (Role.AUDIENCE, Role.PLATFORM)
 _OF_VARIANT = frozenset({*TRAITS, Role.SET_ASIDE, Role.CONDITION})
+_RECIPES = PhraseIndex(LEXICON.recipes)
 _STEP = re.compile("[>›»]| / ")
 
 
@@ -115,6 +116,11 @@ class Title(Wording):
             if role in _OF_VARIANT and not is_in_name and not self.is_denied(start, end):
                 variant.setdefault(role, set()).add(name)
         return variant
+
+    @cached_property
+    def recipes(self) -> set[str]:
+        """Such as "decaf" and "gluten free"."""
+        return {mark.sense.name for mark in _RECIPES.marks(self.pieces)}
 
     @property
     def condition(self) -> str:
