@@ -37,7 +37,7 @@ Case = dict[str, Any]
 
 LABELLED_FILES = ("relevance", "relevance-everyday", "relevance-groceries")
 FOLDS = 5
-SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 0.7, "wands": 0.8, "everyday": 0.3, "groceries": 1.0}
+SET_WEIGHTS = {"shops": 1.0, "named": 2.5, "esci": 1.5, "wands": 0.8, "everyday": 0.3, "groceries": 1.0}
 VARIANT_WEIGHT = 0.3  # of a list made from a labelled one, beside the list itself
 SHRINKAGE = 0.0005
 COUPLING = 0.0004  # pulls a clue's two weights together
