@@ -17,7 +17,7 @@ from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
-from shopbot_scrapy.matching.parsing.titles import parse_title
+from shopbot_scrapy.matching.parsing.titles import remembered_title
 from shopbot_scrapy.matching.relevance import judge_list
 
 PAIRS = 1000
@@ -38,7 +38,7 @@ def microseconds_to_judge(offers: list[Offer], per_query: int) -> int:
     offers = sorted(offers, key=lambda offer: offer.title.lower())
     pages = [offers[start : start + per_query] for start in range(0, len(offers), per_query)]
     domain = load_domain()
-    parse_title.cache_clear()
+    remembered_title.cache_clear()
 
     def judge_pages() -> None:
         for page in pages:

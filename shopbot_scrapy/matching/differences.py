@@ -3,7 +3,7 @@
 A search, the groups, a price list, a basket and a watch all start here. Fitted models weigh what this leaves open.
 """
 
-from collections.abc import Container
+from functools import lru_cache
 from itertools import pairwise, product
 from math import isclose
 
@@ -17,6 +17,7 @@ from shopbot_scrapy.matching.parsing.models import LONG_CODE, Model
 from shopbot_scrapy.matching.parsing.quantities import Quantity
 from shopbot_scrapy.matching.parsing.titles import Title, share_part_number
 
+REMEMBERED = 1 << 13  # a search judges its offers anew as shops answer, and the web page ranks them again and again
 SAME_CONTENT = 0.03  # "1 lb" is sold as 450 g
 MOST_UNSHARED = 5  # pieces: a noun, a colour and a size
 LIKE_SPELLING = 70  # of 100
@@ -25,7 +26,8 @@ _STATED_LOOSELY = frozenset({"resolution", "frequency"})  # one camera has 10 an
 _DETAILS = frozenset({Aspect.KIND, Aspect.NAME, Aspect.MODEL, Aspect.TRAIT})
 
 
-def difference(asked: Title, offered: Title, ignored: Container[Aspect] = ()) -> Difference | None:
+@lru_cache(maxsize=REMEMBERED)
+def difference(asked: Title, offered: Title, ignored: frozenset[Aspect] = frozenset()) -> Difference | None:
     """The first that is likely, or else the least doubtful.
 
     Between two whole titles a shared part number outweighs the details, of which shops disagree.

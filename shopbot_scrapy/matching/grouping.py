@@ -37,6 +37,7 @@ class _Listing(NamedTuple):
     title: str
     brand: str
     condition: str
+    """Empty for a new one, whose title then need not be parsed again."""
 
     def parsed(self) -> Title:
         return parse_title(self.title, brand=self.brand, mpn=self.mpn, condition=self.condition)
@@ -172,7 +173,7 @@ def _closeness(a: Profile, b: Profile) -> float:
 def _listing(offer: Offer) -> _Listing:
     mpn = "".join(words_of(offer.mpn.casefold())) if offer.mpn else ""
     is_telling = len(mpn) >= SHORTEST_PART_NUMBER and not mpn.isalpha()
-    gtin, condition = read_gtin(offer.gtin) or "", title_of_offer(offer).condition
+    gtin, condition = read_gtin(offer.gtin) or "", title_of_offer(offer).condition.replace("new", "")
     return _Listing(gtin, mpn if is_telling else "", offer.title, offer.brand or "", condition)
 
 

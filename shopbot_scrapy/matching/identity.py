@@ -6,12 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.matching.differences import REMEMBERED
 from shopbot_scrapy.matching.features import UNKNOWN, ListingPair, features
 from shopbot_scrapy.matching.model import Model, shipped_model
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.profile import Profile, profile_of
-
-REMEMBERED = 1 << 14  # a search judges its offers anew as shops answer, and the web page ranks them again and again
 
 
 def same_product(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:

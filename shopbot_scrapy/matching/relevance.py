@@ -67,7 +67,8 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
 
 def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
     """ "ketle" means kettles if no title has that word, and some sell them."""
-    is_found = all(any(term.text in each.title.pieces for each in listings) for term in criteria.query.terms)
+    words = [term.text for term in criteria.query.terms if term.type is TermType.WORD]
+    is_found = all(any(word in each.title.pieces for each in listings) for word in words)
     if is_found or not criteria.corrected_text:
         return criteria.query
     meant = replace(criteria, text=criteria.corrected_text).query

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
@@ -44,14 +46,16 @@ def with_kind_corrected(text: str) -> str | None:
     title = parse_title(text)
     words = [] if title.nouns or title.is_long else [word for word in title.text.split() if word.isalpha()]
     for typed in reversed([word for word in words if len(word) >= ONE_SLIP_FROM and word not in LEXICON.senses]):
-        if meant := _slips(typed, _names_from(typed[0])):
+        if meant := _slips(typed, _names_by_initial().get(typed[0], ())):
             return title.text.replace(typed, max(meant, key=lambda word: LCSseq.normalized_similarity(typed, word)))
     return None
 
 
 @cache
-def _names_from(letter: str) -> list[str]:
-    return sorted([key for key in all_names().keys if key[0] == letter and key.isalpha()])
+def _names_by_initial() -> dict[str, list[str]]:
+    return {
+        initial: list(keys) for initial, keys in groupby(sorted(filter(str.isalpha, all_names().keys)), itemgetter(0))
+    }
 
 
 def _slips(typed: str, words: Iterable[str]) -> list[str]:

@@ -55,7 +55,7 @@ class Title(Wording):
         """The noun that says what it sells, and then any that may as well."""
         return find_heads(self, self.nouns, self.language)
 
-    @property
+    @cached_property
     def head(self) -> Noun | None:
         return self.heads[0] if self.heads else None
 
@@ -144,7 +144,9 @@ class Title(Wording):
         return self.excerpt(noun.start, noun.end)
 
 
-@lru_cache(maxsize=1 << 13)  # a search judges its offers anew each time that a shop answers
+remembered_title = lru_cache(maxsize=1 << 13)(Title)  # a search judges its offers anew each time that a shop answers
+
+
 def parse_title(
     title: str, language: str | None = None, *, brand: str = "", mpn: str = "", category: str = "", condition: str = ""
 ) -> Title:
@@ -157,14 +159,12 @@ def parse_title(
     >>> title.kind, title.made_for, title.quantity
     (Kind('saw blade'), 'hs7601', None)
     """
-    return Title(title, language, brand, mpn, category, condition)
+    return remembered_title(title, language, brand, mpn, category, condition)
 
 
 def title_of_offer(offer: Offer) -> Title:
-    if not (offer.brand or offer.mpn or offer.category or offer.condition):
-        return parse_title(offer.title)
-    facts = {"brand": offer.brand, "mpn": offer.mpn, "category": offer.category, "condition": offer.condition}
-    return parse_title(offer.title, **{name: value for name, value in facts.items() if value})
+    facts = (offer.brand or "", offer.mpn or "", offer.category or "", offer.condition or "")
+    return remembered_title(offer.title, None, *facts)
 
 
 def share_part_number(a: Title, b: Title) -> bool:
