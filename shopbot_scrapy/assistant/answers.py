@@ -111,13 +111,21 @@ def _price_row(row: PriceRow) -> Answer:
 
 
 def _price_changes(seen: list[PastPrice]) -> Answer:
-    changes = [next(stretch) for _, stretch in groupby(seen, key=lambda price: (price.price, price.currency))]
+    changes = [
+        next(stretch) for _, stretch in groupby(seen, key=lambda price: (price.price, price.currency, price.sold_out))
+    ]
     return {
         "title": seen[-1].title,
         "shop": seen[-1].shop,
         "last_seen": seen[-1].seen_at.date(),
         "prices": [
-            {"since": one.seen_at.date(), "price": one.price, "currency": one.currency} for one in changes[-MOST_ROWS:]
+            {
+                "since": one.seen_at.date(),
+                "price": one.price,
+                "currency": one.currency,
+                "sold_out": one.sold_out or None,
+            }
+            for one in changes[-MOST_ROWS:]
         ],
     }
 

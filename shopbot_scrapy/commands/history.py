@@ -1,5 +1,6 @@
 """`shopbot history`."""
 
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -39,16 +40,24 @@ def history(
 def _export(prices: list[PastPrice], output: Path) -> None:
     if not (write := {".csv": csv_of, ".xlsx": xlsx_of}.get(output.suffix.lower())):
         raise WrongCallError("the output's name must end in .csv or .xlsx")
-    header = ("Seen at (UTC)", "Shop", "Title", "Price", "Currency", "Address", "Listing")
-    rows = [(f"{p.seen_at:%Y-%m-%d %H:%M:%S}", p.shop, p.title, p.price, p.currency, p.url, p.listing) for p in prices]
+    header = ("Seen at (UTC)", "Shop", "Title", "Price", "Currency", "Address", "Listing", "Sold out")
+    rows = [
+        (f"{p.seen_at:%Y-%m-%d %H:%M:%S}", p.shop, p.title, p.price, p.currency, p.url, p.listing, "yes" * p.sold_out)
+        for p in prices
+    ]
     write_output(output, write([header, *rows]))
     err.print(one_line(f"Wrote {counted(len(prices), 'price')} to {output}."))
 
 
 def _print_changes(prices: list[PastPrice]) -> None:
-    """A line for each stretch of days at one price."""
+    """A line for each stretch at one price. A day on which it changed is given with the time."""
     for _, [first, *later] in groupby(prices, key=lambda price: price.listing):
         out.print(Text.assemble((one_line(first.title or "(title unknown)"), "bold"), f" at {one_line(first.shop)}"))
-        for amount, stretch in groupby([first, *later], key=lambda price: money(price.price, price.currency)):
-            days = sorted({str(price.seen_at.astimezone().date()) for price in stretch})
-            out.print(f"  {' to '.join(dict.fromkeys([days[0], days[-1]])):<24}  {amount:>14}")
+        sightings = Counter(price.seen_at.astimezone().date() for price in (first, *later))
+        terms = groupby([first, *later], key=lambda price: (money(price.price, price.currency), price.sold_out))
+        for (amount, sold_out), stretch in terms:
+            times = [price.seen_at.astimezone() for price in stretch]
+            ends = (
+                f"{at:%Y-%m-%d %H:%M}" if sightings[at.date()] > 1 else f"{at:%Y-%m-%d}" for at in (times[0], times[-1])
+            )
+            out.print(f"  {' to '.join(dict.fromkeys(ends)):<24}  {amount:>14}{'  sold out' * sold_out}")

@@ -26,7 +26,6 @@ _PAGES_FOR_LISTS = 10
 _WANTED_LISTS = 4
 _LEAST_LIST = 2
 _SCOUTING_PAGES = 40
-_MOST_SITEMAPS = 5
 _SHARE_OF_LEARNING_TIME = 0.3
 
 
@@ -84,4 +83,4 @@ async def _list_wrapper(context: LearningContext) -> Wrapper | None:
 async def _sitemaps(context: LearningContext) -> list[str]:
     home = context.discovery.home.url
     declared = parse_robots(await context.visit.robots_of(home)).sitemaps
-    return [url for url in declared if context.visit.site.hosts(url)][:_MOST_SITEMAPS] or [urljoin(home, "sitemap.xml")]
+    return [url for url in declared if context.visit.site.hosts(url)] or [urljoin(home, "sitemap.xml")]

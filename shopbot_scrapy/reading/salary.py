@@ -6,8 +6,8 @@ from functools import cache
 from typing import Literal, NamedTuple, get_args
 
 from shopbot_scrapy.reading.terms.cues import joins_a_range
-from shopbot_scrapy.reading.terms.money import Amount, currency_of, find_amounts, parse_number
-from shopbot_scrapy.vocabulary import phrases, words
+from shopbot_scrapy.reading.terms.money import Amount, currency_of, find_amounts, multiples, parse_number
+from shopbot_scrapy.vocabulary import phrases
 
 Period = Literal["hour", "day", "week", "month", "year"]
 
@@ -88,7 +88,7 @@ def _multiplied(text: str) -> str:
 
 @cache
 def _multiples() -> tuple[dict[str, int], re.Pattern[str]]:
-    factors = {word: int(factor) for word, factor in (entry.split(" = ") for entry in words("money.multiples"))}
+    factors = multiples()
     number, word = r"\d[\d.,]{0,12}", "|".join(sorted(factors, key=len, reverse=True))
     source = rf"(?:(?P<low>{number}) ?[-–—~〜～] ?)?(?P<high>{number}) ?(?P<word>{word})(?![a-zà-žа-я])\.?"
     return factors, re.compile(source, re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Walks the permitted pages of a shop that cannot be searched, and notes every product on them."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +10,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.http import HtmlResponse, Request, Response, TextResponse
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from shopbot_scrapy.crawling.large_pages import read_unblocking
@@ -17,7 +18,7 @@ from shopbot_scrapy.crawling.responses import NOT_FOUND, refuse_failure, within_
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopbotError, ShopError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.markup.syndication import feed_offers, is_feed, sitemap_in
+from shopbot_scrapy.reading.markup.syndication import MAX_SITEMAP_BYTES, feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.pages.json_data import is_json
 from shopbot_scrapy.reading.pages.walls import refuse_wall
 from shopbot_scrapy.reading.products.product import is_product_page, read_product
@@ -33,6 +34,7 @@ from shopbot_scrapy.ways.way import Reader
 MAX_KNOWN_PAGES = 20_000
 AT_ONCE = 4
 MAX_FAILURES_IN_A_ROW = 8
+_SITEMAP_ADDRESS = re.compile(r"sitemap|\.(?:xml|txt|gz)(?:\?|$)", re.IGNORECASE)
 
 
 class Rank(IntEnum):
@@ -57,6 +59,10 @@ class _Contents(NamedTuple):
 def is_outage(error: Exception) -> bool:
     """Whether it is the shop that failed, and not just one page."""
     return isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable")
+
+
+def _is_sitemap(page: CataloguePage) -> bool:
+    return bool(_SITEMAP_ADDRESS.search(page.url)) and page.rank in (Rank.START, Rank.OTHER)
 
 
 class CatalogueCrawl:
@@ -116,12 +122,16 @@ class CatalogueCrawl:
 
     async def _crawl_page(self, page: CataloguePage) -> None:
         try:
-            response = await self._visit.download(page.url)
+            limit = {"download_maxsize": MAX_SITEMAP_BYTES, "download_warnsize": 0} if _is_sitemap(page) else {}
+            response = await self._visit.download(Request(page.url, meta=limit))
             if response.status not in NOT_FOUND:
                 refuse_failure(response)
             offers = [] if response.status in NOT_FOUND else await self._offers_on(response, page)
         except (ShopbotError, ValueError) as error:
-            page.missed = page.rank == Rank.MORE_OF_A_LIST or page.offers > 0
+            is_forbidden = isinstance(error, ShopError) and error.outcome == "forbidden"
+            page.missed = (
+                page.rank == Rank.MORE_OF_A_LIST or page.offers > 0 or (_is_sitemap(page) and not is_forbidden)
+            )
             if is_outage(error):
                 self._failures.append(error)
             elif page.offers:
@@ -159,10 +169,9 @@ class CatalogueCrawl:
                 page.missed = True
 
     async def _offers_on(self, response: Response, page: CataloguePage) -> list[Offer]:
-        if (sitemap := sitemap_in(response)) is not None:
-            for entry in sitemap:
-                is_index = sitemap.type == "sitemapindex"
-                self._add(entry["loc"], Rank.OTHER if is_index else Rank.IN_SITEMAP, anywhere=is_index)
+        if sitemap := await read_unblocking(response, lambda: sitemap_in(response)):
+            for url in sitemap.urls:
+                self._add(url, Rank.OTHER if sitemap.is_index else Rank.IN_SITEMAP, anywhere=sitemap.is_index)
             return []
         if not isinstance(response, TextResponse) or not self._extent.is_related_to(response.url):
             return []

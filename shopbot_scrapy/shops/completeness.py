@@ -17,7 +17,7 @@ LEAST_FULL_PAGE = 8
 def why_incomplete(way: Way, read: Reader, question: Question, last: ResultPage, limit: int) -> str | None:
     """The reason that results are missing, given the last page that was fetched. None if none are."""
     if last.is_cut:
-        return "a page broke off, or was too long to read"
+        return "a page broke off, was too long to read, or was cut short by the shop"
     has_all_stated = last.seen == last.total
     states_more = last.total is not None and last.total > last.seen
     if last.offers:

@@ -1,5 +1,6 @@
 """Reads a shop's answers to a question. The learner tests candidates with these same steps."""
 
+import re
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from shopbot_scrapy.crawling.responses import CUT_OFF
 from shopbot_scrapy.errors import UnreadablePageError
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.pages.fragments import breaks_off, in_place_of_list, is_fragment, markup_of
-from shopbot_scrapy.reading.pages.json_data import NotJsonError, is_json
+from shopbot_scrapy.reading.pages.json_data import NotJsonError, is_json, json_of, outer_values
 from shopbot_scrapy.ways.paging import linked_request
 from shopbot_scrapy.ways.platforms import locale_prefix
 from shopbot_scrapy.ways.probes import mentions
@@ -20,6 +21,8 @@ from shopbot_scrapy.ways.way import EMPTY_STATUSES, Client, Question, Reader, Re
 
 MAX_OFFERS_A_PAGE = 1000
 """Judging more would hold up the other shops."""
+_GAPS = re.compile(rb'"(?:timed_out|_shards|partialResults)"')
+_GAP_KEYS = re.compile(r"\b(?:timed_out|_shards\.failed|partialResults)$")
 
 
 def result_pages(
@@ -123,7 +126,15 @@ def whole_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offe
 def _usable_offers(response: TextResponse, offers: list[Offer]) -> tuple[list[Offer], bool]:
     """And whether the page had more."""
     whole, is_cut = whole_offers(response, offers)
-    return whole[:MAX_OFFERS_A_PAGE], is_cut or len(whole) > MAX_OFFERS_A_PAGE
+    return whole[:MAX_OFFERS_A_PAGE], is_cut or len(whole) > MAX_OFFERS_A_PAGE or _admits_gaps(response)
+
+
+def _admits_gaps(response: TextResponse) -> bool:
+    """Elasticsearch and Solr answer with success, and with what they had found when they gave up."""
+    if not is_json(response) or not _GAPS.search(response.body):
+        return False
+    values = outer_values(json_of(response))
+    return any(value not in (0, False, None) and _GAP_KEYS.search(path) for path, value in values)
 
 
 def _is_followed_by_another(response: TextResponse, offers: list[Offer]) -> bool:

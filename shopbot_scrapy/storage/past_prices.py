@@ -9,7 +9,7 @@ from msgspec import Struct
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.storage.database import execute
-from shopbot_scrapy.storage.history import load_history
+from shopbot_scrapy.storage.history import DAY_SECONDS, load_history
 from shopbot_scrapy.storage.listing_keys import marks_of
 from shopbot_scrapy.ways.site import is_address, web_address
 
@@ -29,13 +29,14 @@ class PastPrice(Struct, frozen=True):
     currency: str | None
     url: str | None
     listing: str
+    sold_out: bool = False
 
 
 def past_prices(folder: Path, query: str = "", shop: str | None = None, days: int | None = None) -> list[PastPrice]:
     """Listing by listing, the oldest first. `query` is words that a title must all have, or a page's address."""
     listings = [row for row in execute(folder, _LISTINGS) if shop in (None, row["shop"])]
     asked = [row["listing"] for row in listings if _fits(query, row["title"], row["url"])]
-    since = datetime.now(UTC).timestamp() - days * 86400 if days else 0
+    since = int(datetime.now(UTC).timestamp()) - days * DAY_SECONDS if days else 0
     return [
         PastPrice(
             datetime.fromtimestamp(int(one.seen_at), UTC),
@@ -45,9 +46,9 @@ def past_prices(folder: Path, query: str = "", shop: str | None = None, days: in
             one.currency or None,
             one.url,
             one.listing,
+            one.sold_out,
         )
-        for one in load_history(folder, asked)
-        if one.seen_at >= since
+        for one in load_history(folder, asked, since)
     ]
 
 

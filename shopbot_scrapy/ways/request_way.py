@@ -31,7 +31,7 @@ from shopbot_scrapy.ways.way import (
     WebAddress,
 )
 
-_STALE_KEY_STATUSES = (401, 403, 419)
+_STALE_KEY_STATUSES = (400, 401, 403, 419)
 
 
 class Endpoint(NamedTuple):
@@ -195,6 +195,8 @@ class RequestWay(Way, frozen=True, kw_only=True):
         if self.key_script:
             source = await client.fetch(_uncached(current_script(source, self.key_script)), accept=EMPTY_STATUSES)
         if (way := self.updated(source)) == self:
+            if response.status in EMPTY_STATUSES:
+                return self, response
             raise ShopError("blocked", f"it refuses ShopBot (HTTP {response.status})")
         session = await way._start_session(client)
         return way, await client.fetch(way.request(question, 1, session), accept=EMPTY_STATUSES)

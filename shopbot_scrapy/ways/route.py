@@ -8,6 +8,7 @@ from scrapy.http import Request, TextResponse
 
 from shopbot_scrapy.ways.keys import Key, credentials_in, read_key, with_key_slot
 from shopbot_scrapy.ways.paging import Paging, counting_variants, rewound
+from shopbot_scrapy.ways.quirks import like_the_shops_search
 from shopbot_scrapy.ways.request_way import Endpoint, RequestWay
 from shopbot_scrapy.ways.slots import RequestTemplate
 from shopbot_scrapy.ways.template import UrlTemplate
@@ -36,7 +37,8 @@ class Route(RequestWay, frozen=True, kw_only=True, tag="route"):
 
     def build_request(self, question: Question, page: int, session: TextResponse | None) -> Request:
         counted = {"page": str(self.paging.value(page))} if self.paging and not self.paging.request else {}
-        return self.template.filled(self.slot_values(question, session) | counted, page)
+        template = replace(self.template, url=like_the_shops_search(self.url))
+        return template.filled(self.slot_values(question, session) | counted, page)
 
     def slot_values(self, question: Question, session: TextResponse | None) -> dict[str, str]:
         keys = {

@@ -20,9 +20,10 @@ WORDS = "q"
 
 _SLOT = re.compile(
     r"\{(?:(?P<first>\d{1,9}),(?P<second>\d{1,9}),\.\.\."
-    r"|(?P<name>q(?=\|)|page|cursor\d|key:[\w.-]+)(?P<escapes>(?:\|(?:url|json))*))\}"
+    r"|(?P<name>q(?=\|)|page|cursor\d|key:[\w.-]+)(?P<escapes>(?:\|(?:word|url|json))*))\}"
 )
 _ESCAPES: dict[str, Callable[[str], str]] = {
+    "word": lambda text: max(text.split(), key=len, default=""),
     "url": lambda text: quote(text, safe=""),
     "json": lambda text: json.dumps(text)[1:-1],
 }

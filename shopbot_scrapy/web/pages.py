@@ -52,6 +52,7 @@ templates.filters.update(
     id=id,
     shipping_due=shipping_due,
     for_the_page=for_the_page,
+    clock=lambda moment: time.strftime("%H:%M", time.localtime(moment)),
     day=lambda moment: time.strftime("%d %b %Y", time.localtime(moment)),
 )
 

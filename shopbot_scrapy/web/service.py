@@ -12,6 +12,7 @@ from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from shopbot_scrapy.crawling.signals import checks_started, offer_checked, shop_finished, shop_progressed
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.files import learned_dir
+from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.storage.history import listings_of
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.watching.watcher import Watcher
@@ -59,12 +60,18 @@ class CrawlJob:
             self.unanswered = [shop for shop, report in self.spider.answer.reports.items() if report.outcome is None]
         await self.crawler.stop_async()
 
-    async def listings(self) -> dict[int, str]:
-        """From the `id` of each offer of a finished search to its key in the history."""
-        offers = self.spider.answer.offers
+    async def listings(self) -> dict[int, list[str]]:
+        """From the `id` of each offer shown to its key in the history, and those of its twins that a filter hid."""
+        answer = self.spider.answer
         with self.spider.store.bookkeeping("the price history"):
-            keys = await asyncio.to_thread(listings_of, self.spider.store.folder, offers)
-            return dict(zip(map(id, offers), keys, strict=True))
+            keys = await asyncio.to_thread(listings_of, self.spider.store.folder, answer.ranked)
+            listings = {id(offer): [key] for offer, key in zip(answer.ranked, keys, strict=True)}
+            exact = [offer for offer in answer.ranked if offer.match == "exact"]
+            for group in await asyncio.to_thread(group_offers, exact) if any(one.set_aside for one in exact) else ():
+                hidden = [listings[id(offer)][0] for offer in group if offer.set_aside]
+                for offer in group:
+                    listings[id(offer)] = [listings[id(offer)][0], *hidden]
+            return listings
         return {}
 
     async def frames(self) -> AsyncIterator[bool]:

@@ -39,6 +39,8 @@ class Dot(NamedTuple):
 class Chart(NamedTuple):
     lowest: PricePoint
     highest: PricePoint
+    best: PricePoint | None
+    """The lowest at which it could be bought."""
     start: float
     end: float
     lines: list[list[Dot]]
@@ -86,6 +88,10 @@ def by_product(offers: Iterable[Offer]) -> list[list[Offer]]:
     return list(groups.values())
 
 
+def history_keys(group: Iterable[Offer], listings: Mapping[int, list[str]]) -> list[str]:
+    return list(dict.fromkeys(key for offer in group for key in listings[id(offer)]))
+
+
 def charts(points: Sequence[PricePoint]) -> list[Chart]:
     """One for each currency: converted, a steady price would seem to move."""
     currencies = dict.fromkeys(point.currency for point in points)
@@ -100,7 +106,8 @@ def _chart(points: list[PricePoint]) -> Chart:
         x = CHART_WIDTH * _share(point.seen_at, start, end)
         y = CHART_HEIGHT * (1 - _share(float(point.price), float(lowest.price), float(highest.price)))
         lines[point.listing].append(Dot(round(x, 1), round(y, 1), point))
-    return Chart(lowest, highest, start, end, list(lines.values()))
+    best = min((point for point in points if not point.sold_out), key=lambda point: point.price, default=None)
+    return Chart(lowest, highest, best, start, end, list(lines.values()))
 
 
 def _share(value: float, low: float, high: float) -> float:

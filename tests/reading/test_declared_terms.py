@@ -60,6 +60,19 @@ def test_a_placeholder_is_no_gtin(read, gtin):
         (rate(0), 0, None),
         ([rate(9), rate(4)], 4, None),
         ([rate(9, shippingDestination={"addressCountry": "US"}), rate(4, shippingDestination="CA")], 9, None),
+        ([rate(0, validForMemberTier={"name": "Gold"}), rate(8)], 8, None),
+        ([rate(0, shippingLabel="Click & collect"), rate(8)], 8, None),
+        (
+            {
+                "hasShippingService": [
+                    {"fulfillmentType": "FulfillmentTypeCollectionPoint", "shippingConditions": rate(0)}
+                ]
+            },
+            None,
+            None,
+        ),
+        ({"hasShippingService": {"shippingConditions": [rate(0, numItems={"minValue": 3}), rate(8)]}}, 8, None),
+        ([rate(2, orderValue={"maxValue": 5}), rate(8, orderValue={"minValue": 5, "maxValue": 500})], 8, None),
         (rate(4, "EUR"), None, None),
         (rate(0, doesNotShip=True), None, None),
         (rate(4, freeShippingThreshold={"value": 40}), 4, 40),

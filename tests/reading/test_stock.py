@@ -18,7 +18,7 @@ from shopbot_scrapy.vocabulary import LANGUAGES, words
     ],
 )
 def test_no_language_contradicts_another(language, key, state):
-    texts = [re.sub(r"\.\.\.|\*", "", phrase) for phrase in words(f"stock.{key}", language)]
+    texts = [re.sub(r"\.\.\.|[*^]", "", phrase).replace("{n}", "3") for phrase in words(f"stock.{key}", language)]
     assert {stock_from_text(text) for text in texts} <= {state}
 
 

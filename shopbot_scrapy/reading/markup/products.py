@@ -21,13 +21,11 @@ from shopbot_scrapy.reading.markup.offers import (
     CONDITIONS,
     GTIN_NAMES,
     DeclaredOffer,
-    amount_at,
-    currency_at,
     declared_offer,
     gtin_at,
-    is_for_everyone,
     stock_from_term,
 )
+from shopbot_scrapy.reading.markup.values import amount_at, currency_at, is_current, is_for_everyone
 from shopbot_scrapy.reading.pages.page import Element
 
 __all__ = ["DeclaredProduct", "breadcrumbs", "declared_products", "open_graph_product", "stock_from_term"]
@@ -62,7 +60,8 @@ class DeclaredProduct:
         offer.condition = offer.condition or variant.condition
         if not offer.price or (variant.currency and offer.currency not in (None, variant.currency)):
             return
-        variant.delivery.add_to(offer)
+        if variant.price in (None, offer.price) or len({other.delivery for other in self.offers}) < 2:
+            variant.delivery.add_to(offer)  # otherwise it is another seller's
         if not offer.regular_price and variant.regular_price and variant.regular_price > offer.price:
             offer.regular_price = variant.regular_price
         if not offer.unit_price and variant.price == offer.price:
@@ -84,7 +83,8 @@ def open_graph_product(root: Element) -> DeclaredProduct | None:
         prefix, _, name = (meta.get("property") or meta.get("name") or "").partition(":")
         if prefix in ("og", "product"):
             tags.setdefault(name, meta.get("content"))
-    price = amount_at(tags, "sale_price:amount", "price:amount") or None
+    is_on_sale = is_current(text_at(tags, "sale_price_dates:start"), text_at(tags, "sale_price_dates:end"))
+    price = (is_on_sale and amount_at(tags, "sale_price:amount")) or amount_at(tags, "price:amount") or None
     if price is None and term(tags.get("type")) not in ("product", "productitem", "ogproduct"):
         return None
     offer = DeclaredOffer(

@@ -1,5 +1,9 @@
 """Reads the files in which a shop lists itself: sitemaps, and product feeds in Google's RSS and Atom format."""
 
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from scrapy import Selector
 from scrapy.http import Response, TextResponse
 from scrapy.utils.gz import gunzip, gzip_magic_number
@@ -8,15 +12,31 @@ from scrapy.utils.sitemap import Sitemap
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.markup.offers import stock_from_term
-from shopbot_scrapy.reading.pages.page import MAX_PAGE_MEGABYTES, absolute_url, squeeze
+from shopbot_scrapy.reading.markup.values import is_current
+from shopbot_scrapy.reading.pages.page import absolute_url, squeeze
 from shopbot_scrapy.reading.terms.money import currency_of
 from shopbot_scrapy.reading.terms.prices import price_in_text
 
+MAX_SITEMAP_BYTES = 50 * 2**20
+"""The protocol's limit."""
+_LIST_OF_ADDRESSES = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://\S+\s*?(?:\n|$)")
 
-def sitemap_in(response: Response) -> Sitemap | None:
-    body = gunzip(response.body, max_size=MAX_PAGE_MEGABYTES * 2**20) if gzip_magic_number(response) else response.body
+
+class SitemapEntries(NamedTuple):
+    urls: Iterable[str]
+    is_index: bool
+
+
+def sitemap_in(response: Response) -> SitemapEntries | None:
+    """In XML or as plain text. Raises ValueError if it unpacks to more than the limit."""
+    body = gunzip(response.body, max_size=MAX_SITEMAP_BYTES) if gzip_magic_number(response) else response.body
     opening = body[:2048]
-    return Sitemap(body) if b"<urlset" in opening or b"<sitemapindex" in opening else None
+    if b"<urlset" in opening or b"<sitemapindex" in opening:
+        sitemap = Sitemap(body)
+        return SitemapEntries((entry["loc"] for entry in sitemap), sitemap.type == "sitemapindex")
+    if _LIST_OF_ADDRESSES.match(opening):
+        return SitemapEntries(body.decode("utf-8-sig", errors="replace").split(), False)
+    return None
 
 
 def feed_links(home: TextResponse) -> list[str]:
@@ -41,7 +61,8 @@ def _offer(entry: Selector, base_url: str) -> Offer | None:
         return squeeze(entry.xpath(f"string({path})").get(""))
 
     regular = price_in_text(field("price"), ".")
-    sale = price_in_text(field("sale_price"), ".")
+    start, _, end = map(str.strip, field("sale_price_effective_date").partition("/"))
+    sale = price_in_text(field("sale_price"), ".") if is_current(start, end) else None
     prices = sale or regular
     if not prices or not field("title"):
         return None
@@ -56,5 +77,5 @@ def _offer(entry: Selector, base_url: str) -> Offer | None:
         mpn=field("mpn") or None,
         brand=field("brand") or None,
         image=absolute_url(base_url, field("image_link")),
-        text=f"{field('title')} {field('sale_price') or field('price')}",
+        text=f"{field('title')} {field('sale_price' if sale else 'price')}",
     )

@@ -23,10 +23,10 @@ from shopbot_scrapy.reading.pages.page import (
     squeeze,
     tree_of,
 )
-from shopbot_scrapy.reading.pages.selectors import Match, first_text, select
+from shopbot_scrapy.reading.pages.selectors import Match, first_text, select, text_of_match
 from shopbot_scrapy.reading.terms.amounts import amounts_in
 from shopbot_scrapy.reading.terms.cues import is_all_label
-from shopbot_scrapy.reading.terms.currency_evidence import chosen_currency
+from shopbot_scrapy.reading.terms.currency_evidence import stated_currency
 from shopbot_scrapy.reading.terms.delivery import Delivery, delivery_charge, free_delivery
 from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.terms.prices import Prices, choose_price, shown_amounts
@@ -52,6 +52,8 @@ class PriceRules(NamedTuple):
 
 def add_prices(offer: Offer, record: Element, rules: PriceRules) -> None:
     prices = read_prices(rules.price, record, rules.decimal_mark, bare=rules.bare_prices, title=offer.title)
+    if not prices and rules.price:
+        prices = _in_an_odd_card(record, rules, offer.title)
     if not prices:
         return
     notices = notices_in(_without(offer.text, (offer.title, *rules.stock_noise)))
@@ -66,6 +68,14 @@ def add_prices(offer: Offer, record: Element, rules: PriceRules) -> None:
         offer.regular_price = read_regular_price(rules.regular_price, record, rules.decimal_mark)
     if not _DELIVERY_NOTICES.isdisjoint(notices):
         _delivery(offer, record, prices, rules.decimal_mark).add_to(offer)
+
+
+def _in_an_odd_card(record: Element, rules: PriceRules, title: str) -> Prices | None:
+    """One that is laid out unlike those that the selectors were learned from. A blank in the usual place is no such."""
+    if any(not text_of_match(match) for selector in rules.price for match in select(selector, record)):
+        return None
+    prices = choose_price(amounts_in(Layout(record, skip_hidden=True), record, rules.decimal_mark, title=title))
+    return prices if prices and prices.current.weight >= 0 else None
 
 
 def _for_anyone(prices: Prices, record: Element, rules: PriceRules, title: str) -> Prices:
@@ -184,8 +194,9 @@ def _settle_currencies(offers: list[Offer], response: TextResponse) -> None:
     for usual, sample in {offer.currency: offer for offer in offers if offer.price}.items():
         sign = next((amount.sign for amount in find_amounts(sample.text) if amount.value() == sample.price), None)
         if len(candidates := currencies_of(sign)) < 2:
-            continue
-        shown = (chosen_currency(response, candidates) or usual) if usual else page_currency(response, sign)
+            shown = currency_of(sign, usual)
+        else:
+            shown = (stated_currency(response, candidates) or usual) if usual else page_currency(response, sign)
         for offer in offers:
             if offer.price and offer.currency == usual:
                 offer.currency = shown

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _AFTER_A_LABEL = re.compile(rb":(?:\s++|&nbsp;|\xc2\xa0|<[^<>]{0,200}+>){1,6}+([A-Z]{3})\b")
 _LABEL_LENGTH = 24
 _SELECTED_OPTION = re.compile(rb"<option[^<>]*\sselected[^<>]*>[^<]*?\b([A-Z]{3})\b")
-_PRICE_CURRENCY = re.compile(r"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["']([A-Z]{3})\b""")
+_PRICE_CURRENCY = re.compile(rb"""price:?[cC]urrency["'](?:\s*:\s*|\s+content=)["']([A-Z]{3})\b""")
 _DECLARED_CURRENCY = re.compile(
     r"""(?:urrency(?:_?[cC]ode|_?[iI]so)?|URRENCY)
         (?: (?:\\?["']|&quot;)?\s*[:=]\s*(?:\{"(?:active|code|iso_code)":)? | ["']\s+content= )
@@ -37,7 +37,14 @@ _TEMPLATE_COUNTRY = "us"  # shop software says en-US until someone changes it
 _LEAST_ENGLISH_WORDS = 5
 
 
-def chosen_currency(response: "TextResponse", allowed: Collection[str]) -> str | None:
+def stated_currency(response: "TextResponse", allowed: Collection[str]) -> str | None:
+    """The visitor's choice, or else that of the prices in the markup."""
+    return _chosen(response, allowed) or _commonest(
+        list(map(bytes.decode, _PRICE_CURRENCY.findall(response.body))), allowed
+    )
+
+
+def _chosen(response: "TextResponse", allowed: Collection[str]) -> str | None:
     """The one that the page shows as the visitor's choice: "Currency: CAD", or a switcher's selected option."""
     body = response.body  # decoding a page would take longer than the search
 
@@ -52,22 +59,21 @@ def chosen_currency(response: "TextResponse", allowed: Collection[str]) -> str |
 
 def likely_currencies(response: "TextResponse", allowed: Collection[str], *, has_sign: bool) -> Iterator[str | None]:
     """What each kind of evidence points to, the strongest first. A language counts only between a sign's currencies."""
-    yield chosen_currency(response, allowed)
-    yield _commonest(_PRICE_CURRENCY.findall(response.text), allowed)
+    yield stated_currency(response, allowed)
     yield _commonest(_DECLARED_CURRENCY.findall(response.text), allowed)
     suffix = (urlsplit(response.url).hostname or "").rpartition(".")[2]
     if suffix not in _COUNTRY_DOMAINS_SOLD_ABROAD:
-        yield _currency_in(suffix.replace("uk", "gb"), allowed)
+        yield currency_in(suffix.replace("uk", "gb"), allowed)
     locales = [re.split("[-_]", locale.strip().lower()) for locale in strings_at(_LOCALES, tree_of(response))]
     countries = [parts[-1] for parts in locales if len(parts) > 1]
-    yield from (_currency_in(country, allowed) for country in countries if country != _TEMPLATE_COUNTRY)
+    yield from (currency_in(country, allowed) for country in countries if country != _TEMPLATE_COUNTRY)
     text = Layout(tree_of(response)).text
     if has_sign and len(named := set(_codes_named_as_money(text, allowed))) == 1:
         yield named.pop()
-    yield from (_currency_in(country, allowed) for country in countries)
+    yield from (currency_in(country, allowed) for country in countries)
     if has_sign:
         languages = [parts[0] for parts in locales] or _undeclared_languages(text, suffix)
-        yield from (_currency_in(_home_of(language), allowed) for language in languages)
+        yield from (currency_in(_home_of(language), allowed) for language in languages)
 
 
 def _codes_named_as_money(text: str, allowed: Collection[str]) -> Iterator[str]:
@@ -104,7 +110,7 @@ def _home_of(language: str) -> str:
     return str(get_global("likely_subtags").get(language, "")).rpartition("_")[2]
 
 
-def _currency_in(country: str, allowed: Collection[str]) -> str | None:
+def currency_in(country: str, allowed: Collection[str]) -> str | None:
     from babel.numbers import get_territory_currencies
 
     return next((code for code in get_territory_currencies(country.upper()) if code in allowed), None)

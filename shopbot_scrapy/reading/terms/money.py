@@ -8,11 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shopbot_scrapy.reading.terms.currency_evidence import likely_currencies
 from shopbot_scrapy.reading.terms.signs import CODES, GROUP_MARKS, THREE_DECIMALS, currencies_of, hundredths, signs
+from shopbot_scrapy.vocabulary import words
 
 if TYPE_CHECKING:
     from scrapy.http import TextResponse
@@ -31,6 +32,7 @@ _NUMBER = re.compile(
     (?: \d{{1,3}} (?: [ \u2009’{GROUP_MARKS}] \d{{3}} (?!\d) )+ | \d+ )   # the whole part, perhaps in groups
     (?: (?: [.,٫] | [ ]?\t[ \t]*[.,] ) \d+                              # more groups, or the fraction
       | [ \t]* [.,] [ ]?\t[ \t]* \d{{2,3}} (?!\d)                         # the same, after a mark that ends an element
+      | \n* [.,] \n+ \d\d (?=\n|$)                                       # cents in a block of their own
       | : \d\d (?= [ \t]* (?:kr|SEK) )                                  # 29:90 kr
       | \t [.,] \t \d (?!\d)                                            # one digit, after a mark on its own
     )*
@@ -109,7 +111,9 @@ def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
             return Amount(f"0.{few['whole']:0>2}{few['part'] or ''}", hundredths()[word[1]], start, word.end(), True)
         if not few["part"] and (mark := _mark_before(text, start, claimed)) is not None:
             number, (sign, start) = f"0.{number}", _sign_before(text, match[0], mark, claimed)
-    if not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
+    if (large := _in_words(text, number, end)) and (sign or _sign_after(text, large[1])[0]):
+        number, end = large
+    elif not match["no_cents"] and not _ENDS_IN_CENTS.search(number) and (cents := _SPLIT_CENTS.match(text, end)):
         own_sign = cents["sign"] or cents["infix"]
         if not (sign and own_sign):
             number += ("," if "." in number else ".") + cents["cents"]
@@ -118,6 +122,35 @@ def _amount_at(text: str, match: re.Match[str], claimed: int) -> Amount:
     if after and not _leads_next_number(text, match.start(), end, after_end) and (not sign or after in CODES):
         sign, end = after, after_end
     return Amount(number, sign, start, end)
+
+
+def _in_words(text: str, number: str, end: int) -> tuple[str, int] | None:
+    """The digits and the end of an amount such as "12.8万", "3万9800" or "450 mil".
+
+    The digits are only joined and padded, since `_scan_shape` does not know which they are.
+    """
+    if not (word := _multiplier().match(text, end)):
+        return None
+    whole, _, part = number.replace(",", ".").partition(".")
+    zeros, rest = len(str(multiples()[word["word"]])) - 1, (word["rest"] or "").replace(",", "")
+    rest += "000" * bool(word["thousands"])
+    if len(part) > min(zeros, _CENTS_DIGITS) or len(rest) > zeros or (part and rest):
+        return None
+    return whole + (rest.zfill(zeros) if rest else part.ljust(zeros, "0")), word.end()
+
+
+@cache
+def multiples() -> dict[str, int]:
+    """Words that multiply the number before them."""
+    return {word: int(factor) for word, factor in (entry.split(" = ") for entry in words("money.multiples"))}
+
+
+@cache
+def _multiplier() -> re.Pattern[str]:
+    """Not "k" or "l", nor a word that goes on to name something: "$9 mil spec"."""
+    names = "|".join(sorted((word for word in multiples() if len(word) > 1 or not word.isascii()), reverse=True))
+    rest = r"(?:(?<=[万萬만])[ \t]?(?P<rest>\d,\d{3}|\d{1,4})(?P<thousands>[千천])?)?"
+    return re.compile(rf"[ \t]*(?P<word>{names}){rest}(?![a-zà-žа-я]| [a-z]{{4}}(?<! peso))")
 
 
 def _mark_before(text: str, start: int, claimed: int) -> int | None:
