@@ -11,6 +11,8 @@ Condition = Literal["new", "used", "refurbished"]
 Match = Literal["exact", "near", "other"]
 Outcome = Literal["ok", "no_results", "forbidden", "blocked", "timeout", "unreachable", "broken", "skipped"]
 
+OPTION_SEPARATOR = " / "
+
 
 @dataclass(slots=True, kw_only=True)
 class Offer:
@@ -20,6 +22,8 @@ class Offer:
     shop: str = ""
     title: str
     url: str | None = None
+    variant: str | None = None
+    """Its options, as in "2TB / Black". The title then ends with them."""
     price: Decimal | None = None
     currency: str | None = None
     regular_price: Decimal | None = None
@@ -60,6 +64,11 @@ class Offer:
     total_currency: str | None = None
     suspect: str | None = None
     product: int | None = None
+
+    @property
+    def product_title(self) -> str:
+        """Without the variant."""
+        return self.title.removesuffix(f", {self.variant}") if self.variant else self.title
 
     @property
     def duplicate_key(self) -> tuple[object, ...]:

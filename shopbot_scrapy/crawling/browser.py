@@ -16,7 +16,7 @@ from shopbot_scrapy.crawling.fetcher import UNPACED, Fetcher
 from shopbot_scrapy.crawling.relay import Relay, run_on
 from shopbot_scrapy.crawling.responses import NOT_FOUND, refuse_failure
 from shopbot_scrapy.errors import ShopError
-from shopbot_scrapy.reading.pages.page import Element
+from shopbot_scrapy.reading.pages.page import Element, text_of, tree_of
 from shopbot_scrapy.reading.results.pagination import find_next_page
 from shopbot_scrapy.ways.buttons import more_buttons, search_openers, search_submitter
 from shopbot_scrapy.ways.capture import SearchCapture
@@ -115,6 +115,20 @@ class Tab:
         if (control := price_control(shown)) is not None:
             await self._locate(control).evaluate(_CHOOSE)
         return await self.look()
+
+    @on_browser_loop
+    async def choose(self, labels: list[str]) -> HtmlResponse | None:
+        """The page with these options of a product chosen. None if it does not have them, or takes no notice."""
+        shown = before = await self.look()
+        is_default = True
+        for label in labels:
+            controls = (each for each in tree_of(shown).iter("option", "label") if text_of(each).startswith(label))
+            if (control := min(controls, key=lambda each: len(text_of(each)), default=None)) is None:
+                return None
+            is_default &= await self._locate(control).evaluate("each => !!(each.selected ?? each.control?.checked)")
+            await self._locate(control).evaluate(_CHOOSE)
+            shown = await self.look()
+        return shown if is_default or text_of(tree_of(shown)) != text_of(tree_of(before)) else None
 
     async def _settled_content(self) -> str:
         """On a busy machine a page may only seem quiet, and go on to navigate or to fetch while it is read."""

@@ -14,7 +14,7 @@ from shopbot_scrapy.matching.parsing.titles import title_of_offer
 from shopbot_scrapy.matching.plausibility import far_from
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance import verdicts_on
-from shopbot_scrapy.matching.rules import Verdict
+from shopbot_scrapy.matching.rules import ANOTHER_VARIANT, Verdict
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 
@@ -45,6 +45,12 @@ def squeezed(text: str) -> str:
     return "".join(words_of(fold(text)))
 
 
+def query_for(product: Product, domain: Domain, is_shopping_list: bool) -> Query:
+    if product.name and not is_shopping_list:
+        return Query.prepare(product.name, domain, product=product)
+    return Query.prepare(title_of(product), domain)
+
+
 def assess(
     product: Product,
     offers: Sequence[Offer],
@@ -59,12 +65,7 @@ def assess(
     `by_barcode` is the only offer that the shop found for the GTIN. A line of a shopping list, such as "kettle", is
     met by any exact answer of a search; a row of a price list names one product.
     """
-    is_one_product = product.name and not is_shopping_list
-    query = (
-        Query.prepare(product.name, domain, product=product)
-        if is_one_product
-        else Query.prepare(title_of(product), domain)
-    )
+    query = query_for(product, domain, is_shopping_list)
     verdicts = verdicts_on(query, offers, rates) if query.terms else [Verdict("other", 0)] * len(offers)
     by_codes = [_by_code(product, query, offer, offer is by_barcode) for offer in offers]
     has_code = any(one and one.is_sure for one in by_codes)
@@ -116,6 +117,8 @@ def _by_code(product: Product, query: Query, offer: Offer, is_barcode_hit: bool)
         reason = "the shop's only answer for its GTIN" if is_barcode_hit else "same part number"
     else:
         return None
+    if offer.price_from:
+        return Assessment(offer, False, ANOTHER_VARIANT, 1)
     ignored = frozenset(Aspect).difference(_UNDER_ONE_CODE)
     found = difference(query.title, title_of_offer(offer), ignored | query.ignored)
     return Assessment(offer, not found, found.reason if found else reason, 1)

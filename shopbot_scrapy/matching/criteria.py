@@ -12,7 +12,7 @@ from babel.numbers import is_currency
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.items import Condition
+from shopbot_scrapy.items import Condition, Product
 from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.query import Query
@@ -107,6 +107,11 @@ class SearchCriteria:
     def words(self) -> str:
         """What to type into a shop that has one search box."""
         return self.text or self._profession() or " ".join(self._values.values())
+
+    @property
+    def product(self) -> Product:
+        """What is asked for, by which a variant is chosen."""
+        return Product(name=self.words)
 
     @cached_property
     def query(self) -> Query:

@@ -54,6 +54,7 @@ class Lexicon:
     endings: frozenset[str]
     variants: frozenset[str]
     descriptive_variants: frozenset[str]
+    sizes: frozenset[str]
     standards: frozenset[str]
     drives: frozenset[str]
     currencies: tuple[str, ...]
@@ -107,6 +108,7 @@ def _load() -> Lexicon:
         endings=frozenset(_folded("queries.endings")),
         variants=frozenset(trade["variants"].split()),
         descriptive_variants=frozenset(trade["descriptive_variants"].split()),
+        sizes=frozenset(trade["sizes"].split()),
         standards=frozenset(trade["standards"].split()),
         drives=frozenset(trade["drives"].split()),
         currencies=tuple(trade["currencies"]),

@@ -13,6 +13,7 @@ FACTOR = 4
 FACTOR_FOR_A_PAIR = 10
 FACTOR_FOR_A_MATCH = Decimal("2.5")
 """Rivals seldom differ by as much on one product, but a part, a copy and another pack do."""
+DEAD_LINK = "its page is gone"
 
 
 def far_from(usual: Decimal | None, price: Decimal | None, whose: str) -> str | None:
@@ -46,7 +47,9 @@ def flag_outliers(offers: Iterable[Offer], peers: str) -> None:
 
 
 def unexpected(offer: Offer, expected: PriceRange | None, rates: Rates) -> str | None:
-    """What is wrong with the price, seen alone."""
+    """What is wrong with the offer, seen alone."""
+    if DEAD_LINK in offer.notes:
+        return DEAD_LINK
     if offer.price is None:
         return None
     if offer.price <= 0:

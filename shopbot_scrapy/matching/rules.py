@@ -8,10 +8,12 @@ from shopbot_scrapy.matching.aspects import Certainty
 from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.pool import Contender, Pool
 from shopbot_scrapy.matching.terms import Term, TermType
+from shopbot_scrapy.matching.variants import open_options
 
 LONGEST_REASON = 3  # terms
 BRIEF_QUERY = 3  # terms
 FEW_HITS = 5  # a longer list for a number that no title shows is padding
+ANOTHER_VARIANT = "its price may be that of another variant"
 HIT = 0.6  # the relevance of a lone hit
 
 
@@ -33,6 +35,8 @@ def objection(pool: Pool, candidate: Contender) -> Objection | None:
             return Objection(found.match, found.reason)
         if found.certainty is Certainty.LIKELY:
             return Objection("near", f"perhaps {found.reason}")
+    if candidate.offer.price_from and (options := open_options(pool.query, candidate.listing)):
+        return Objection("near", f"{ANOTHER_VARIANT} than {options[0].text}")
     if pool.query.is_long:
         return None
     for term, word in pool.intrusions(candidate).items():
@@ -73,6 +77,8 @@ def hit_for_number(pool: Pool, candidate: Contender) -> Verdict | None:
     hits = pool.shops[offer.shop]
     if not candidate.lacking or candidate.difference or len(hits) > FEW_HITS or not all(hit.lacking for hit in hits):
         return None
+    if offer.price_from:
+        return Verdict("near", HIT / len(hits), ANOTHER_VARIANT)
     if pool.has_complete_twin(candidate) or (query.barcode and len(hits) == 1 and not pool.complete):
         return Verdict("exact", HIT)
     return Verdict("near", HIT / len(hits), f"found by the shop, but does not show {query.terms[0].text}")

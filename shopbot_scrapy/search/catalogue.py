@@ -9,6 +9,7 @@ from scrapy import Request
 
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import MisfitError, ShopbotError, ShopError
+from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.reading.pages.walls import refuse_wall
 from shopbot_scrapy.search.results import STORED_NOTE
@@ -18,6 +19,7 @@ from shopbot_scrapy.storage.catalogue import (
     MAX_HITS,
     CatalogueSnapshot,
     count_hits,
+    lacks_barcodes,
     load_snapshot,
     save_refreshed,
     search_catalogue,
@@ -60,6 +62,13 @@ class StoredCatalogue:
         if (total := await asyncio.to_thread(count_hits, self.store.folder, self.report.shop, words)) > MAX_HITS:
             self.report.partial = True
             self.report.notes.append(f"{len(offers)} of about {total} results: a catalogue gives {MAX_HITS} at most")
+        if (
+            not offers
+            and read_gtin(words)
+            and await asyncio.to_thread(lacks_barcodes, self.store.folder, self.report.shop)
+        ):
+            self.report.partial = True
+            self.report.notes.append("its catalogue lacks barcodes, so ShopBot cannot tell whether it has this one")
         for offer in offers:
             if offer.seen_at:
                 age = datetime.now(UTC) - datetime.fromisoformat(offer.seen_at)

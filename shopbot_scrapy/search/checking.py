@@ -1,24 +1,29 @@
 """Holds the first rows of a list against their product pages, which are a second witness to price and stock."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.crawling.signals import checks_started, offer_checked
 from shopbot_scrapy.errors import diagnose
-from shopbot_scrapy.items import Offer, Outcome
-from shopbot_scrapy.search.results import STORED_NOTE, Results
-from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT, ProductPage, complete, has_own_page, open_product_page
+from shopbot_scrapy.items import Offer, Outcome, Product
+from shopbot_scrapy.matching.plausibility import DEAD_LINK
+from shopbot_scrapy.matching.variants import may_hide_the_variant
+from shopbot_scrapy.search.correcting import correct
+from shopbot_scrapy.search.results import Results
+from shopbot_scrapy.shops.product_pages import ProductPage, has_own_page, open_product_page
+from shopbot_scrapy.shops.variants import offer_on
 
 CHECK_SECONDS = 10
 """A slow product page holds the answer up for no longer than this."""
 SPARE_PAGES = 7
 """Opened for rows that move up when those above them turn out dearer or sold out."""
+MOST_VARIANT_PAGES, VARIANT_PAGES_AT_A_SHOP = 20, 3
 DISAGREEMENTS_FOR_DOUBT = 2
+DEAD_LINKS_FOR_DOUBT = 3
+BROKEN_LINKS = "its page could not be checked: none of this shop's links works"
 _OUTAGES = ("unreachable", "timeout", "blocked")
-_PRICE_FIELDS = ("price", "regular_price", "price_from", "max_price", "unit_price", "unit")
 
 
 class Checker:
@@ -32,9 +37,11 @@ class Checker:
         self._budget = self._rows + SPARE_PAGES
         self._pages: dict[str, ProductPage] = {}
         self._tried: dict[int, Offer] = {}
+        self._opened_for_variants: Counter[str] = Counter()
+        self._links: defaultdict[str, list[bool]] = defaultdict(list)
 
     def due(self, ranked: list[Offer]) -> list[Offer]:
-        """The first rows that have not been tried, within the budget."""
+        """The first rows that have not been tried. They are taken off the budget."""
         shown = [offer for offer in ranked if not offer.set_aside]
         # An unsure shop's offer is ranked below the others until it is checked, so it has to be looked for there.
         held_back = [offer for offer in shown if offer.unsure and not offer.checked and _would_lead(offer, shown[0])]
@@ -43,11 +50,25 @@ class Checker:
         best_stored = {offer.shop: offer for offer in reversed(shown) if offer.shop in unheard}
         rows = {id(offer): offer for offer in (*held_back[: self._rows], *shown[: self._rows], *best_stored.values())}
         due = [offer for key, offer in rows.items() if key not in self._tried and not offer.checked]
-        return due[: max(0, self._budget)]
+        due = due[: max(0, self._budget)]
+        self._budget -= sum(offer.url not in self._pages for offer in due)
+        return due + [offer for offer in self._hiding_variants(ranked, shown) if id(offer) not in rows]
+
+    def _hiding_variants(self, ranked: list[Offer], shown: list[Offer]) -> Iterator[Offer]:
+        """Listings that are not exact, but may have what is asked for among their variants."""
+        leader = next((offer for offer in shown if offer.match == "exact"), None)
+        for offer in ranked:
+            if self._opened_for_variants.total() >= MOST_VARIANT_PAGES or self._results.inquiry.pasted:
+                return
+            is_due = id(offer) not in self._tried and self._opened_for_variants[offer.shop] < VARIANT_PAGES_AT_A_SHOP
+            may_lead = offer.price_from or not (leader and leader.total and offer.total) or offer.total < leader.total
+            query = self._results.shops[offer.shop].criteria.query
+            if is_due and offer.match != "exact" and may_lead and may_hide_the_variant(query, offer):
+                self._opened_for_variants[offer.shop] += 1
+                yield offer
 
     async def check(self, offers: Sequence[Offer]) -> None:
         self._results.listener.send(checks_started)
-        self._budget -= sum(offer.url not in self._pages for offer in offers)
         await asyncio.gather(*map(self._check, offers))
 
     def report_outages(self) -> None:
@@ -60,19 +81,28 @@ class Checker:
 
     async def _check(self, offer: Offer) -> None:
         page, found = await self._page_of(offer), self._results.shops[offer.shop]
+        listed_price, pasted = offer.price, self._results.inquiry.pasted
+        with found.visit(self._fetcher) as visit:
+            product = await offer_on(page, offer, Product.of(pasted) if pasted else found.criteria.product, visit)
         self._tried[id(offer)] = offer
-        product = page.offer_for(offer)
-        listed_price, corrections = offer.price, correct(offer, product) if product else []
+        corrections = correct(offer, product, page, found.shop.description)
         if product:
             found.shop.delivery.apply_to(offer)
-            found.changes += 1
-        elif page.product:
-            offer.notes.append(ANOTHER_PRODUCT)
+        self._note_links(offer.shop, page)
+        found.changes += 1
         # A stored catalogue is expected to lag.
-        if offer.checked and product and product.price and listed_price and offer.shop not in self._stored:
+        is_witness = product and product.price and not product.variant and offer.shop not in self._stored
+        if offer.checked and is_witness and listed_price:
             self._note_verdict(offer.shop, offer.price == listed_price)
         self._fetcher.count(f"checks/{'corrected' if corrections else 'confirmed' if offer.checked else 'unread'}")
         self._results.listener.send(offer_checked, offer=offer, corrections=corrections)
+
+    def _note_links(self, shop: str, page: ProductPage) -> None:
+        """Where no link works, it is the links that are misread, and the offers are no worse than the unchecked."""
+        self._links[shop].append(page.is_gone)
+        if len(self._links[shop]) >= DEAD_LINKS_FOR_DOUBT and all(self._links[shop]):
+            for offer in self._results.shops[shop].offers:
+                offer.notes = [BROKEN_LINKS if note == DEAD_LINK else note for note in offer.notes]
 
     def _note_verdict(self, shop: str, agrees: bool) -> None:
         self.verdicts[shop].append(agrees)
@@ -96,39 +126,6 @@ class Checker:
                 self._reached.add(offer.shop)
                 self._outages.pop(offer.shop, None)
         return self._pages[offer.url]
-
-
-def correct(offer: Offer, product: Offer) -> list[str]:
-    """Bring a listed offer into line with its own page. Returns what changed, which its notes then say as well."""
-    is_sold_out = product.availability == "out_of_stock"
-    has_same_currency = len({offer.currency, product.currency} - {None}) < 2
-    corrections = []
-    if is_sold_out != (offer.availability == "out_of_stock") and product.availability != "unknown":
-        corrections.append("its page says that it is " + ("sold out" if is_sold_out else "not sold out"))
-    if product.availability != "unknown":
-        offer.availability = product.availability
-    if product.price is None or not has_same_currency or _is_a_variant_above(offer, product):
-        offer.checked = is_sold_out
-    else:
-        if offer.price is None or not product.confirms_price(offer.price):
-            if offer.price is not None:
-                corrections.append(f"its page says {product.price}, and the list said {offer.price}")
-            for name in _PRICE_FIELDS:
-                setattr(offer, name, getattr(product, name))
-        if product.shipping is not None:
-            offer.shipping = product.shipping
-        complete(offer, product, apart_from=_PRICE_FIELDS)
-        offer.notes = [note for note in offer.notes if not note.startswith(STORED_NOTE)]
-        offer.checked, offer.seen_at = True, datetime.now(UTC).isoformat(timespec="seconds")
-    offer.notes = list(dict.fromkeys([*offer.notes, *product.notes, *corrections]))
-    return corrections
-
-
-def _is_a_variant_above(listed: Offer, product: Offer) -> bool:
-    """The page opens on one variant, which says nothing of the list's lowest price."""
-    if not listed.price_from or product.price_from or listed.price is None or product.price is None:
-        return False
-    return listed.price < product.price <= (listed.max_price or product.price)
 
 
 def _would_lead(offer: Offer, leader: Offer) -> bool:

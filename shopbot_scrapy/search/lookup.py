@@ -13,19 +13,24 @@ from shopbot_scrapy.crawling.signals import Listener
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError, diagnose
 from shopbot_scrapy.items import Offer, Product, ShopReport
-from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, squeezed, title_of
+from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, query_for, squeezed, title_of
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
+from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.product_queries import shorter_queries
+from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.unit_prices import set_unit_price
-from shopbot_scrapy.search.checking import correct
+from shopbot_scrapy.matching.variants import may_hide_the_variant, open_options
+from shopbot_scrapy.search.correcting import correct
 from shopbot_scrapy.search.decisions import Decisions
 from shopbot_scrapy.search.inquiry import Inquiry
 from shopbot_scrapy.search.repairing import ask_or_repair
 from shopbot_scrapy.search.results import ShopResults
 from shopbot_scrapy.search.selection import Shop
 from shopbot_scrapy.search.shopper import Shopper
-from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT, has_own_page, open_product_page
+from shopbot_scrapy.shops.addresses import offer_at_address
+from shopbot_scrapy.shops.product_pages import has_own_page, open_product_page
+from shopbot_scrapy.shops.variants import offer_on
 from shopbot_scrapy.storage.store import Store
 
 MOST_CANDIDATES = 3
@@ -85,14 +90,14 @@ class ShopLookup:
     async def find(self, product: Product) -> Cell:
         """Raises a ShopbotError if the shop fails."""
         url = self._decisions.confirmed_page(product, self._shop.name)
-        if url and (offer := await self._confirmed_offer(url)):
+        if url and (offer := await self._confirmed_offer(url, product)):
             return Cell("confirmed", "you confirmed this page", [offer], likelihood=1)
         cell = await self._search_for(product)
         if url:
             return Cell("unsure", "the confirmed page no longer shows it", candidates=cell.offers + cell.candidates)
         return cell
 
-    async def check(self, offer: Offer) -> None:
+    async def check(self, offer: Offer, wanted: Product | None = None) -> None:
         """Hold an offer against its product page. A page that cannot be had leaves it unchecked."""
         with Visit.to(self._shop.description, self._fetcher) as visit:
             if not (offer.url and has_own_page(visit, offer)):
@@ -102,21 +107,23 @@ class ShopLookup:
             except Exception as error:
                 offer.notes.append(f"its page could not be checked: {diagnose(error)[1]}")
                 return
-        if product := page.offer_for(offer):
-            correct(offer, product)
+            product = await offer_on(page, offer, wanted, visit)
+        correct(offer, product, page, self._shop.description)
+        if product:
             self._shop.delivery.apply_to(offer)
-        elif page.product:
-            offer.suspect = ANOTHER_PRODUCT
+        elif page.product or page.is_gone:
+            offer.suspect = offer.notes.pop()
 
-    async def _confirmed_offer(self, url: str) -> Offer | None:
+    async def _confirmed_offer(self, url: str, wanted: Product) -> Offer | None:
         with Visit.to(self._shop.description, self._fetcher) as visit:
             try:
-                offer, has_moved = await open_product_page(visit, url)
+                page = await open_product_page(visit, url)
             except ShopError as error:
                 if error.outcome != "broken":  # the shop's failure, and not this page's
                     raise
                 return None
-        if offer is None or has_moved:
+            offer = None if page.has_moved else await offer_at_address(page, wanted, visit, self._shop.description)
+        if offer is None:
             return None
         samples = self._shop.description.samples
         offer.currency = offer.currency or next((sample.currency for sample in samples), None)
@@ -131,7 +138,7 @@ class ShopLookup:
         tried: list[str] = []
         gaps: list[str] = []
         for kind, words in self._queries(product):
-            answer, gaps = await self._ask(words, self._inquiry.pages if kind == "name" else 1)
+            answer, gaps = await self._ask(product, words, self._inquiry.pages if kind == "name" else 1)
             found = [offers.setdefault(offer.duplicate_key, offer) for offer in answer]
             by_barcode = found[0] if kind in ("GTIN", "UPC") and len(found) == 1 else None
             allowed = [offer for offer in offers.values() if not self._decisions.is_rejected(product, offer)]
@@ -146,7 +153,7 @@ class ShopLookup:
             tried.append(kind)
         return _cell(assessed, gaps)
 
-    async def _ask(self, words: str, pages: int) -> tuple[list[Offer], list[str]]:
+    async def _ask(self, product: Product, words: str, pages: int) -> tuple[list[Offer], list[str]]:
         """The shop's offers; and if they come from a stored catalogue that has gaps, the notes that say so."""
         criteria = SearchCriteria(text=words, domain=self._domain)
         inquiry = replace(self._inquiry, criteria=criteria, by_domain={}, pasted=None, pages=pages)
@@ -154,7 +161,9 @@ class ShopLookup:
         found = ShopResults(self._shop, inquiry, ShopReport(shop=self._shop.name))
         # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
         deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
-        await ask_or_repair(Shopper(found, self._fetcher, self._store, deadline, may_rephrase=False), self._listener)
+        await ask_or_repair(
+            Shopper(found, self._fetcher, self._store, deadline, may_rephrase=False, product=product), self._listener
+        )
         return (
             found.offers,
             found.report.notes if found.report.partial and not self._shop.description.ask.is_live else [],
@@ -164,6 +173,7 @@ class ShopLookup:
         self, product: Product, offers: list[Offer], by_barcode: Offer | None, opened: set[int]
     ) -> list[Assessment]:
         """Opens the likeliest offers' pages, for as long as that could change the outcome."""
+        query = query_for(product, self._domain, self._is_shopping_list)
         while True:
             assessed = assess(
                 product,
@@ -175,12 +185,16 @@ class ShopLookup:
             )
             open_questions = [one for one in assessed if one.is_sure == assessed[0].is_sure]
             due = [
-                one.offer for one in open_questions if id(one.offer) not in opened and self._needs_page(product, one)
+                one.offer
+                for one in open_questions
+                if id(one.offer) not in opened and self._needs_page(product, query, one)
             ]
+            if not any(one.is_sure and one.offer.variant and not one.offer.price_from for one in assessed):
+                due += [offer for offer in offers if id(offer) not in opened and may_hide_the_variant(query, offer)]
             if not due or len(opened) >= MOST_CANDIDATES:
                 return assessed
             opened.add(id(due[0]))
-            await self.check(due[0])
+            await self.check(due[0], product)
             self._note("GTIN on a page", bool(due[0].gtin))
             self._note("part number on a page", bool(due[0].mpn))
 
@@ -201,12 +215,14 @@ class ShopLookup:
             if fold(words) not in (fold(name), fold(product.mpn or "")):
                 yield "part of the name", words
 
-    def _needs_page(self, product: Product, assessment: Assessment) -> bool:
+    def _needs_page(self, product: Product, query: Query, assessment: Assessment) -> bool:
         """Only where the page could change the cell, since each one takes a turn at the shop."""
         offer, is_sure = assessment.offer, assessment.is_sure
         if offer.checked:
             return False
-        if is_sure and (offer.unsure or offer.price is None):
+        if offer.price_from or (is_sure and (offer.unsure or offer.price is None)):
+            return True
+        if open_options(query, Listing(offer)):
             return True
         if product.gtin and not offer.gtin and self._is_worthwhile("GTIN on a page"):
             return True

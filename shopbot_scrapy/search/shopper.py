@@ -12,14 +12,17 @@ from msgspec.structs import replace as replace_fields
 from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.errors import ShopError, StorageError, UnreadablePageError
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import Offer, Product
+from shopbot_scrapy.matching.plausibility import DEAD_LINK
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge_list
+from shopbot_scrapy.matching.variants import one_of_each_product
 from shopbot_scrapy.search.results import ShopResults
 from shopbot_scrapy.shops.completeness import missing_note, why_incomplete
 from shopbot_scrapy.shops.fit import check_empty, check_fit, is_surely_empty
 from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT, complete, has_own_page, open_product_page
 from shopbot_scrapy.shops.result_pages import result_pages
+from shopbot_scrapy.shops.variants import offer_on
 from shopbot_scrapy.storage.statistics import load_statistics
 from shopbot_scrapy.storage.store import Store
 from shopbot_scrapy.text import counted
@@ -40,12 +43,15 @@ class Shopper:
     """By the event loop's clock."""
     may_rephrase: bool = True
     """Whether to try other queries when the person's own finds nothing exact."""
+    product: Product | None = None
+    """The one that is looked for, where the query is only a part of its name."""
     on_page: Callable[[ResultPage], None] = lambda page: None
     """Is shown each result page, before that is trusted."""
 
     def __post_init__(self) -> None:
         self.visit, self.report = self.results.visit(self.fetcher), self.results.report
         self.description, self.priced = self.results.shop.description, self.results.shop.is_priced
+        self._wanted = self.product or self.results.criteria.product
         self._has_answered = False
         self._positions = count(1)
         self._unpriced: list[Offer] = []
@@ -183,14 +189,14 @@ class Shopper:
             if not any(note.startswith(_PRICES_MISSING) for note in self.report.notes):
                 self._falls_short(f"{_PRICES_MISSING}: {error}")
             page = None
-        if page and not page.product and self.description.prices_on_product_pages:
+        if page and not (page.product or page.is_gone) and self.description.prices_on_product_pages:
             self.fetcher.reject("offer", "no_product", offer.title)
             return
-        if page and (product := page.offer_for(offer)):
+        if page and (product := await offer_on(page, offer, self._wanted, self.visit)):
             complete(offer, product)
             offer.checked = offer.price is not None
-        elif page and page.product:
-            offer.notes.append(ANOTHER_PRODUCT)
+        elif page and (page.product or page.is_gone):
+            offer.notes.append(DEAD_LINK if page.is_gone else ANOTHER_PRODUCT)
         self._add(offer)
 
     async def _search_catalogue(self, catalogue: Catalogue) -> None:
@@ -199,7 +205,7 @@ class Shopper:
         stored = StoredCatalogue(self.visit, catalogue, self.description.read, self.store, self.report, self.priced)
         await stored.refresh((self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH)
         for question in self._questions():
-            for offer in await stored.search(question.words):
+            for offer in one_of_each_product(await stored.search(question.words), self._wanted):
                 self._add(offer)
         if stored.failure:
             raise stored.failure

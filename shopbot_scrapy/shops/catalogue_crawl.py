@@ -21,7 +21,8 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.reading.markup.syndication import MAX_SITEMAP_BYTES, feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.pages.json_data import is_json
 from shopbot_scrapy.reading.pages.walls import refuse_wall
-from shopbot_scrapy.reading.products.product import is_product_page, read_product
+from shopbot_scrapy.reading.products.product import is_product_page, read_with_variants
+from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.results.pagination import find_next_page
 from shopbot_scrapy.shops.result_pages import whole_offers
 from shopbot_scrapy.storage.catalogue import GRACE_SECONDS, LEAST_SHARE_LEFT, CataloguePage, CatalogueSnapshot
@@ -177,7 +178,11 @@ class CatalogueCrawl:
             return []
         if is_json(response):
             read, answer = self._read, within_limit(response)
-            offers = await read_unblocking(answer, lambda: read.extract(answer)) if read else []
+            offers = (
+                await read_unblocking(answer, lambda: read.extract_variants(answer))
+                if isinstance(read, JsonWrapper)
+                else []
+            )
             if offers:
                 following = int(url_query_parameter(page.url, "page") or 1) + 1
                 self._add(add_or_replace_parameter(page.url, "page", str(following)), Rank.MORE_OF_A_LIST)
@@ -191,9 +196,11 @@ class CatalogueCrawl:
         return offers
 
     def _contents_of(self, response: TextResponse) -> _Contents:
-        product = read_product(response) if is_product_page(response) else None
+        product, variants = read_with_variants(response) if is_product_page(response) else (None, [])
         offers = [product] if product else self._read.extract(response, None) if self._read else []
         offers, is_cut = whole_offers(response, offers)
+        if offers and variants and all(variant.price or variant.availability == "out_of_stock" for variant in variants):
+            offers = variants
         offers = [offer for offer in offers if offer.price is not None or product or not self._priced]
         next_page = find_next_page(response) if offers and not product else None
         links = list(islice(self._visit.links_on(response), MAX_KNOWN_PAGES))
@@ -219,8 +226,9 @@ class CatalogueCrawl:
         return offers
 
     def _note_listed(self, offers: list[Offer]) -> None:
-        """A product that a list has shown needs no visit, by whichever address or name it is linked."""
-        self._listed.update(name for offer in offers for name in (offer.url, offer.title) if name)
+        """A product that a list has shown needs no visit, however it is linked, unless its variants differ."""
+        settled = (offer for offer in offers if not offer.price_from)
+        self._listed.update(name for offer in settled for name in (offer.url, offer.title, offer.product_title) if name)
 
     def _add(self, url: str, rank: Rank, anywhere: bool = False) -> None:
         pages, site = self._snapshot.pages, self._extent

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.text import one_line
 
-_TEXTS = ("title", "text", "sku", "brand", "url", "image")
+_TEXTS = ("title", "variant", "text", "sku", "brand", "url", "image")
 _LINKS = ("url", "image")
 
 

@@ -131,6 +131,11 @@ def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
     return list({(offer.title, offer.price): offer for offer in latest.values()}.values())
 
 
+def lacks_barcodes(folder: Path, shop: str) -> bool:
+    without = "json_extract(CAST(offer AS TEXT), '$.gtin') IS NULL"
+    return bool(execute(folder, f"SELECT 1 FROM catalogue_offers WHERE shop = ? AND {without} LIMIT 1", [shop]))
+
+
 def count_hits(folder: Path, shop: str, words: str) -> int:
     """Above MAX_HITS, a search leaves some out."""
     found, values = _matching(shop, words)
@@ -149,7 +154,7 @@ def _rows(shop: str, offers_by_page: Mapping[str, list[Offer]]) -> Iterable[tupl
     for page, offers in offers_by_page.items():
         for offer in offers:
             words = " ".join(
-                filter(None, (offer.title, offer.brand, offer.sku, offer.gtin, *offer.attributes.values()))
+                filter(None, (offer.title, offer.brand, offer.sku, offer.gtin, offer.mpn, *offer.attributes.values()))
             )
             yield _folded(words), shop, page, msgspec.json.encode(offer)
 

@@ -59,6 +59,10 @@ class VendorDescription(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     def is_unsure(self) -> bool:
         return self.read is not None and self.read.confidence < SURE
 
+    @property
+    def has_corrected_price(self) -> bool:
+        return any(correction.field == "price" for correction in self.corrections)
+
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
 

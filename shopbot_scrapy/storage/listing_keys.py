@@ -97,12 +97,18 @@ def _marks(offer: Offer, sku: str | None) -> Marks:
     link = offer.url.partition("://")[2] if offer.url and offer.url != offer.search_url else ""
     # Attributes with numbers in them, such as a posting's age, change by themselves.
     lasting = [value for _, value in sorted(offer.attributes.items()) if not has_digit(value)]
-    name = " ".join(words_of(fold(" ".join([offer.title, *lasting]))))
+    title = offer.product_title if offer.price_from else offer.title
+    name = " ".join(words_of(fold(" ".join([title, *lasting]))))
     path = _PARAMETER_IN_PATH.sub("", link.partition("#")[0].partition("?")[0])
     folders = path.partition("/")[2].lower()
     names_product = has_digit(folders) or not set(name.split()).isdisjoint(words_of(folders))
     gtin, price = (offer.gtin or "").lstrip("0"), "" if offer.price is None else str(offer.price)
-    return Marks(link, path if names_product else link, name, sku or "", gtin, offer.condition or "", price)
+    path = path if names_product else link
+    if offer.variant and offer.price_from:  # it stands for the product, as the card that it came from does
+        sku, gtin = None, ""
+    elif offer.variant:
+        link, path, sku = (mark and f"{mark}#{offer.variant}" for mark in (link, path, sku or ""))
+    return Marks(link, path, name, sku or "", gtin, offer.condition or "", price)
 
 
 def _essence(marks: Marks) -> tuple[str, ...]:

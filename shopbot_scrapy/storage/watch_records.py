@@ -67,6 +67,11 @@ class Seen(Struct, frozen=True, omit_defaults=True):
     availability: Availability = "unknown"
     sold_out_on_page: bool = False
     """Its product page took part in saying so, and only that page can say otherwise."""
+    shop: str | None = None
+    variant: str | None = None
+    """The one that had the price."""
+    words: frozenset[str] = frozenset()
+    """Of its card while it was sold out."""
 
 
 class Memory(Struct, frozen=True, omit_defaults=True):

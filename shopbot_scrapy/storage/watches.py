@@ -39,6 +39,9 @@ class BestOffer(Struct, frozen=True):
     currency: str | None
     availability: Availability
     seen_at: float
+    variant: str | None = None
+    sku: str | None = None
+    gtin: str | None = None
 
 
 class Watch(Struct, frozen=True):

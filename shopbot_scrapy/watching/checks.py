@@ -157,9 +157,18 @@ def _status(reports: list[ShopReport]) -> str:
 
 def _best(listing: str, offer: Offer, now: float) -> BestOffer:
     title = one_line(offer.title)
-    return BestOffer(listing, offer.shop, title, offer.url, offer.price, offer.currency, offer.availability, now)
+    codes = (None, None, None) if offer.price_from else (offer.variant, offer.sku, offer.gtin)
+    return BestOffer(
+        listing, offer.shop, title, offer.url, offer.price, offer.currency, offer.availability, now, *codes
+    )
 
 
 def _is_another_product(page: ProductPage, offer: Offer, known: BestOffer) -> bool:
-    """A withdrawn product's address is often redirected to another's."""
-    return page.has_moved and offer.url != known.url and not page.offer_for(Offer(title=known.title))
+    """A withdrawn product's address is often redirected to another's, or given to another size."""
+    if known.variant and (offer.price_from or offer.variant != known.variant):
+        return True
+    codes = ((known.sku, offer.sku), (known.gtin, offer.gtin))
+    if not page.variants and any(old and new and old != new for old, new in codes):
+        return True
+    has_moved = page.has_moved and offer.url != known.url
+    return not page._replace(has_moved=has_moved).offer_for(Offer(title=known.title))

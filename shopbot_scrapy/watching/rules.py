@@ -1,16 +1,20 @@
 """Which changes deserve an alert. A shop's silence is never a change, and neither is an exchange rate's move."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
 
-import msgspec
+from msgspec.structs import replace
 
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import total_in
 from shopbot_scrapy.storage.listing_keys import former_keys
 from shopbot_scrapy.storage.watch_records import Memory, Rule, Seen, Verdict
 from shopbot_scrapy.text import one_line
+from shopbot_scrapy.vocabulary import phrases
+
+_NOT_FOR_SALE = frozenset({"out_of_stock", "preorder"})
 
 
 def review(
@@ -20,15 +24,19 @@ def review(
     is_full = {report.shop: not report.partial for report in reports if report.answered}
     # Earlier versions took an answer that ended at the limit of pages for a full one.
     overrated = {shop for shop in memory.shops_with_former_keys if is_full.get(shop) is False}
-    memory = msgspec.structs.replace(memory, shops=memory.shops - overrated)
+    memory = replace(memory, shops=memory.shops - overrated)
     listings, news, recalled = dict(memory.listings), [], _recall(memory, offers)
+    on_sale = _words_on_sale(offers, recalled)
+    if rule.kind == "back_in_stock":  # what a whole answer no longer lists is new when it returns
+        listings = {key: seen for key, seen in listings.items() if key in offers or not is_full.get(seen.shop or "")}
     for listing, offer in offers.items():
         before, is_new = recalled[listing]
         if not is_trusted(offer):
             listings[listing] = before
             continue
-        change = _change(rule, before, offer, is_new, rates)
-        listings[listing] = _remembered(rule, before, offer, changed=bool(change))
+        is_back = _is_back(before, offer, is_new, on_sale[offer.shop])
+        change = _change(rule, before, offer, is_new, is_back, rates)
+        listings[listing] = _remembered(rule, before, offer, is_back, changed=bool(change))
         if change and is_wanted(offer):
             news.append(one_line(f"{offer.title} at {offer.shop}: {change} {offer.url or ''}").strip())
     shops = memory.shops | {shop for shop in is_full if is_full[shop]}
@@ -42,7 +50,8 @@ def to_confirm(rule: Rule, memory: Memory, offers: Mapping[str, Offer], rates: R
     for listing, offer in offers.items():
         if is_wanted(offer) and not offer.checked and not offer.suspect:
             before, is_new = recalled[listing]
-            would_fire = _change(rule, before, replace(offer, checked=True), is_new, rates)
+            may_be_back = offer.availability not in _NOT_FOR_SALE and (is_new or before.availability in _NOT_FOR_SALE)
+            would_fire = _change(rule, before, offer, is_new, may_be_back, rates)
             if (offer.unsure and is_new) if rule.kind == "new" else (offer.unsure or would_fire):
                 yield listing
 
@@ -94,15 +103,15 @@ def _depths(offers: Iterable[Offer], at_least: Mapping[str, int]) -> dict[str, i
     return depths
 
 
-def _change(rule: Rule, before: Seen, offer: Offer, is_new: bool, rates: Rates) -> str | None:
+def _change(rule: Rule, before: Seen, offer: Offer, is_new: bool, is_back: bool, rates: Rates) -> str | None:
     now = "" if offer.price is None else f"{offer.price} {offer.currency or ''}".strip()
     if rule.kind == "new":
         return f"new, {now}".strip(", ") if is_new else None
     if rule.kind == "back_in_stock":
-        return f"back in stock, {now}".strip(", ") if _is_back(before, offer) else None
+        return f"back in stock, {now}".strip(", ") if is_back else None
     if offer.price is None or offer.availability == "out_of_stock":
         return None
-    if not before.price:
+    if not before.price or _is_another_variant(before, offer):
         return now if rule.kind == "below" and _is_below(rule, offer, rates) else None
     if before.currency != offer.currency:
         return None
@@ -114,10 +123,35 @@ def _change(rule: Rule, before: Seen, offer: Offer, is_new: bool, rates: Rates) 
     return f"{now}, was {before.price}" if is_met else None
 
 
-def _is_back(before: Seen, offer: Offer) -> bool:
-    """Most shops label only what is sold out, so a price with no label is enough."""
-    is_for_sale = offer.availability == "in_stock" or (offer.availability == "unknown" and offer.price is not None)
-    return before.availability == "out_of_stock" and is_for_sale and (offer.checked or not before.sold_out_on_page)
+def _is_back(before: Seen, offer: Offer, is_new: bool, words_on_sale: Set[str]) -> bool:
+    """Most shops label only what is sold out. So a card is enough if it has lost its label, and gained no odd words."""
+    if not (is_new or before.availability in _NOT_FOR_SALE) or offer.availability in _NOT_FOR_SALE:
+        return False
+    if offer.availability == "in_stock":
+        return offer.checked or not before.sold_out_on_page
+    if offer.price is None or not offer.search_url or before.sold_out_on_page:
+        return False
+    gained = _words_of(offer) - before.words - words_on_sale
+    return is_new or not before.words or not gained or bool(phrases("actions.add_to_cart").search(offer.text))
+
+
+def _words_on_sale(offers: Mapping[str, Offer], recalled: Mapping[str, tuple[Seen, bool]]) -> dict[str, set[str]]:
+    """By shop, those of the cards that are for sale, and were before."""
+    words: dict[str, set[str]] = defaultdict(set)
+    for listing, offer in offers.items():
+        if _NOT_FOR_SALE.isdisjoint((offer.availability, recalled[listing][0].availability)):
+            words[offer.shop] |= _words_of(offer)
+    return words
+
+
+def _words_of(offer: Offer) -> frozenset[str]:
+    """With the title's, so that a card which says nothing else still has some."""
+    return frozenset(filter(str.isalpha, words_of(fold(f"{offer.title} {offer.text}"))))
+
+
+def _is_another_variant(before: Seen, offer: Offer) -> bool:
+    """When the cheapest one sells out or returns, no price has moved."""
+    return bool(before.variant and offer.variant) and before.variant != offer.variant
 
 
 def _is_below(rule: Rule, offer: Offer, rates: Rates) -> bool:
@@ -125,14 +159,17 @@ def _is_below(rule: Rule, offer: Offer, rates: Rates) -> bool:
     return total is not None and total < rule.amount
 
 
-def _remembered(rule: Rule, before: Seen, offer: Offer, changed: bool) -> Seen:
-    if offer.availability == "out_of_stock":
-        return Seen(before.price, before.currency, "out_of_stock", sold_out_on_page=offer.checked)
-    if before.availability != "out_of_stock" or _is_back(before, offer):
-        before = Seen(before.price, before.currency, offer.availability)
-    if (price := offer.price) is None:
-        return before
-    if before.price and before.currency == offer.currency and not changed and rule.kind in ("drop", "rise"):
+def _remembered(rule: Rule, before: Seen, offer: Offer, is_back: bool, changed: bool) -> Seen:
+    seen = replace(before, shop=offer.shop)
+    if offer.availability in _NOT_FOR_SALE:
+        words = _words_of(offer) if rule.kind == "back_in_stock" else frozenset()
+        seen = replace(seen, availability=offer.availability, sold_out_on_page=offer.checked, words=words)
+    elif is_back or before.availability not in _NOT_FOR_SALE:
+        seen = replace(seen, availability=offer.availability, sold_out_on_page=False, words=frozenset())
+    if (price := offer.price) is None or offer.availability == "out_of_stock":
+        return seen
+    is_comparable = before.currency == offer.currency and not _is_another_variant(before, offer)
+    if before.price and is_comparable and not changed and rule.kind in ("drop", "rise"):
         # Measured from the peak, or the trough, so that small steps add up.
         price = max(price, before.price) if rule.kind == "drop" else min(price, before.price)
-    return Seen(price, offer.currency, before.availability, before.sold_out_on_page)
+    return replace(seen, price=price, currency=offer.currency, variant=offer.variant or before.variant)

@@ -11,8 +11,8 @@ from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
 from shopbot_scrapy.crawling.signals import checks_started, offer_checked, shop_finished, shop_progressed
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.matching.grouping import group_offers
+from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.storage.history import listings_of
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.watching.watcher import Watcher

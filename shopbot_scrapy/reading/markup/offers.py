@@ -27,6 +27,8 @@ _PIECE_CODES = (None, "C62", "H87", "EA")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DeclaredOffer:
+    variant: str | None = None
+    """The name or the options of what it sells, if those are its own."""
     price: Decimal | None = None
     max_price: Decimal | None = None
     regular_price: Decimal | None = None
@@ -63,6 +65,7 @@ def declared_offer(node: Node) -> DeclaredOffer:
     currency = currency_at(node, "priceCurrency") or currency_at(next(iter(packs), {}), "priceCurrency")
     unit_price, unit = next(filter(None, map(_unit_price, others)), (None, None))
     return DeclaredOffer(
+        variant=text_at(node, "variant", "itemOffered", "name"),
         price=price or None,
         max_price=amount_at(node, "highPrice") or amount_at(current, "maxPrice") or None,
         regular_price=regular,
@@ -73,7 +76,7 @@ def declared_offer(node: Node) -> DeclaredOffer:
         availability=stock_from_term(text_at(node, "availability", inner=("@id",))),
         condition=CONDITIONS.get(term(text_at(node, "itemCondition")).removesuffix("condition")),
         sku=text_at(node, "sku"),
-        gtin=gtin_at(node),
+        gtin=gtin_at(node) or next(map(gtin_at, children_of(node, "itemOffered")), None),
         mpn=text_at(node, "mpn"),
         url=text_at(node, "url"),
     )

@@ -1,11 +1,12 @@
 """The products and offers that a page declares for machines, in schema.org or Open Graph."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.items import OPTION_SEPARATOR, Offer
 from shopbot_scrapy.reading.markup.nodes import (
     Node,
     children_of,
@@ -31,6 +32,7 @@ from shopbot_scrapy.reading.pages.page import Element
 __all__ = ["DeclaredProduct", "breadcrumbs", "declared_products", "open_graph_product", "stock_from_term"]
 
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
+_OPTIONS = ("size", "color", "material", "pattern")
 _PRODUCT_MARKS = ("roduct", "ffer", "Vehicle", "Car")
 _OTHER_PRODUCTS = frozenset(
     {"itemListElement", "isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "itemReviewed", "itemOffered"}
@@ -49,6 +51,7 @@ class DeclaredProduct:
     category: str | None = None
     image: str | None = None
     offers: tuple[DeclaredOffer, ...] = ()
+    is_variant: bool = False
 
     def add_to(self, offer: Offer, variant: DeclaredOffer) -> None:
         """Fills the offer's gaps. Amounts are taken only where the markup is in the offer's currency."""
@@ -126,7 +129,8 @@ def _resolved(node: Node, by_id: Callable[[], dict[str, Node]]) -> Node:
 
 def _product(node: Node) -> DeclaredProduct:
     variants = children_of(node, "hasVariant")
-    offers = [offer for holder in (node, *variants) for offer in _offers(holder, is_variant=holder is not node)]
+    is_variant = "isVariantOf" in node or "inProductGroupWithID" in node
+    offers = [offer for one in (node, *variants) for offer in _offers(one, is_variant=is_variant or one is not node)]
     return DeclaredProduct(
         name=text_at(node, "name"),
         url=text_at(node, "url") or next((offer.url for offer in offers if offer.url), None),
@@ -137,7 +141,17 @@ def _product(node: Node) -> DeclaredProduct:
         brand=text_at(node, "brand", "manufacturer"),
         image=text_at(node, "image", inner=("url", "contentUrl")),
         offers=tuple(dict.fromkeys(offers)),
+        is_variant=is_variant,
     )
+
+
+def _variant_name(product: Node) -> str:
+    """Its name, with any options that this leaves out."""
+    name = text_at(product, "name") or ""
+    options = [text_at(product, option) for option in _OPTIONS]
+    options += [text_at(each, "value") for each in children_of(product, "additionalProperty")]
+    unsaid = [one for one in options if one and not re.search(rf"(?<!\w){re.escape(one)}(?!\w)", name, re.IGNORECASE)]
+    return OPTION_SEPARATOR.join(filter(None, [name, *unsaid]))
 
 
 def _given(node: Node, *names: str) -> Node:
@@ -150,7 +164,9 @@ def _offers(product: Node, *, is_variant: bool) -> list[DeclaredOffer]:
         children_of(product, "offers") or children_of(product, "Offers") or ([product] if "price" in product else [])
     )
     passed_on = ("itemCondition", "sku", "mpn", "url", *GTIN_NAMES) if is_variant else ("itemCondition",)
-    inherited = _given(product, "shippingDetails", *passed_on)
+    inherited = _given(product, "shippingDetails", *passed_on) | (
+        {"variant": _variant_name(product)} if is_variant else {}
+    )
     return [
         declared_offer(inherited | _given(aggregate, "priceCurrency", "shippingDetails") | _given(offer, *offer))
         for aggregate in outer

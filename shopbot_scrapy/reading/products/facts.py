@@ -93,7 +93,10 @@ def _after_label(text: str, fact: str) -> str | None:
 
 def shown_stock(page: PageOutline) -> ShownStock:
     """The first statement by the heading. Where the product can be bought, bad news may be about one size only."""
-    can_buy = any(_sells(button) and page.is_shown(button) for button in page.buy_buttons)
+    buttons = [button for button in page.buy_buttons if _sells(button) and page.is_shown(button)]
+    can_buy = bool(buttons)
+    if _takes_preorders(page, buttons):
+        return ShownStock("preorder", True)
     statements = [piece for piece in _notices(page) if stock_from_text(piece.text) != "unknown"]
     if not can_buy and any(_is_dead_button(page, *statement) for statement in statements):
         return ShownStock("out_of_stock", True)
@@ -110,7 +113,7 @@ def shown_stock(page: PageOutline) -> ShownStock:
             return ShownStock(state, is_stock_line or state == "out_of_stock" or len(text) <= _LONGEST_NOTICE)
         if is_stock_line and owner.tag not in ("button", "input") and len(text.rpartition(":")[2]) <= _LONGEST_NOTICE:
             return ShownStock(state, False)
-    return ShownStock("unknown", False)
+    return ShownStock("in_stock" if can_buy else "unknown", False)
 
 
 def shown_delivery(page: PageOutline, offer: Offer, decimal_mark: DecimalMark | None) -> Delivery:
@@ -172,8 +175,20 @@ def _nearby(page: PageOutline, element: Element) -> Iterator[Element]:
 
 def _sells(button: Element) -> bool:
     """A button may keep the class of one that sells, and change only its label."""
-    label = " ".join(Layout(button, skip_hidden=True).pieces) or button.get("value", "")
-    return _is_enabled(button) and stock_from_text(label) != "out_of_stock"
+    return _is_enabled(button) and _said_by(button) != "out_of_stock"
+
+
+def _takes_preorders(page: PageOutline, buy_buttons: list[Element]) -> bool:
+    """By the first button that would sell it, whatever its class."""
+    buttons = (control for control in page.controls if control.tag != "a" and page.distance(control) >= 0)
+    first = next(
+        chain(buy_buttons, (one for one in buttons if _said_by(one) == "preorder" and page.is_shown(one))), None
+    )
+    return first is not None and _is_enabled(first) and _said_by(first) == "preorder"
+
+
+def _said_by(button: Element) -> Availability:
+    return stock_from_text(" ".join(Layout(button, skip_hidden=True).pieces) or button.get("value", ""))
 
 
 def _is_enabled(button: Element) -> bool:

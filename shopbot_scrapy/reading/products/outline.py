@@ -60,7 +60,7 @@ class PageOutline:
     """`names` are what the page's metadata calls it; they point out the heading."""
 
     def __init__(self, root: Element, url: str, base_url: str, names: Sequence[str]) -> None:
-        self.layout = Layout(root)
+        self.root, self.layout = root, Layout(root)
         self._url, self._base_url = url, base_url
         self._own: dict[Element, bool] = {}
         self.amounts = find_amounts(self.layout.text, bare=True)

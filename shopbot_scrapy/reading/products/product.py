@@ -4,10 +4,11 @@ What the page shows and what it declares for machines are read apart and then co
 so a clearly shown one wins, and the conflict goes into the offer's notes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
 from scrapy.http import TextResponse
 
@@ -22,8 +23,11 @@ from shopbot_scrapy.reading.markup.products import (
 )
 from shopbot_scrapy.reading.pages.page import Element, absolute_url, base_url_of, squeeze, text_of, tree_of
 from shopbot_scrapy.reading.products.facts import addressed_sku, labelled_value, shown_delivery, shown_sku, shown_stock
+from shopbot_scrapy.reading.products.options import variants_in_links, variants_in_options
 from shopbot_scrapy.reading.products.outline import PageOutline, likeness
 from shopbot_scrapy.reading.products.price import ShownPrice, shown_price
+from shopbot_scrapy.reading.products.variant_data import variants_in_form, variants_in_scripts
+from shopbot_scrapy.reading.products.variants import as_offers, is_selected, selected_among
 from shopbot_scrapy.reading.terms.money import currency_of, find_amounts, page_currency
 from shopbot_scrapy.vocabulary import phrases
 
@@ -37,12 +41,22 @@ _MOST_BUY_BUTTONS = 8
 class _Reading(NamedTuple):
     offer: Offer
     is_one_product: bool
+    variants: Callable[[], list[Offer]]
 
 
 def read_product(response: TextResponse) -> Offer | None:
     """The offer on a product's page; None if the page has neither the look of one nor a price of its own."""
+    return read_with_variants(response)[0]
+
+
+def read_with_variants(response: TextResponse) -> tuple[Offer | None, list[Offer]]:
+    """The product, or that variant of it which the address selects; and all its variants."""
     reading = _read(response)
-    return reading.offer if reading and (reading.is_one_product or reading.offer.price) else None
+    if not (reading and (reading.is_one_product or reading.offer.price)):
+        return None, []
+    variants = reading.variants()
+    selected = selected_among(variants, response.url)
+    return replace(selected, url=response.url) if selected and selected.price else reading.offer, variants
 
 
 def is_product_page(response: TextResponse) -> bool:
@@ -60,7 +74,9 @@ def _read(response: TextResponse) -> _Reading | None:
     title = _title(page, names, everything)
     if not title or phrases("product.listing").search(title) or phrases("actions.cart").fullmatch(title):
         return None
-    declared = [p for p in everything if len(everything) == 1 or likeness(p.name or title, title) >= _SAME_NAME]
+    declared = [
+        p for p in everything if len(everything) == 1 or p.is_variant or likeness(p.name or title, title) >= _SAME_NAME
+    ]
     offers = _priced_offers(declared)
     shown = shown_price(page, title, {offer.price for offer in offers if offer.price} or _advertised(root))
     variant = _variant(offers, response.url, shown)
@@ -82,7 +98,29 @@ def _read(response: TextResponse) -> _Reading | None:
     _add_stock(offer, page, [variant, *(other for product in declared for other in product.offers[:1])])
     is_one_product = _is_one_product(offer, page, shown, is_declared=bool(declared))
     offer.sku = offer.sku or addressed_sku(page, response.url)  # too weak a sign to count for a product's page
-    return _Reading(offer, is_one_product)
+    every_offer = offers + [one for product in declared for one in product.offers if one.variant and not one.price]
+    return _Reading(offer, is_one_product, lambda: _variants(offer, page, every_offer, shown))
+
+
+def _variants(offer: Offer, page: PageOutline, declared: list[DeclaredOffer], shown: ShownPrice | None) -> list[Offer]:
+    """From the first source that has any. The data for scripts names the options, which markup often does not."""
+    in_scripts = variants_in_form(page) or variants_in_scripts(page, " ".join(one.url or "" for one in declared))
+    by_parameter = {(one.url or "").partition("?")[2]: one for one in declared if one.url}
+    named = [_with_markup(one, by_parameter.get((one.url or "")[1:])) for one in in_scripts]
+    return (
+        as_offers(offer, named)
+        or as_offers(offer, [one for one in declared if one.variant] or declared)
+        or as_offers(offer, variants_in_options(page, offer.price, shown.decimal_mark if shown else None))
+        or as_offers(offer, variants_in_links(page, offer))
+    )
+
+
+def _with_markup(variant: DeclaredOffer, declared: DeclaredOffer | None) -> DeclaredOffer:
+    if not (declared and declared.price):
+        return variant
+    availability = variant.availability if declared.availability == "unknown" else declared.availability
+    codes = {name: getattr(declared, name) or getattr(variant, name) for name in ("sku", "gtin", "regular_price")}
+    return replace(declared, variant=variant.variant, availability=availability, **codes)
 
 
 def _priced_offers(declared: Sequence[DeclaredProduct]) -> list[DeclaredOffer]:
@@ -91,7 +129,8 @@ def _priced_offers(declared: Sequence[DeclaredProduct]) -> list[DeclaredOffer]:
     by_sku = {
         p.sku: p for p in reversed(priced) if p is priced[0] or (p.name == priced[0].name and p.sku and priced[0].sku)
     }
-    return [offer for product in reversed(by_sku.values()) for offer in product.offers if offer.price]
+    alike = [product for product in priced if product.is_variant] or list(by_sku.values())[::-1]
+    return [offer for product in alike for offer in product.offers if offer.price]
 
 
 def _is_another_product(product: DeclaredProduct, root: Element, url: str) -> bool:
@@ -173,7 +212,7 @@ def _variant(offers: Sequence[DeclaredOffer], url: str, shown: ShownPrice | None
     def rank(offer: DeclaredOffer) -> tuple[bool, bool, bool, Decimal]:
         is_shown = shown is not None and shown.prices.current.value == offer.price
         return (
-            not _is_selected(offer, url),
+            not is_selected(offer.url, offer.sku, url),
             not is_shown,
             offer.availability == "out_of_stock",
             offer.price or Decimal(),
@@ -182,17 +221,11 @@ def _variant(offers: Sequence[DeclaredOffer], url: str, shown: ShownPrice | None
     return min(offers, key=rank, default=DeclaredOffer())
 
 
-def _is_selected(variant: DeclaredOffer, url: str) -> bool:
-    asked = set(parse_qsl(urlsplit(url).query))
-    own = set(parse_qsl((variant.url or "").partition("#")[0].partition("?")[2]))
-    return bool(own and own <= asked) or any(value == variant.sku for _, value in asked)
-
-
 def _mark_variants(offer: Offer, variants: Sequence[DeclaredOffer], url: str) -> None:
     """Unless the address picks one variant, the price is only one of several."""
     alike = [one for one in variants if one.currency in (None, offer.currency)]
     prices = {price for one in alike for price in (one.price, one.max_price) if price}
-    if offer.price not in prices or len(prices) == 1 or sum(_is_selected(one, url) for one in alike) == 1:
+    if offer.price not in prices or len(prices) == 1 or sum(is_selected(one.url, one.sku, url) for one in alike) == 1:
         return
     if all(one.availability == "out_of_stock" for one in alike if one.price and one.price < offer.price):
         if offer.price < max(prices):

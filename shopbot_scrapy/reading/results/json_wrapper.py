@@ -17,6 +17,8 @@ from shopbot_scrapy.reading.markup.products import stock_from_term
 from shopbot_scrapy.reading.pages.json_data import check_expression, json_of, value_at
 from shopbot_scrapy.reading.pages.locator import Locator
 from shopbot_scrapy.reading.pages.page import absolute_url, squeeze
+from shopbot_scrapy.reading.products.variant_data import variants_in_record
+from shopbot_scrapy.reading.products.variants import as_offers
 from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, parse_number
 from shopbot_scrapy.reading.terms.prices import price_in_text
 
@@ -87,6 +89,15 @@ class JsonWrapper(
         """The offers in an answer, in its order. A record with no title is no offer."""
         offers = (self.read(record, response.url) for record in self.records_in(response) or ())
         return [offer for offer in offers if offer]
+
+    def extract_variants(self, response: TextResponse) -> list[Offer]:
+        """As `extract`, but with an offer for each variant of a record that lists them with their prices."""
+        offers = []
+        for record in self.records_in(response) or ():
+            if offer := self.read(record, response.url):
+                variants = as_offers(offer, variants_in_record(record))
+                offers += variants if offer.price in {one.price for one in variants} else [offer]
+        return offers
 
     def is_failure_page(self, response: TextResponse) -> bool:
         """Whether the shop says that it found nothing. An answer without the list says no such thing."""

@@ -1,0 +1,85 @@
+"""Settles which variant on a product's page is meant, and what it costs, even where the page does not say at once."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urldefrag
+
+from shopbot_scrapy.crawling.visit import Visit
+from shopbot_scrapy.errors import ShopbotError
+from shopbot_scrapy.items import OPTION_SEPARATOR, Offer, Product
+from shopbot_scrapy.matching.differences import difference
+from shopbot_scrapy.matching.parsing.titles import parse_title
+from shopbot_scrapy.matching.variants import best_of, named_by
+from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page, read_page
+
+MOST_PAGES = 6
+"""Of variants that have pages of their own, for one listing."""
+UNSETTLED = "its page does not say what that variant costs"
+
+
+async def offer_on(page: ProductPage, listed: Offer, wanted: Product | None, visit: Visit) -> Offer | None:
+    """What the page offers for the listing: the variant that the listing, the person or the address names, or else
+    the cheapest in stock. None if the page is another product's.
+    """
+    product = page.offer_for(listed)
+    if not (product and page.variants):
+        return product
+    title = listed.product_title if listed.price_from else listed.title
+    named = named_by(Product(name=title), page.variants)
+    named = named_by(wanted, named) if wanted else named
+    if len(named) == len(page.variants):
+        return product if product.variant else await _cheapest(page, product, listed, visit)
+    priced = await _with_prices(named, product, listed, visit)
+    if priced := [one for one in priced if one.price or one.availability == "out_of_stock"]:
+        return best_of(priced, is_named=True)
+    return replace(product, variant=None, title=product.product_title, price=None, price_from=True, notes=[UNSETTLED])
+
+
+async def _cheapest(page: ProductPage, product: Offer, listed: Offer, visit: Visit) -> Offer:
+    """The product stands as it is where its options cost nothing, or are only extras."""
+    title = parse_title(product.title)
+    alike = [
+        one
+        for one in page.variants
+        if not (found := difference(title, parse_title(one.title))) or found.match == "near"
+    ]
+    linked = [one for one in alike if not one.price and _has_own_page(one, product)]
+    variants = [one for one in (*alike, *await _with_prices(linked, product, listed, visit)) if one.price]
+    prices = {one.price for one in variants}
+    is_one_of_them = listed.price_from or product.price_from or product.price in (None, *prices)
+    return best_of(variants, is_named=False) if len(prices) > 1 and is_one_of_them else product
+
+
+async def _with_prices(variants: list[Offer], product: Offer, listed: Offer, visit: Visit) -> list[Offer]:
+    async def with_price(variant: Offer) -> Offer:
+        may_differ = listed.price_from or product.price_from or parse_title(str(variant.variant)).sizes
+        if not (may_differ or _has_own_page(variant, product)):
+            return replace(variant, price=product.price, regular_price=product.regular_price)
+        with suppress(ShopbotError):
+            if own := await (_on_its_page if _has_own_page(variant, product) else _chosen_in_a_browser)(variant, visit):
+                return replace(own, title=variant.title, variant=variant.variant, url=variant.url, price_from=False)
+        return variant
+
+    unpriced = [one for one in variants if not one.price and one.availability != "out_of_stock"]
+    tried = unpriced[: MOST_PAGES if unpriced and _has_own_page(unpriced[0], product) else 1]
+    return [*(one for one in variants if one not in unpriced), *await asyncio.gather(*map(with_price, tried))]
+
+
+def _has_own_page(variant: Offer, product: Offer) -> bool:
+    return urldefrag(variant.url or "").url != urldefrag(product.url or "").url
+
+
+async def _on_its_page(variant: Offer, visit: Visit) -> Offer | None:
+    url = str(variant.url)
+    if not (visit.site.is_related_to(url) and visit.may_follow(url)):
+        return None
+    page = await open_product_page(visit, url)
+    return page.product if page.product and not page.has_moved and not page.product.price_from else None
+
+
+async def _chosen_in_a_browser(variant: Offer, visit: Visit) -> Offer | None:
+    async with visit.open_tab(urldefrag(str(variant.url)).url) as tab:
+        shown = await tab.choose(str(variant.variant).split(OPTION_SEPARATOR))
+    product = read_page(shown).product if shown else None
+    return replace(product, sku=None, gtin=None, mpn=None) if product and not product.price_from else None
