@@ -80,9 +80,11 @@ def products(listings: list[Listing], pairs: Path) -> list[list[Listing]]:
 
 
 @contextmanager
-def storefront(command: Path, name: str, catalogue: Path, port: int) -> Iterator[None]:
+def storefront(command: Path, name: str, catalogue: Path, port: int, **environment: str) -> Iterator[None]:
     call = [str(command), "up", name, "--catalogue", str(catalogue), "--port", str(port)]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=os.environ | environment
+    ) as process:
         try:
             if not (process.stdout and process.stdout.readline().startswith("ready")):
                 sys.exit(f"{name} did not start; run `{' '.join(call)}` to see why")

@@ -53,7 +53,7 @@ def shuup(sku, variants):
     for name, price in variants.items():
         like_parent = {field: getattr(parent, field) for field in ("type", "sales_unit", "tax_class")}
         child = models.Product.objects.create(sku=f"{sku}-{name}", name=f"{parent.name} {name}", **like_parent)
-        child.link_to_parent(parent, variables={"size": name})
+        child.link_to_parent(parent)
         models.ShopProduct.objects.create(shop=shop, product=child, default_price_value=Decimal(price)).suppliers.add(
             supplier
         )

@@ -116,7 +116,7 @@ class Checker:
                 return ProductPage(None)
             if offer.url not in self._pages:
                 try:
-                    self._pages[offer.url] = await open_product_page(visit, offer.url)
+                    self._pages[offer.url] = await open_product_page(visit, offer.url, may_be_gone=True)
                 except Exception as error:
                     outcome, reason = diagnose(error)
                     offer.notes.append(f"its page could not be checked: {reason}")

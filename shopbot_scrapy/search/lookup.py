@@ -103,7 +103,7 @@ class ShopLookup:
             if not (offer.url and has_own_page(visit, offer)):
                 return
             try:
-                page = await open_product_page(visit, offer.url)
+                page = await open_product_page(visit, offer.url, may_be_gone=True)
             except Exception as error:
                 offer.notes.append(f"its page could not be checked: {diagnose(error)[1]}")
                 return

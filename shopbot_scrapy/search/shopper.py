@@ -13,7 +13,6 @@ from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.errors import ShopError, StorageError, UnreadablePageError
 from shopbot_scrapy.items import Offer, Product
-from shopbot_scrapy.matching.plausibility import DEAD_LINK
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge_list
 from shopbot_scrapy.matching.variants import one_of_each_product
@@ -189,14 +188,14 @@ class Shopper:
             if not any(note.startswith(_PRICES_MISSING) for note in self.report.notes):
                 self._falls_short(f"{_PRICES_MISSING}: {error}")
             page = None
-        if page and not (page.product or page.is_gone) and self.description.prices_on_product_pages:
+        if page and not page.product and self.description.prices_on_product_pages:
             self.fetcher.reject("offer", "no_product", offer.title)
             return
         if page and (product := await offer_on(page, offer, self._wanted, self.visit)):
             complete(offer, product)
             offer.checked = offer.price is not None
-        elif page and (page.product or page.is_gone):
-            offer.notes.append(DEAD_LINK if page.is_gone else ANOTHER_PRODUCT)
+        elif page and page.product:
+            offer.notes.append(ANOTHER_PRODUCT)
         self._add(offer)
 
     async def _search_catalogue(self, catalogue: Catalogue) -> None:

@@ -27,7 +27,7 @@ async def open_address(
     shop = store.shops.load(site.name) if site else None
     site = site or directory.named(Site(urljoin(url, "/")))
     with Visit.to(shop, fetcher) if shop else Visit(fetcher, site) as visit:
-        page = await open_product_page(visit, url)
+        page = await open_product_page(visit, url, may_be_gone=True)
         if page.is_gone:
             return site.name, None
         if not (page.product and (page.product.price or page.product.availability == "out_of_stock")):

@@ -46,8 +46,8 @@ def has_own_page(visit: Visit, offer: Offer) -> bool:
     return bool(offer.url and offer.url != offer.search_url and visit.may_follow(offer.url))
 
 
-async def open_product_page(visit: Visit, url: str) -> ProductPage:
-    response = await visit.fetch(url, accept=NOT_FOUND)
+async def open_product_page(visit: Visit, url: str, may_be_gone: bool = False) -> ProductPage:
+    response = await visit.fetch(url, accept=NOT_FOUND if may_be_gone else ())
     if response.status in NOT_FOUND:
         return ProductPage(None, is_gone=True)
     link = urlsplit(url)

@@ -19,7 +19,7 @@ from shopbot_scrapy.search.search import search
 from shopbot_scrapy.search.selection import ShopSelection
 from shopbot_scrapy.shops.addresses import open_address
 from shopbot_scrapy.shops.directory import ShopDirectory
-from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT, ProductPage
+from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT
 from shopbot_scrapy.storage.history import listings_of
 from shopbot_scrapy.storage.rates import load_rates
 from shopbot_scrapy.storage.store import Store
@@ -28,6 +28,7 @@ from shopbot_scrapy.storage.watches import BestOffer, Watch, claim_watch, due_wa
 from shopbot_scrapy.text import counted, one_line
 from shopbot_scrapy.watching.digests import check_list
 from shopbot_scrapy.watching.rules import is_trusted, is_wanted, review, to_confirm
+from shopbot_scrapy.watching.sameness import is_another_product
 
 CHECKS_AT_ONCE = 8
 DEADLINE_SECONDS = CHECKS_AT_ONCE * DEFAULT_DEADLINE
@@ -128,7 +129,7 @@ class Round:
             return Findings("the shop has no such page", reports=reports)
         if (offer := page.product) is None:
             return Findings("ShopBot finds no product on that page")
-        if any(watch.best and _is_another_product(page, offer, watch.best) for watch in watches):
+        if any(watch.best and is_another_product(page, offer, watch.best) for watch in watches):
             return Findings(ANOTHER_PRODUCT)
         offer.match, offer.checked = "exact", True
         if not (kept := await self._pipeline([offer])):
@@ -161,14 +162,3 @@ def _best(listing: str, offer: Offer, now: float) -> BestOffer:
     return BestOffer(
         listing, offer.shop, title, offer.url, offer.price, offer.currency, offer.availability, now, *codes
     )
-
-
-def _is_another_product(page: ProductPage, offer: Offer, known: BestOffer) -> bool:
-    """A withdrawn product's address is often redirected to another's, or given to another size."""
-    if known.variant and (offer.price_from or offer.variant != known.variant):
-        return True
-    codes = ((known.sku, offer.sku), (known.gtin, offer.gtin))
-    if not page.variants and any(old and new and old != new for old, new in codes):
-        return True
-    has_moved = page.has_moved and offer.url != known.url
-    return not page._replace(has_moved=has_moved).offer_for(Offer(title=known.title))

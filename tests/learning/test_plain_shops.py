@@ -9,6 +9,7 @@ from uuid import uuid4
 import pytest
 
 from shopbot_scrapy.learning.executor import SHOPS_WORTH_A_PROCESS
+from shopbot_scrapy.matching.plausibility import DEAD_LINK
 from tests.support import PRODUCTS, Answer, Bot, Shop, expected, matching, serving
 
 
@@ -300,7 +301,11 @@ def test_nothing_is_changed_at_the_shop(market, kind):
 
 
 def test_offers_come_cheapest_first(market):
-    totals = [float(offer["total"]) for offer in market.searches["kettle"].offers if offer["total"]]
+    totals = [
+        float(offer["total"])
+        for offer in market.searches["kettle"].offers
+        if offer["total"] and offer["suspect"] != DEAD_LINK
+    ]
     assert len(totals) > 100
     assert totals == sorted(totals)
 

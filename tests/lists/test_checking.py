@@ -7,7 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.search.checking import SPARE_PAGES, correct
+from shopbot_scrapy.search.checking import SPARE_PAGES
+from shopbot_scrapy.search.correcting import correct
 from shopbot_scrapy.shops.product_pages import ANOTHER_PRODUCT, ProductPage
 from shopbot_scrapy.storage.learned import LearnedShops
 from tests.plumbing import Stalling, describe, description_of, paths
@@ -40,6 +41,10 @@ def opened(shop):
     return [path for path in paths(shop) if path.startswith("/item/")]
 
 
+def held_against(offer, product):
+    return correct(offer, product, ProductPage(product), description_of("http://shop.test/"))
+
+
 def repriced(product, price):
     return Product(product.id, product.title, Decimal(price))
 
@@ -67,12 +72,20 @@ def test_a_list_that_hides_the_stock_is_led_by_the_next_offer(tmp_path):
     assert (search.offers[-1]["title"], search.offers[-1]["availability"]) == (CHEAPEST.title, "out_of_stock")
 
 
-@pytest.mark.parametrize(
-    "page", [Answer("Oops", 500), Answer("Gone", 404), "<p>Welcome</p>", Product(99, "Descaling tablets", Decimal(2))]
-)
+@pytest.mark.parametrize("page", [Answer("Oops", 500), "<p>Welcome</p>", Product(99, "Descaling tablets", Decimal(2))])
 def test_a_page_that_is_unreadable_or_of_another_product_leaves_the_offer_unchecked(tmp_path, page):
     first = search_at(tmp_path, OtherPages({CHEAPEST: page})).offers[0]
     assert (first["title"], first["price"], first["checked"]) == (CHEAPEST.title, str(CHEAPEST.price), False)
+
+
+def test_a_dead_link_does_not_lead(tmp_path):
+    first, *_, last = search_at(tmp_path, OtherPages({CHEAPEST: Answer("Gone", 404)})).offers
+    assert (first["title"], last["title"], last["suspect"]) == (KETTLES[1].title, CHEAPEST.title, "its page is gone")
+
+
+def test_where_no_link_works_the_cheapest_still_leads(tmp_path):
+    first = search_at(tmp_path, OtherPages(dict.fromkeys(KETTLES, Answer("Gone", 404)))).offers[0]
+    assert (first["title"], first["suspect"], first["checked"]) == (CHEAPEST.title, None, False)
 
 
 class Withdrawn(Shop):
@@ -189,12 +202,12 @@ def offer(price=None, **fields):
     ],
 )
 def test_a_page_overrules_the_list_only_where_it_contradicts_it(listed, page, price, checked):
-    correct(listed, page)
+    held_against(listed, page)
     assert (listed.price, listed.checked) == (Decimal(price), checked)
 
 
 def test_a_page_adds_shipping_and_codes():
-    correct(listed := offer("20"), offer("20", shipping=Decimal("4.50"), gtin="4006381333931"))
+    held_against(listed := offer("20"), offer("20", shipping=Decimal("4.50"), gtin="4006381333931"))
     assert (listed.shipping, listed.gtin) == (Decimal("4.50"), "4006381333931")
 
 

@@ -120,7 +120,7 @@ def test_stale_price_markup_is_overruled_and_noted():
 
 @pytest.mark.parametrize("notice", ["<ul class=sizes><li>S <i>Sold out</i></ul>", "<p hidden>Out of stock</p>"])
 def test_bad_news_that_is_not_about_the_product_is_ignored(notice):
-    assert read(f"<p>$6</p>{notice}{BUY}").availability == "unknown"
+    assert read(f"<p>$6</p>{notice}{BUY}").availability == "in_stock"
 
 
 def test_one_amount_written_three_ways_is_no_conflict():

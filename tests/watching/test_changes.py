@@ -145,13 +145,40 @@ def test_a_product_page_is_watched_with_any_rule_though_its_shop_is_not_learned(
 
     assert told() == []
     shop.withdrawn = set()
-    assert told() == ["new"]
+    assert told() == ["new", "back_in_stock"]
     shop.changed[CEDAR.id] = replace(CEDAR, title="Kettle of the week", price=Decimal("15.00"))
-    assert told() == ["new", "drop", "below"]
+    assert told() == ["new", "drop", "below", "back_in_stock"]
     shop.sold_out = {CEDAR.id}
-    assert told() == ["new", "drop", "below"]
+    assert told() == ["new", "drop", "below", "back_in_stock"]
     shop.sold_out, shop.changed[CEDAR.id] = set(), CEDAR
-    assert told() == told() == list(rules)
+    assert told() == told() == ["new", "drop", "below", "back_in_stock", "back_in_stock", "rise"]
+
+
+@pytest.mark.parametrize("title", ["Cedar kettle 0.5 l", "Cedar toaster", "Lid for Cedar kettle", "Our bestsellers"])
+def test_a_page_that_turns_into_something_else_gives_no_alert_and_no_history(server, serve, title):
+    shop = serve(ChangingShop())
+    shop.changed[CEDAR.id] = replace(CEDAR, title="Cedar kettle 1.7 l")
+    watch = server.watch({"q": f"{shop.home}item/{CEDAR.id}"}, "drop", "10")
+    server.check()
+    shop.changed[CEDAR.id] = replace(CEDAR, title=title, price=Decimal("9.00"))
+    server.check()
+    assert (server.alerts(watch), history(server, watch)) == ([], ["27.00"])
+
+
+class DrawnPrices(ChangingShop):
+    def answer(self, request):
+        return Answer(f"${self.now(CEDAR).price}") if request.path == "/price" else super().answer(request)
+
+    def product_page(self, product):
+        draw = "fetch('/price').then(r => r.text()).then(text => document.querySelector('.price').textContent = text)"
+        return f'<h1>{product.title}</h1><p class="price"></p><button>Add to cart</button><script>{draw}</script>'
+
+
+def test_a_price_that_a_script_draws_is_watched_in_the_browser(server, serve):
+    shop = serve(DrawnPrices())
+    watch = server.watch({"q": f"{shop.home}item/{CEDAR.id}"}, "below", "30")
+    server.check()
+    assert "27.00 USD" in server.alerts(watch)[0]
 
 
 def test_a_page_that_comes_to_lead_to_another_product_is_no_drop(server, serve):

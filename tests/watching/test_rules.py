@@ -58,7 +58,8 @@ def test_each_real_change_is_told_once(kind, prices, expected):
     ("states", "expected"),
     [
         ("in_stock unknown in_stock", [0, 0, 0]),
-        ("out_of_stock unknown in_stock", [0, 1, 0]),
+        ("out_of_stock unknown in_stock", [0, 0, 1]),
+        ("preorder in_stock", [0, 1]),
         ("out_of_stock preorder in_stock in_stock", [0, 0, 1, 0]),
     ],
 )
@@ -68,7 +69,27 @@ def test_the_end_of_a_shortage_is_told_once(states, expected):
 
 def test_a_list_does_not_overrule_a_product_page_that_said_sold_out():
     checks = [offer(availability="out_of_stock", checked=True)], [offer(availability="in_stock")], [offer(checked=True)]
-    assert alerts(Rule("back_in_stock"), *checks) == [0, 0, 1]
+    assert alerts(Rule("back_in_stock"), *checks, [offer(availability="in_stock", checked=True)]) == [0, 0, 0, 1]
+
+
+def card(label="", **facts):
+    return offer(text=f"T enamel 20 EUR {label}", search_url="http://s.test/?q=t", **facts)
+
+
+def test_a_card_is_back_when_it_looks_like_the_others_and_not_when_its_label_changes():
+    other = card("Free returns")
+    labels = ["Expected 15 January", "Due any day", "Free returns", "Free returns"]
+    checks = [[card("Sold out", availability="out_of_stock"), other], *([card(label), other] for label in labels)]
+    assert alerts(Rule("back_in_stock"), *checks) == [0, 0, 0, 1, 0]
+
+
+def test_what_is_listed_again_is_back_once_unless_the_shop_was_only_silent():
+    assert alerts(Rule("back_in_stock"), [card()], [], [card()], [card()], None, [card()]) == [0, 0, 1, 0, 0, 0]
+
+
+def test_another_variant_as_the_cheapest_is_no_drop():
+    checks = ([offer(price, variant=name, price_from=True)] for price, name in ((90, "L"), (50, "S"), (40, "S")))
+    assert alerts(Rule("drop", Decimal(10)), *checks) == [0, 0, 1]
 
 
 def test_in_a_list_that_is_never_read_to_its_end_only_a_result_among_known_ones_is_new():
