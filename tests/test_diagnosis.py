@@ -85,7 +85,7 @@ def test_check_passes_every_way(bot):
 
 class Priceless(Shop):
     def card(self, product):
-        return super().card(product).replace("span", "div")
+        return super().card(product).replace(f"${product.price}", "")
 
 
 class Deaf(Shop):

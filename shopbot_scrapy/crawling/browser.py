@@ -1,6 +1,7 @@
 """A browser tab at a shop, and what a person would do in it: find the box, type, and ask for more."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from functools import wraps
@@ -18,7 +19,7 @@ from shopbot_scrapy.crawling.responses import NOT_FOUND, refuse_failure
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.reading.pages.page import Element, text_of, tree_of
 from shopbot_scrapy.reading.results.pagination import find_next_page
-from shopbot_scrapy.ways.buttons import more_buttons, search_openers, search_submitter
+from shopbot_scrapy.ways.buttons import more_buttons, option_named, search_openers, search_submitter
 from shopbot_scrapy.ways.capture import SearchCapture
 from shopbot_scrapy.ways.detection import find_search_forms
 from shopbot_scrapy.ways.sorting import price_control
@@ -26,6 +27,7 @@ from shopbot_scrapy.ways.sorting import price_control
 _ACTION_MILLISECONDS = 15_000
 _LOOKS = 3
 _CLOSING_SECONDS = 5
+_DECIMAL = re.compile(r"\d[\d.,]*")
 _CHOOSE = """control => {
     if (control.localName != "option") return control.click();
     control.selected = true;
@@ -118,17 +120,17 @@ class Tab:
 
     @on_browser_loop
     async def choose(self, labels: list[str]) -> HtmlResponse | None:
-        """The page with these options of a product chosen. None if it does not have them, or takes no notice."""
+        """The page with these options chosen. None if it lacks one, or neither asks its shop nor changes a number."""
         shown = before = await self.look()
-        is_default = True
+        exchanges, is_default = len(self.relay.exchanges), True
         for label in labels:
-            controls = (each for each in tree_of(shown).iter("option", "label") if text_of(each).startswith(label))
-            if (control := min(controls, key=lambda each: len(text_of(each)), default=None)) is None:
+            if (control := option_named(shown, label)) is None:
                 return None
             is_default &= await self._locate(control).evaluate("each => !!(each.selected ?? each.control?.checked)")
             await self._locate(control).evaluate(_CHOOSE)
             shown = await self.look()
-        return shown if is_default or text_of(tree_of(shown)) != text_of(tree_of(before)) else None
+        old, new = (set(_DECIMAL.findall(text_of(tree_of(page)))) for page in (before, shown))
+        return shown if is_default or len(self.relay.exchanges) > exchanges or new != old else None
 
     async def _settled_content(self) -> str:
         """On a busy machine a page may only seem quiet, and go on to navigate or to fetch while it is read."""

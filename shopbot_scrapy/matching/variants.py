@@ -1,5 +1,6 @@
 """Which of a product's variants a person means, and whether a listing leaves that open."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -30,7 +31,9 @@ def named_by(wanted: Product, variants: Sequence[Offer]) -> list[Offer]:
     if 0 < len(by_code) < len(variants):
         return by_code
     title = parse_title(variants[0].product_title)
-    terms = [term for term in terms_of(wanted.name, load_domain()) if find_in(title, term).quality < EXACT]
+    added = Counter(parse_title(wanted.name).pieces) - Counter(title.pieces)
+    terms = terms_of(wanted.name, load_domain())
+    terms = tuple(term for term in terms if find_in(title, term).quality < EXACT or added.keys() >= {*term.pieces})
     fits = [sum(_fit(option, terms) for option in str(one.variant).split(OPTION_SEPARATOR)) for one in variants]
     return [one for one, fit in zip(variants, fits, strict=True) if fit == max(fits)]
 

@@ -1,5 +1,6 @@
-"""The controls of a drawn page that the browser may press. All of them only search, or show more results."""
+"""The controls of a drawn page that the browser may press. All of them only search, or show more."""
 
+import re
 from itertools import islice, takewhile
 
 from scrapy.http import TextResponse
@@ -76,3 +77,10 @@ def _is_button(control: Element) -> bool:
 def _says(topic: str, control: Element) -> bool:
     names = (part.get(name) for part in control.iter("*") for name in _NAMING_ATTRIBUTES)
     return speaks_of(topic, text_of(control), control.get("value"), *names)
+
+
+def option_named(page: TextResponse, label: str) -> Element | None:
+    """The option or label that says least beside these words: "Large", and not "X-Large"."""
+    words = re.compile(rf"(?<!\w){re.escape(label)}(?!\w)")
+    named = (control for control in tree_of(page).iter("option", "label") if words.search(text_of(control)))
+    return min(named, key=lambda control: len(text_of(control)), default=None)

@@ -85,7 +85,7 @@ def test_a_list_a_basket_and_an_address_get_the_named_variant(tmp_path, kind):
             json.loads(bot.shopbot(*call, *quickly).stdout) for call in (("compare", rows), ("basket", lines))
         )
         cells = [row["shops"][shop.name] for row in table]
-        pasted = bot.shopbot("shop", cells[0]["url"], "-s", "DOWNLOAD_DELAY=0").stdout
+        pasted = bot.shopbot("shop", cells[0]["offer"]["url"], "-s", "DOWNLOAD_DELAY=0").stdout
     assert [(cell["status"], Decimal(cell["price"])) for cell in cells] == [("matched", 150), ("matched", 290)]
     assert Decimal(plan["total"]) == 300
     assert "2TB at 150.00 USD" in pasted
@@ -123,6 +123,7 @@ def test_a_platforms_listing_gives_each_variant():
         ("black forest tent large", ["Large / Black", "Large / Green"]),
         ("tent x-large", ["X-Large / Black"]),
         ("Zelt grün large", ["Large / Green"]),
+        ("black forest tent black x-large", ["X-Large / Black"]),
         ("tent m", ["M / Green"]),
     ],
 )

@@ -11,6 +11,7 @@ from shopbot_scrapy.storage.listing_keys import listing_of
 from shopbot_scrapy.storage.watch_records import Rule
 from shopbot_scrapy.storage.watches import load_memories, load_watches
 from shopbot_scrapy.watching.rules import review
+from shopbot_scrapy.web.views import charts
 from tests.support import ROOT
 
 SHOP, SEARCH = "shop.example", "https://shop.example/search?q=kettle"
@@ -122,3 +123,13 @@ def test_a_list_that_proves_partial_after_an_upgrade_has_nothing_new_at_its_end(
         memory, news = review(Rule("new"), memory, by_listing, [ShopReport(shop=SHOP, outcome="ok", partial=True)])
         told += [line.partition(" at ")[0] for line in news]
     assert told == ["On top"]
+
+
+def test_each_change_within_a_day_is_kept_with_its_time_and_its_stock(tmp_path):
+    seen = [("134.50", "in_stock"), ("134.50", "in_stock"), ("110.00", "out_of_stock"), ("134.50", "in_stock")]
+    for hour, (price, stock) in enumerate(seen):
+        offer = Offer(shop="s", title="Tent", price=Decimal(price), availability=stock)
+        listings = record_prices(tmp_path, [offer], hour * 3600)
+    points = load_history(tmp_path, listings)
+    assert [(one.seen_at / 3600, str(one.price)) for one in points] == [(0, "134.50"), (2, "110.00"), (3, "134.50")]
+    assert charts(points)[0].best == points[0]

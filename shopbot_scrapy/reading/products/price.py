@@ -92,6 +92,7 @@ def _is_in_a_sentence(page: PageOutline, shown: ShownAmount) -> bool:
 def _score(page: PageOutline, prices: Prices, declared: Collection[Decimal]) -> float:
     current = prices.current
     distance = page.distance(current.element)
+    controls = ("a", "button") if "announced" in current.cues else ("a", "button", "label")  # "One-time purchase"
     return (
         current.weight
         + 3.0 * (current.value in declared)
@@ -99,7 +100,7 @@ def _score(page: PageOutline, prices: Prices, declared: Collection[Decimal]) -> 
         + 1.0 * (prices.regular is not None)
         + 1.0 * any(node.tag in ("h2", "h3") for node in page.branch(current.element))
         - 2.0 * (current.amount.sign is None)
-        - 2.0 * any(node.tag in ("a", "label", "button") for node in page.branch(current.element))
+        - 2.0 * any(node.tag in controls for node in page.branch(current.element))
         - 1.0 * any(is_marked(node, "variant") for node in page.branch(current.element))
         - 3.0 * ("hidden" not in current.cues and not page.is_shown(current.element))
         - 1.0 * (distance < 0)
