@@ -23,7 +23,7 @@ class Offer:
     title: str
     url: str | None = None
     variant: str | None = None
-    """Its options, as in "2TB / Black". The title then ends with them."""
+    """Its options, as in "2TB / Black". If it was asked for, the title ends with them."""
     price: Decimal | None = None
     currency: str | None = None
     regular_price: Decimal | None = None
@@ -71,6 +71,10 @@ class Offer:
         return self.title.removesuffix(f", {self.variant}") if self.variant else self.title
 
     @property
+    def full_title(self) -> str:
+        return f"{self.product_title}, {self.variant}" if self.variant else self.title
+
+    @property
     def duplicate_key(self) -> tuple[object, ...]:
         """Equal for one offer that is seen twice. Shops put the search, or its place, into a link's query string."""
         return self.shop, (self.url or "").partition("?")[0], self.title, self.price, *self.attributes.values()
@@ -102,7 +106,8 @@ class Product(Struct, frozen=True, kw_only=True):
     @classmethod
     def of(cls, offer: Offer) -> Self:
         return cls(
-            **{name: getattr(offer, name) for name in ("brand", "gtin", "mpn", "price", "currency")}, name=offer.title
+            **{name: getattr(offer, name) for name in ("brand", "gtin", "mpn", "price", "currency")},
+            name=offer.full_title,
         )
 
     @property

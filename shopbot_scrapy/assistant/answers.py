@@ -94,7 +94,19 @@ def of_watches(watches: Sequence[Watch], alerts: Sequence[Alert]) -> Answer:
 
 
 def _offer(offer: Offer) -> Answer:
-    names = ("title", "shop", "price", "currency", "total", "total_currency", "match", "checked", "attributes", "url")
+    names = (
+        "title",
+        "variant",
+        "shop",
+        "price",
+        "currency",
+        "total",
+        "total_currency",
+        "match",
+        "checked",
+        "attributes",
+        "url",
+    )
     return {name: getattr(offer, name) for name in names} | {
         "is_lowest_of_a_range": offer.price_from or None,
         "availability": None if offer.availability == "unknown" else offer.availability,

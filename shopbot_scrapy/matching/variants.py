@@ -49,10 +49,19 @@ def _fit(option: str, terms: Sequence[Term]) -> int:
 
 
 def best_of(variants: Sequence[Offer], is_named: bool) -> Offer:
-    """The cheapest that can be bought. Unless it was asked for, it stands for them all, with a "from" price."""
+    """The cheapest that can be bought. Unless it was asked for, it has the product's title and a "from" price."""
     best = min(variants, key=lambda one: (not one.price, _STOCK_ORDER.index(one.availability), one.price or 0))
     highest = max(one.price or Decimal() for one in variants)
-    return best if is_named else replace(best, price_from=True, max_price=highest if highest != best.price else None)
+    if is_named:
+        return best
+    notes = [*best.notes, f"this is the price of {best.variant}"]
+    return replace(
+        best,
+        title=best.product_title,
+        price_from=True,
+        max_price=highest if highest != best.price else None,
+        notes=notes,
+    )
 
 
 def one_of_each_product(offers: Sequence[Offer], wanted: Product) -> list[Offer]:

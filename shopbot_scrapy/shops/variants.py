@@ -11,7 +11,7 @@ from shopbot_scrapy.items import OPTION_SEPARATOR, Offer, Product
 from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.parsing.titles import parse_title
 from shopbot_scrapy.matching.variants import best_of, named_by
-from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page, read_page
+from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page
 
 MOST_PAGES = 6
 """Of variants that have pages of their own, for one listing."""
@@ -25,8 +25,7 @@ async def offer_on(page: ProductPage, listed: Offer, wanted: Product | None, vis
     product = page.offer_for(listed)
     if not (product and page.variants):
         return product
-    title = listed.product_title if listed.price_from else listed.title
-    named = named_by(Product(name=title), page.variants)
+    named = named_by(Product(name=listed.title), page.variants)
     named = named_by(wanted, named) if wanted else named
     if len(named) == len(page.variants):
         return product if product.variant else await _cheapest(page, product, listed, visit)
@@ -79,7 +78,11 @@ async def _on_its_page(variant: Offer, visit: Visit) -> Offer | None:
 
 
 async def _chosen_in_a_browser(variant: Offer, visit: Visit) -> Offer | None:
+    from shopbot_scrapy.reading.products.product import read_chosen  # late, as in `read_page`
+
     async with visit.open_tab(urldefrag(str(variant.url)).url) as tab:
         shown = await tab.choose(str(variant.variant).split(OPTION_SEPARATOR))
-    product = read_page(shown).product if shown else None
-    return replace(product, sku=None, gtin=None, mpn=None) if product and not product.price_from else None
+    own = read_chosen(shown) if shown else None
+    return own and replace(
+        own, sku=variant.sku, gtin=variant.gtin, mpn=variant.mpn, currency=variant.currency or own.currency
+    )

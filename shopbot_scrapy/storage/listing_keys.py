@@ -97,8 +97,7 @@ def _marks(offer: Offer, sku: str | None) -> Marks:
     link = offer.url.partition("://")[2] if offer.url and offer.url != offer.search_url else ""
     # Attributes with numbers in them, such as a posting's age, change by themselves.
     lasting = [value for _, value in sorted(offer.attributes.items()) if not has_digit(value)]
-    title = offer.product_title if offer.price_from else offer.title
-    name = " ".join(words_of(fold(" ".join([title, *lasting]))))
+    name = " ".join(words_of(fold(" ".join([offer.title, *lasting]))))
     path = _PARAMETER_IN_PATH.sub("", link.partition("#")[0].partition("?")[0])
     folders = path.partition("/")[2].lower()
     names_product = has_digit(folders) or not set(name.split()).isdisjoint(words_of(folders))

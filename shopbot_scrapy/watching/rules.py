@@ -38,7 +38,7 @@ def review(
         change = _change(rule, before, offer, is_new, is_back, rates)
         listings[listing] = _remembered(rule, before, offer, is_back, changed=bool(change))
         if change and is_wanted(offer):
-            news.append(one_line(f"{offer.title} at {offer.shop}: {change} {offer.url or ''}").strip())
+            news.append(one_line(f"{offer.full_title} at {offer.shop}: {change} {offer.url or ''}").strip())
     shops = memory.shops | {shop for shop in is_full if is_full[shop]}
     depths = {shop: depth for shop, depth in _depths(offers.values(), memory.depths).items() if shop not in shops}
     return Verdict(Memory(listings, shops, depths, memory.shops_with_former_keys.difference(is_full)), news)

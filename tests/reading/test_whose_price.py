@@ -22,7 +22,8 @@ def card(terms, more=""):
 
 
 def declared(offers):
-    return f'<script type="application/ld+json">{json.dumps({"@type": "Product", "name": "Tent", "offers": offers})}</script>'
+    node = {"@type": "Product", "name": "Tent", "offers": offers}
+    return f'<script type="application/ld+json">{json.dumps(node)}</script>'
 
 
 @pytest.mark.parametrize(

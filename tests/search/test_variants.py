@@ -137,8 +137,8 @@ def test_a_variants_history_is_its_own(tmp_path):
     card = Offer(shop="s", title=TITLE, url="http://s.test/s3-ssd", price=Decimal(80), price_from=True)
     [listing] = record_prices(tmp_path, [card], 0)
     cheapest, named = (
-        Offer(shop="s", title=f"{TITLE}, {size}", variant=size, url=f"{card.url}#{size}", price_from=size == "1TB")
-        for size in ("1TB", "2TB")
+        Offer(shop="s", title=title, variant=size, url=f"{card.url}#{size}", price_from=title == TITLE)
+        for title, size in ((TITLE, "1TB"), (f"{TITLE}, 2TB", "2TB"))
     )
     assert listings_of(tmp_path, [cheapest]) == [listing] != listings_of(tmp_path, [named])
 

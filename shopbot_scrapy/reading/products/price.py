@@ -43,7 +43,7 @@ class ShownPrice(NamedTuple):
         return self.score >= _LIKELY
 
 
-def shown_price(page: PageOutline, title: str, declared: Collection[Decimal]) -> ShownPrice | None:
+def shown_price(page: PageOutline, title: str, declared: Collection[Decimal], ranges: bool = True) -> ShownPrice | None:
     """Each small block of amounts is read like a card; the one by the heading, or that is `declared`, wins."""
     amounts = list(_own_amounts(page))
     decimal_mark = learn_decimal_mark(amount.number for amount, _ in amounts)
@@ -51,7 +51,9 @@ def shown_price(page: PageOutline, title: str, declared: Collection[Decimal]) ->
     for block, is_bare in _blocks(page, amounts):
         parent = block.getparent()
         shown = shown_amounts([block], block if parent is None else parent, decimal_mark, bare=is_bare, title=title)
-        if prices := choose_price([amount for amount in shown if page.is_own(amount.element)]):
+        if prices := choose_price(
+            [amount for amount in shown if page.is_own(amount.element) and (ranges or not amount.is_lowest)]
+        ):
             found.append(prices)
     repeats = Counter(prices.current.value for prices in found if "price" in prices.current.cues)
     rivals = frozenset(prices.current.value for prices in found if page.is_shown(prices.current.element))

@@ -59,13 +59,19 @@ def read_with_variants(response: TextResponse) -> tuple[Offer | None, list[Offer
     return replace(selected, url=response.url) if selected and selected.price else reading.offer, variants
 
 
+def read_chosen(response: TextResponse) -> Offer | None:
+    """From a page on which a script has drawn one variant. Its markup and any range are still the whole product's."""
+    reading = _read(response, is_chosen=True)
+    return reading.offer if reading and reading.offer.price else None
+
+
 def is_product_page(response: TextResponse) -> bool:
     """Whether the page is about one product, and is no list, home page or "nothing found" page."""
     reading = _read(response)
     return bool(reading and reading.is_one_product)
 
 
-def _read(response: TextResponse) -> _Reading | None:
+def _read(response: TextResponse, is_chosen: bool = False) -> _Reading | None:
     root, base_url = tree_of(response), base_url_of(response)
     everything = [*declared_products(root), *filter(None, [open_graph_product(root)])]
     everything = [product for product in everything if not _is_another_product(product, root, response.url)]
@@ -77,8 +83,11 @@ def _read(response: TextResponse) -> _Reading | None:
     declared = [
         p for p in everything if len(everything) == 1 or p.is_variant or likeness(p.name or title, title) >= _SAME_NAME
     ]
+    declared = [] if is_chosen else declared
     offers = _priced_offers(declared)
-    shown = shown_price(page, title, {offer.price for offer in offers if offer.price} or _advertised(root))
+    shown = shown_price(
+        page, title, {offer.price for offer in offers if offer.price} or _advertised(root), not is_chosen
+    )
     variant = _variant(offers, response.url, shown)
     offer = Offer(
         title=title,
