@@ -22,8 +22,6 @@ class Offer:
     shop: str = ""
     title: str
     url: str | None = None
-    variant: str | None = None
-    """Its options, as in "2TB / Black". If it was asked for, the title ends with them."""
     price: Decimal | None = None
     currency: str | None = None
     regular_price: Decimal | None = None
@@ -64,6 +62,8 @@ class Offer:
     total_currency: str | None = None
     suspect: str | None = None
     product: int | None = None
+    variant: str | None = None
+    """Its options, as in "2TB / Black". If it was asked for, the title ends with them."""
 
     @property
     def product_title(self) -> str:

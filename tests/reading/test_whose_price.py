@@ -109,4 +109,4 @@ def test_an_anchor_selects_a_variant():
 
 def test_a_sitemap_may_be_plain_text():
     response = TextResponse("http://shop.test/map.txt", body=b"http://shop.test/1\r\nhttp://shop.test/2\r\n")
-    assert list(sitemap_in(response).urls) == ["http://shop.test/1", "http://shop.test/2"]
+    assert sitemap_in(response).urls == ["http://shop.test/1", "http://shop.test/2"]

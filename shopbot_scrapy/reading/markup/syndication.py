@@ -1,7 +1,6 @@
 """Reads the files in which a shop lists itself: sitemaps, and product feeds in Google's RSS and Atom format."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from scrapy import Selector
@@ -23,7 +22,7 @@ _LIST_OF_ADDRESSES = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://\S+\s*?(?:\n|$)"
 
 
 class SitemapEntries(NamedTuple):
-    urls: Iterable[str]
+    urls: list[str]
     is_index: bool
 
 
@@ -33,7 +32,7 @@ def sitemap_in(response: Response) -> SitemapEntries | None:
     opening = body[:2048]
     if b"<urlset" in opening or b"<sitemapindex" in opening:
         sitemap = Sitemap(body)
-        return SitemapEntries((entry["loc"] for entry in sitemap), sitemap.type == "sitemapindex")
+        return SitemapEntries([entry["loc"] for entry in sitemap], sitemap.type == "sitemapindex")
     if _LIST_OF_ADDRESSES.match(opening):
         return SitemapEntries(body.decode("utf-8-sig", errors="replace").split(), False)
     return None

@@ -28,7 +28,7 @@ from shopbot_scrapy.reading.terms.amounts import amounts_in
 from shopbot_scrapy.reading.terms.cues import is_all_label
 from shopbot_scrapy.reading.terms.currency_evidence import stated_currency
 from shopbot_scrapy.reading.terms.delivery import Delivery, delivery_charge, free_delivery
-from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, find_amounts
+from shopbot_scrapy.reading.terms.money import DecimalMark, currency_of, find_amounts, page_currency
 from shopbot_scrapy.reading.terms.prices import Prices, choose_price, shown_amounts
 from shopbot_scrapy.reading.terms.signs import currencies_of
 from shopbot_scrapy.reading.terms.stock import notices_in, stock_from_text
@@ -193,8 +193,10 @@ def _settle_currencies(offers: list[Offer], response: TextResponse) -> None:
     """A shop may show another dollar or krone than it did when it was learned."""
     for usual, sample in {offer.currency: offer for offer in offers if offer.price}.items():
         sign = next((amount.sign for amount in find_amounts(sample.text) if amount.value() == sample.price), None)
-        is_shared = len(candidates := currencies_of(sign)) > 1
-        shown = (stated_currency(response, candidates) or usual) if is_shared else currency_of(sign, usual)
+        if len(candidates := currencies_of(sign)) < 2:
+            shown = currency_of(sign, usual)
+        else:
+            shown = (stated_currency(response, candidates) or usual) if usual else page_currency(response, sign)
         for offer in offers:
             if offer.price and offer.currency == usual:
                 offer.currency = shown
