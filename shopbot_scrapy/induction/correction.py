@@ -50,18 +50,26 @@ def correct(wrapper: Wrapper, response: TextResponse, query: str | None, field: 
         return _coverage(_with_rule(wrapper, field, (path.xpath,)), field, records) - _FRAILTY * path.cost
 
     best = max(sorted(fitting), key=merit).xpath
-    # The right place may be in some records only, as a sale price is, and the others must not lose what they had.
-    fallbacks = _rule(wrapper, field) if field in _ESSENTIALS else ()
-    return _with_rule(wrapper, field, tuple(dict.fromkeys((best, *fallbacks))))
+    return _ahead_of_its_rule(wrapper, field, best, records)
+
+
+def _ahead_of_its_rule(wrapper: Wrapper, field: str, selector: str, records: list[Record]) -> Wrapper:
+    """The right place may be in some records only, as a sale price is, and the others must not lose what they had.
+
+    But a later selector's plain price beats an earlier one's price without tax, and the person may want that.
+    """
+    alone = _with_rule(wrapper, field, (selector,))
+    both = _with_rule(wrapper, field, tuple(dict.fromkeys((selector, *_rule(wrapper, field)))))
+    holds = all(_read(alone, field, record) in (None, _read(both, field, record)) for record in records)
+    return both if field in _ESSENTIALS and holds else alone
 
 
 def keep_field(old: Wrapper, new: Wrapper, field: str, response: TextResponse, query: str | None) -> Wrapper:
     """`new`, trying the selector that was corrected in `old` first, if that still finds the field on this page."""
-    corrected = _rule(old, field)[:1]
-    if not corrected or not _coverage(_with_rule(new, field, corrected), field, _records(new, response, query)):
+    corrected, records = _rule(old, field)[:1], _records(new, response, query)
+    if not corrected or not _coverage(_with_rule(new, field, corrected), field, records):
         return new
-    fallbacks = _rule(new, field) if field in _ESSENTIALS else ()
-    kept = _with_rule(new, field, tuple(dict.fromkeys((*corrected, *fallbacks))))
+    kept = _ahead_of_its_rule(new, field, corrected[0], records)
     return replace(kept, currency=new.currency or old.currency)
 
 
@@ -80,7 +88,7 @@ def _with_rule(wrapper: Wrapper, field: str, selectors: Selectors) -> Wrapper:
 
 
 def _read(wrapper: Wrapper, field: str, record: Record) -> Value | None:
-    offer = wrapper.read(record.element, record.page.base_url)
+    offer = wrapper.read(record.element, record.page.base_url, only_selected=True)
     if not offer:
         return None
     value: Value | None = getattr(offer, field) if field in SELECTOR_FIELDS else offer.attributes.get(field)

@@ -12,8 +12,9 @@ from babel.numbers import is_currency
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.items import Condition, Product
+from shopbot_scrapy.items import Condition, Offer, Product
 from shopbot_scrapy.matching.aspects import Aspect
+from shopbot_scrapy.matching.evidence import EXACT, Listing
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.query_syntax import parse_query
@@ -112,6 +113,17 @@ class SearchCriteria:
     def product(self) -> Product:
         """What is asked for, by which a variant is chosen."""
         return Product(name=self.words)
+
+    def exclusion_in(self, listing: Listing) -> str | None:
+        """The phrase that it must not have, if it has one."""
+        for phrase, terms in self.excluded_terms.items():
+            start, end = listing.find(terms[0])[1:3]
+            if listing.has_all(terms, at_least=EXACT) and not (end and listing.title.is_denied(start, end)):
+                return phrase
+        return None
+
+    def admits(self, offer: Offer) -> bool:
+        return not self.exclusion_in(Listing(offer))
 
     @cached_property
     def query(self) -> Query:

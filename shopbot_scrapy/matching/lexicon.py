@@ -55,6 +55,7 @@ class Lexicon:
     variants: frozenset[str]
     descriptive_variants: frozenset[str]
     sizes: frozenset[str]
+    size_names: list[list[str]]
     standards: frozenset[str]
     drives: frozenset[str]
     currencies: tuple[str, ...]
@@ -109,6 +110,7 @@ def _load() -> Lexicon:
         variants=frozenset(trade["variants"].split()),
         descriptive_variants=frozenset(trade["descriptive_variants"].split()),
         sizes=frozenset(trade["sizes"].split()),
+        size_names=trade["size_names"],
         standards=frozenset(trade["standards"].split()),
         drives=frozenset(trade["drives"].split()),
         currencies=tuple(trade["currencies"]),

@@ -10,7 +10,7 @@ from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Match, Offer
 from shopbot_scrapy.matching.clues import ClueReader
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
-from shopbot_scrapy.matching.evidence import ELSEWHERE, EXACT, Listing
+from shopbot_scrapy.matching.evidence import ELSEWHERE, Listing
 from shopbot_scrapy.matching.filters import limit_currency, unmet_filter
 from shopbot_scrapy.matching.grading import grade, grade_by_coverage
 from shopbot_scrapy.matching.kind_differences import kinship_of
@@ -115,11 +115,8 @@ def _coverage(terms: Sequence[Term], listing: Listing) -> float:
 
 
 def _excluded(criteria: SearchCriteria, listing: Listing) -> Verdict | None:
-    for phrase, terms in criteria.excluded_terms.items():
-        start, end = listing.find(terms[0])[1:3]
-        if listing.has_all(terms, at_least=EXACT) and not (end and listing.title.is_denied(start, end)):
-            return Verdict("other", 0.0, f"has the excluded {phrase!r}")
-    return None
+    phrase = criteria.exclusion_in(listing)
+    return Verdict("other", 0.0, f"has the excluded {phrase!r}") if phrase else None
 
 
 def _as_offer(fields: Mapping[str, Any], position: int) -> Offer:

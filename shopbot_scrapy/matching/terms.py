@@ -84,7 +84,9 @@ def terms_of(text: str, domain: Domain) -> tuple[Term, ...]:
     types = [_type(title, token, key) for token, key in zip(tokens, keys, strict=True)]
     if set(types) == {TermType.FILLER}:
         types = [TermType.WORD] * len(types)
-    synonyms = _alternatives(keys, (*domain.synonyms, *(entry.values() for entry in domain.glossary)))
+    synonyms = _alternatives(
+        keys, (*domain.synonyms, *LEXICON.size_names, *(entry.values() for entry in domain.glossary))
+    )
     related = _alternatives(keys, domain.related)
     neighbours = ["", *keys, ""]
     terms: dict[str, Term] = {}

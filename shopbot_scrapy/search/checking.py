@@ -8,8 +8,10 @@ from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.crawling.signals import checks_started, offer_checked
 from shopbot_scrapy.errors import diagnose
 from shopbot_scrapy.items import Offer, Outcome, Product
+from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.plausibility import DEAD_LINK
-from shopbot_scrapy.matching.variants import may_hide_the_variant
+from shopbot_scrapy.matching.query import Query
+from shopbot_scrapy.matching.variants import may_hide_the_variant, open_options
 from shopbot_scrapy.search.correcting import correct
 from shopbot_scrapy.search.results import Results
 from shopbot_scrapy.shops.product_pages import ProductPage, has_own_page, open_product_page
@@ -55,15 +57,14 @@ class Checker:
         return due + [offer for offer in self._hiding_variants(ranked, shown) if id(offer) not in rows]
 
     def _hiding_variants(self, ranked: list[Offer], shown: list[Offer]) -> Iterator[Offer]:
-        """Listings that are not exact, but may have what is asked for among their variants."""
+        """Listings further down that may have what is asked for among their variants."""
         leader = next((offer for offer in shown if offer.match == "exact"), None)
         for offer in ranked:
             if self._opened_for_variants.total() >= MOST_VARIANT_PAGES or self._results.inquiry.pasted:
                 return
             is_due = id(offer) not in self._tried and self._opened_for_variants[offer.shop] < VARIANT_PAGES_AT_A_SHOP
-            may_lead = offer.price_from or not (leader and leader.total and offer.total) or offer.total < leader.total
-            query = self._results.shops[offer.shop].criteria.query
-            if is_due and offer.match != "exact" and may_lead and may_hide_the_variant(query, offer):
+            may_lead = offer.price_from or not (leader and leader.total and offer.total) or offer.total <= leader.total
+            if is_due and may_lead and _leaves_open(self._results.shops[offer.shop].criteria.query, offer):
                 self._opened_for_variants[offer.shop] += 1
                 yield offer
 
@@ -83,7 +84,8 @@ class Checker:
         page, found = await self._page_of(offer), self._results.shops[offer.shop]
         listed_price, pasted = offer.price, self._results.inquiry.pasted
         with found.visit(self._fetcher) as visit:
-            product = await offer_on(page, offer, Product.of(pasted) if pasted else found.criteria.product, visit)
+            wanted = Product.of(pasted) if pasted else found.criteria.product
+            product = await offer_on(page, offer, wanted, visit, found.criteria.admits)
         self._tried[id(offer)] = offer
         corrections = correct(offer, product, page, found.shop.description)
         if product:
@@ -132,3 +134,8 @@ def _would_lead(offer: Offer, leader: Offer) -> bool:
     if offer.match != leader.match or offer.availability == "out_of_stock" or offer.total is None:
         return False
     return leader.total is None or offer.total < leader.total
+
+
+def _leaves_open(query: Query, offer: Offer) -> bool:
+    is_in_doubt = offer.match != "exact" or (query.is_long and open_options(query, Listing(offer)))
+    return bool(is_in_doubt) and may_hide_the_variant(query, offer)

@@ -32,6 +32,7 @@ def correct(offer: Offer, product: Offer | None, page: ProductPage, shop: Vendor
         corrections += [] if is_overruled else _correct_price(offer, product)
         if product.shipping is not None:
             offer.shipping = product.shipping
+        offer.price_from |= bool(page.variants) and product.price_from
         complete(offer, product, apart_from=PRICE_FIELDS)
         offer.notes = [note for note in offer.notes if not note.startswith(STORED_NOTE)]
         offer.checked, offer.seen_at = True, datetime.now(UTC).isoformat(timespec="seconds")

@@ -15,12 +15,11 @@ from shopbot_scrapy.errors import ShopError, diagnose
 from shopbot_scrapy.items import Offer, Product, ShopReport
 from shopbot_scrapy.matching.acceptance import DECISIVE, Assessment, assess, query_for, squeezed, title_of
 from shopbot_scrapy.matching.criteria import MAX_QUERY_LENGTH, SearchCriteria
-from shopbot_scrapy.matching.evidence import Listing
 from shopbot_scrapy.matching.product_queries import shorter_queries
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.unit_prices import set_unit_price
-from shopbot_scrapy.matching.variants import may_hide_the_variant, open_options
+from shopbot_scrapy.matching.variants import may_hide_the_variant
 from shopbot_scrapy.search.correcting import correct
 from shopbot_scrapy.search.decisions import Decisions
 from shopbot_scrapy.search.inquiry import Inquiry
@@ -222,7 +221,7 @@ class ShopLookup:
             return False
         if offer.price_from or (is_sure and (offer.unsure or offer.price is None)):
             return True
-        if open_options(query, Listing(offer)):
+        if may_hide_the_variant(query, offer):
             return True
         if product.gtin and not offer.gtin and self._is_worthwhile("GTIN on a page"):
             return True

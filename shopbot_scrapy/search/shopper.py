@@ -191,7 +191,7 @@ class Shopper:
         if page and not page.product and self.description.prices_on_product_pages:
             self.fetcher.reject("offer", "no_product", offer.title)
             return
-        if page and (product := await offer_on(page, offer, self._wanted, self.visit)):
+        if page and (product := await offer_on(page, offer, self._wanted, self.visit, self.results.criteria.admits)):
             complete(offer, product)
             offer.checked = offer.price is not None
         elif page and page.product:
@@ -204,7 +204,9 @@ class Shopper:
         stored = StoredCatalogue(self.visit, catalogue, self.description.read, self.store, self.report, self.priced)
         await stored.refresh((self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH)
         for question in self._questions():
-            for offer in one_of_each_product(await stored.search(question.words), self._wanted):
+            for offer in one_of_each_product(
+                await stored.search(question.words), self._wanted, self.results.criteria.admits
+            ):
                 self._add(offer)
         if stored.failure:
             raise stored.failure

@@ -56,6 +56,8 @@ async def check_shop(visit: Visit, description: VendorDescription, folder: Path,
         return summary
     if not description.prices_on_product_pages:
         _require("price", offers, sum(offer.price is not None for offer in offers))
+    if description.has_corrected_price:
+        return summary
     confirmed = await _confirmed_prices(visit, offers, description.prices_on_product_pages)
     return f"{summary}; {counted(confirmed, 'price')} confirmed on product pages"
 

@@ -1,6 +1,7 @@
 """Settles which variant on a product's page is meant, and what it costs, even where the page does not say at once."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urldefrag
@@ -10,7 +11,8 @@ from shopbot_scrapy.errors import ShopbotError
 from shopbot_scrapy.items import OPTION_SEPARATOR, Offer, Product
 from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.parsing.titles import parse_title
-from shopbot_scrapy.matching.variants import best_of, named_by
+from shopbot_scrapy.matching.variants import Admits, best_of, lacks_an_option, named_by, standing_for
+from shopbot_scrapy.reading.products.variants import selected_among
 from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page
 
 MOST_PAGES = 6
@@ -18,36 +20,49 @@ MOST_PAGES = 6
 UNSETTLED = "its page does not say what that variant costs"
 
 
-async def offer_on(page: ProductPage, listed: Offer, wanted: Product | None, visit: Visit) -> Offer | None:
+async def offer_on(
+    page: ProductPage, listed: Offer, wanted: Product | None, visit: Visit, admits: Admits = lambda _: True
+) -> Offer | None:
     """What the page offers for the listing: the variant that the listing, the person or the address names, or else
     the cheapest in stock. None if the page is another product's.
     """
     product = page.offer_for(listed)
     if not (product and page.variants):
         return product
-    named = named_by(Product(name=listed.title), page.variants)
-    named = named_by(wanted, named) if wanted else named
-    if len(named) == len(page.variants):
-        return product if product.variant else await _cheapest(page, product, listed, visit)
+    wanted = wanted or Product()
+    named = _named_by_listing(listed, page.variants)
+    named = named_by(wanted, named or page.variants) or named
+    if not named:
+        is_selected = product.variant and not (listed.price_from or lacks_an_option(wanted, product))
+        return product if is_selected else await _for_them_all(page, product, listed, wanted, visit, admits)
     priced = await _with_prices(named, product, listed, visit)
     if priced := [one for one in priced if one.price or one.availability == "out_of_stock"]:
-        return best_of(priced, is_named=True)
+        return best_of(priced, admits)
     return replace(product, variant=None, title=product.product_title, price=None, price_from=True, notes=[UNSETTLED])
 
 
-async def _cheapest(page: ProductPage, product: Offer, listed: Offer, visit: Visit) -> Offer:
+def _named_by_listing(listed: Offer, variants: Sequence[Offer]) -> list[Offer]:
+    """One that is a variant already keeps its name, which the page may word otherwise."""
+    if listed.variant and not listed.price_from and (own := selected_among(variants, listed.url or "")):
+        return [replace(own, title=listed.title, variant=listed.variant)]
+    return named_by(Product(name=listed.title), variants)
+
+
+async def _for_them_all(
+    page: ProductPage, product: Offer, listed: Offer, wanted: Product, visit: Visit, admits: Admits
+) -> Offer:
     """The product stands as it is where its options cost nothing, or are only extras."""
-    title = parse_title(product.title)
-    alike = [
-        one
-        for one in page.variants
-        if not (found := difference(title, parse_title(one.title))) or found.match == "near"
-    ]
+    title = parse_title(product.product_title)
+    differences = (difference(title, parse_title(one.title)) for one in page.variants)
+    alike = [one for one, found in zip(page.variants, differences, strict=True) if not found or found.match == "near"]
     linked = [one for one in alike if not one.price and _has_own_page(one, product)]
     variants = [one for one in (*alike, *await _with_prices(linked, product, listed, visit)) if one.price]
     prices = {one.price for one in variants}
     is_one_of_them = listed.price_from or product.price_from or product.price in (None, *prices)
-    return best_of(variants, is_named=False) if len(prices) > 1 and is_one_of_them else product
+    if variants and is_one_of_them and (offer := standing_for(variants, wanted, admits)).price_from:
+        return offer
+    is_lacking = lacks_an_option(wanted, page.variants[0])
+    return replace(product, title=product.product_title, variant=None, price_from=product.price_from or is_lacking)
 
 
 async def _with_prices(variants: list[Offer], product: Offer, listed: Offer, visit: Visit) -> list[Offer]:

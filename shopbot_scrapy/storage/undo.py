@@ -7,6 +7,7 @@ from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.database import execute
 from shopbot_scrapy.storage.descriptions import VendorDescription, decode_description
 from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.storage.watches import forget_prices
 
 
 def keep_for_undo(learned: LearnedShops, name: str, before: VendorDescription, after: VendorDescription) -> None:
@@ -14,6 +15,7 @@ def keep_for_undo(learned: LearnedShops, name: str, before: VendorDescription, a
     if before.corrections != after.corrections:
         row = [name, before.encode(), msgspec.json.encode(after.corrections)]
         execute(learned.folder, "REPLACE INTO before_corrections VALUES (?, ?, ?)", row)
+        forget_prices(learned.folder, name)
 
 
 def before_correction(learned: LearnedShops, name: str, present: VendorDescription) -> VendorDescription | None:
@@ -30,3 +32,4 @@ def undo_correction(learned: LearnedShops, name: str) -> None:
     if (before := before_correction(learned, name, present)) is None:
         raise WrongCallError(f"{name} has no correction to undo")
     learned.save(name, replace(before, domain=present.domain, obey_robots=present.obey_robots))
+    forget_prices(learned.folder, name)

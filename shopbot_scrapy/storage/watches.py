@@ -134,7 +134,7 @@ def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
         if "shops" in watch.plan.search:
             watch.plan.search["shops"] = ",".join(map(renamed, watch.plan.search["shops"].split(",")))
         memory = Memory(
-            memory.listings,
+            {key: replace(seen, shop=seen.shop and renamed(seen.shop)) for key, seen in memory.listings.items()},
             frozenset(map(renamed, memory.shops)),
             {renamed(shop): depth for shop, depth in memory.depths.items()},
             frozenset(map(renamed, memory.shops_with_former_keys)),
@@ -142,6 +142,17 @@ def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
         best = watch.best and replace(watch.best, shop=renamed(watch.best.shop))
         values = [*map(msgspec.json.encode, (watch.plan, memory, best)), watch.id]
         database.execute("UPDATE watches SET plan = ?, memory = ?, best = ? WHERE id = ?", values)
+
+
+def forget_prices(folder: Path, shop: str) -> None:
+    """For when the shop's prices come to be read otherwise, which is no drop or rise."""
+    with transaction(folder) as database:
+        database.execute("BEGIN IMMEDIATE")
+        for row in database.execute(_WATCHES).fetchall():
+            memory = _memory(row)
+            own = {key: replace(seen, price=None) for key, seen in memory.listings.items() if seen.shop == shop}
+            changed = msgspec.json.encode(replace(memory, listings=memory.listings | own))
+            database.execute("UPDATE watches SET memory = ? WHERE id = ?", [changed, row["id"]])
 
 
 def due_watches(folder: Path, now: float, early: bool) -> list[Watch]:

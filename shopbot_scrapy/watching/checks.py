@@ -157,7 +157,7 @@ def _status(reports: list[ShopReport]) -> str:
 
 
 def _best(listing: str, offer: Offer, now: float) -> BestOffer:
-    title = one_line(offer.title)
+    title = one_line(offer.full_title)
     codes = (None, None, None) if offer.price_from else (offer.variant, offer.sku, offer.gtin)
     return BestOffer(
         listing, offer.shop, title, offer.url, offer.price, offer.currency, offer.availability, now, *codes

@@ -7,6 +7,7 @@ import pytest
 from scrapy.http import HtmlResponse, TextResponse, XmlResponse
 
 from shopbot_scrapy import Wrapper, read_product
+from shopbot_scrapy.induction.correction import correct
 from shopbot_scrapy.reading.markup.syndication import feed_offers, sitemap_in
 
 BUY = "<button>Add to cart</button>"
@@ -110,3 +111,10 @@ def test_an_anchor_selects_a_variant():
 def test_a_sitemap_may_be_plain_text():
     response = TextResponse("http://shop.test/map.txt", body=b"http://shop.test/1\r\nhttp://shop.test/2\r\n")
     assert sitemap_in(response).urls == ["http://shop.test/1", "http://shop.test/2"]
+
+
+def test_a_person_may_want_the_price_without_tax():
+    row = '<li><a href="/{0}">Tent {0}</a> <i>£{0}0.00 ex VAT</i> <b>£{0}2.00 inc VAT</b></li>'
+    listed = page(f"<ul>{''.join(map(row.format, (1, 2, 3)))}</ul>")
+    corrected = correct(CARDS, listed, "tent", "price", "20.00")
+    assert [offer.price for offer in corrected.extract(listed)] == [10, 20, 30]

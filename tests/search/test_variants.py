@@ -16,7 +16,16 @@ from shopbot_scrapy.storage.store import Store
 from shopbot_scrapy.ways.catalogue import Catalogue
 from tests.lists.rivals import Rival
 from tests.plumbing import describe, description_of
-from tests.search.drives import GTINS, STATING_PRICES, TITLE, ChosenByScript, Drives, ProductGroup, Shopify
+from tests.search.drives import (
+    GTINS,
+    STATING_PRICES,
+    TITLE,
+    ChosenByScript,
+    Drives,
+    PricedOptions,
+    ProductGroup,
+    Shopify,
+)
 from tests.search.test_search import answer_to, stocked
 from tests.support import Bot, serving
 
@@ -103,6 +112,33 @@ def test_a_stored_catalogue_finds_a_variant_by_its_words_and_its_barcode(tmp_pat
     assert [[offer["price"] for offer in offers] for offers in found] == [["150.00"], ["290.00"], ["80.00"]]
 
 
+class Tents(PricedOptions):
+    """Its card has a plain price, and its page also offers extras and a subscription."""
+
+    prices = {"1 Person": Decimal("80.00"), "2 Person": Decimal("150.00")}
+    card = Rival.card
+
+    def variants(self):
+        extra = (
+            '<select name="option[5]"><option value="0">No thanks</option><option>2 years (+$9.00)</option></select>'
+        )
+        plans = ("One-time purchase $80.00", "Subscribe & save 15% $68.00")
+        radios = "".join(f'<label><input type="radio" name="plan"> {plan}</label>' for plan in plans)
+        return f"{extra}{radios}{super().variants()}"
+
+
+def test_a_basket_buys_the_named_variant_without_extras_and_never_another(tmp_path):
+    (lines := tmp_path / "lines.txt").write_text(f"{TITLE} 2 person\n{TITLE} 6 person\n")
+    with serving(Tents()) as shop:
+        describe(bot := Bot(tmp_path), shop)
+        plan = json.loads(bot.shopbot("basket", lines, "--json", "-s", "DOWNLOAD_DELAY=0").stdout)
+    assert Decimal(plan["total"]) == 150
+
+
+def test_an_excluded_variant_does_not_stand_for_the_product(tmp_path):
+    assert first(tmp_path, "novrik s3 -1tb", ProductGroup()).variant == "2TB"
+
+
 def test_a_platforms_listing_gives_each_variant():
     variants = [
         {"id": 1, "option1": "S", "price": "8.00", "available": False},
@@ -125,6 +161,9 @@ def test_a_platforms_listing_gives_each_variant():
         ("Zelt grün large", ["Large / Green"]),
         ("black forest tent black x-large", ["X-Large / Black"]),
         ("tent m", ["M / Green"]),
+        ("tent medium", ["M / Green"]),
+        ("tent", []),
+        ("tent m red", []),
     ],
 )
 def test_which_variants_some_words_name(words, named):

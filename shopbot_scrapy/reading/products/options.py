@@ -11,10 +11,10 @@ from shopbot_scrapy.items import OPTION_SEPARATOR, Availability, Offer
 from shopbot_scrapy.reading.markup.offers import DeclaredOffer
 from shopbot_scrapy.reading.pages.page import Element, squeeze, text_of
 from shopbot_scrapy.reading.products.outline import PageOutline, is_marked
-from shopbot_scrapy.reading.terms.cues import condition_in
 from shopbot_scrapy.reading.terms.money import DecimalMark, find_amounts
 from shopbot_scrapy.reading.terms.prices import price_in_text
 from shopbot_scrapy.reading.terms.stock import stock_from_text
+from shopbot_scrapy.vocabulary import phrases
 
 MOST_VARIANTS = 250
 _LONGEST_LABEL = 100
@@ -36,6 +36,8 @@ def variants_in_options(page: PageOutline, shown: Decimal | None, mark: DecimalM
     lists = [[_option(*each, mark) for each in options] for options in _option_lists(page)]
     lists = [options for options in lists if all(option.label for option in options)]
     priced = [options for options in lists if any(option.amount for option in options)]
+    # Only one list can give whole prices. A second gives them for something else.
+    priced = priced[:1] + [options for options in priced[1:] if any(option.is_surcharge for option in options)]
     surcharges = [_surcharges(options, shown) for options in priced or lists]
     variants = []
     for choice in islice(product(*surcharges), MOST_VARIANTS) if lists else ():
@@ -60,21 +62,25 @@ def variants_in_links(page: PageOutline, offer: Offer) -> list[DeclaredOffer]:
 
 
 def _option_lists(page: PageOutline) -> Iterator[list[tuple[str, Element]]]:
-    """Not those that choose a quantity, a rating or a subscription."""
+    """Not those that choose a quantity or a subscription, nor an extra that one may decline."""
     lists: dict[object, list[tuple[str, Element]]] = defaultdict(list)
     labels = {label.get("for"): label for label in page.root.iter("label")}
     for control in page.root.iter("select", "input"):
         if control.tag == "select" and page.is_own(control):
-            lists[control] = [(text_of(each), each) for each in control.iter("option") if each.get("value") != ""]
+            lists[control] = [(text_of(each), each) for each in control.iter("option")]
         elif control.get("type") == "radio" and page.is_own(control):
             label = labels.get(control.get("id", ""), next(control.iterancestors("label"), None))
             lists[control.get("name")] += [] if label is None else [(text_of(label), control)]
     for options in (options for options in lists.values() if len(options) > 1):
-        texts, first = [text for text, _ in options], options[0][1]
-        around = (first, *islice(first.iterancestors(), _NEARBY_LEVELS))
+        first_text, first = options[0]
+        options = [(text, control) for text, control in options if control.get("value") != "" or find_amounts(text)]
+        texts, around = [text for text, _ in options], (first, *islice(first.iterancestors(), _NEARBY_LEVELS))
         is_choice = any(is_marked(node, "variant") for node in around) or all(map(find_amounts, texts))
-        is_other = any(is_marked(node, "no_variant") for node in around[:2]) or any(map(condition_in, texts))
-        if is_choice and not is_other and max(map(len, texts)) <= _LONGEST_LABEL:
+        is_extra = phrases("titles.without").match(first_text) and any(map(find_amounts, texts))
+        is_other = any(is_marked(node, "no_variant") for node in around[:2]) or any(
+            map(phrases("prices.members").search, texts)
+        )
+        if is_choice and not (is_extra or is_other) and 0 < max(map(len, texts), default=0) <= _LONGEST_LABEL:
             yield options
 
 

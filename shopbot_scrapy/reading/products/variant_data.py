@@ -18,7 +18,7 @@ from shopbot_scrapy.reading.pages.page import Element, text_of
 from shopbot_scrapy.reading.products.outline import PageOutline
 from shopbot_scrapy.reading.terms.prices import choose_price, shown_amounts
 
-_LIST_START = re.compile(r"""\bvaria(?:nt|tion)s["']?\s*[:=]\s*(?=\[\s*\{)""", re.IGNORECASE)
+_LIST_START = re.compile(r"""(?:^|\bvaria(?:nt|tion)s["']?\s*[:=])\s*(?=\[\s*\{)""", re.IGNORECASE)
 _MOST_LISTS = 20
 _OPTIONS = ("option1", "option2", "option3")
 
@@ -39,7 +39,9 @@ def variants_in_scripts(page: PageOutline, declared_urls: str) -> list[DeclaredO
     for nodes in lists:
         variants = [_priced_by_block(_variant(node), blocks) for node in nodes]
         has_own_id = any(str(node.get("id")) in values for node in nodes)
-        if has_own_id or any(one.price and "price" not in node for one, node in zip(variants, nodes, strict=True)):
+        if (has_own_id and all(one.variant for one in variants)) or any(
+            one.price and "price" not in node for one, node in zip(variants, nodes, strict=True)
+        ):
             found.append(variants)
     return max(found, key=lambda variants: (variants[0].availability != "unknown", len(variants)), default=[])
 

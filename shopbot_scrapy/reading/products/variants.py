@@ -50,7 +50,7 @@ def selected_among(variants: Sequence[Offer], address: str) -> Offer | None:
 
 def _labels(variants: Sequence[DeclaredOffer], title: str) -> list[str]:
     """Without the product's name, with which they may all start. With no names, their codes or anchors must do."""
-    names = [variant.variant or "" for variant in variants]
+    names = [(variant.variant or "").removeprefix(f"{title} ") for variant in variants]
     if len(set(names)) > 1:
         shared = _LAST_WORD.sub("", names[0][: Prefix.similarity(min(names), max(names))])
         is_title = shared.strip(_PUNCTUATION + "(").lower() in title.lower()
@@ -86,7 +86,12 @@ def _address(page: str, own: str | None, label: str) -> str:
 def _offer(offer: Offer, variant: DeclaredOffer) -> Offer:
     """The product's own stock holds only where nothing at all can be bought."""
     is_alike, delivery = variant.price == offer.price, Delivery(offer.shipping, offer.free_shipping_from)
-    offer.price, offer.price_from, offer.max_price = variant.price, False, None
+    # Adding a zero with the page's decimals turns a script's 199.3 into 199.30.
+    offer.price, offer.price_from, offer.max_price = (
+        variant.price and variant.price + 0 * (offer.price or 0),
+        False,
+        None,
+    )
     offer.currency = variant.currency or offer.currency
     regular = variant.regular_price or (offer.regular_price if is_alike else None)
     offer.regular_price = regular if regular and variant.price and regular > variant.price else None

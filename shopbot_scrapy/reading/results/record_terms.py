@@ -50,9 +50,9 @@ class PriceRules(NamedTuple):
     stock_noise: tuple[str, ...]
 
 
-def add_prices(offer: Offer, record: Element, rules: PriceRules) -> None:
+def add_prices(offer: Offer, record: Element, rules: PriceRules, only_selected: bool) -> None:
     prices = read_prices(rules.price, record, rules.decimal_mark, bare=rules.bare_prices, title=offer.title)
-    if not prices and rules.price:
+    if not (prices or only_selected) and rules.price:
         prices = _in_an_odd_card(record, rules, offer.title)
     if not prices:
         return

@@ -98,8 +98,11 @@ class Wrapper(
         records = [match for match in select(self.records, tree_of(response)) if not isinstance(match, str)]
         return with_followers(records) if self.run_on else records
 
-    def read(self, record: Element, base_url: str) -> Offer | None:
-        """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link."""
+    def read(self, record: Element, base_url: str, only_selected: bool = False) -> Offer | None:
+        """One record's offer; None for a placeholder or an advertisement, which lacks the title or the link.
+
+        A price that the selectors miss is looked for in the whole record, unless they are what is being tested.
+        """
         title = read_title(self.title, record, self.badges)
         url = read_address(self.url, record, base_url)
         if not title or (self.url and not url and not self.link_optional):
@@ -123,6 +126,7 @@ class Wrapper(
             PriceRules(
                 self.price, self.regular_price, self.currency, self.decimal_mark, self.bare_prices, self.stock_noise
             ),
+            only_selected,
         )
         return offer
 
