@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urldefrag
 
+from msgspec.structs import replace as replace_fields
+
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopbotError
 from shopbot_scrapy.items import OPTION_SEPARATOR, Offer, Product
 from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.parsing.titles import parse_title
+from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.matching.variants import Admits, best_of, lacks_an_option, named_by, standing_for
 from shopbot_scrapy.reading.products.variants import selected_among
 from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page
@@ -30,8 +33,7 @@ async def offer_on(
     if not (product and page.variants):
         return product
     wanted = wanted or Product()
-    named = _named_by_listing(listed, page.variants)
-    named = named_by(wanted, named or page.variants) or named
+    named = _named(listed, wanted, page.variants)
     if not named:
         is_selected = product.variant and not (listed.price_from or lacks_an_option(wanted, product))
         return product if is_selected else await _for_them_all(page, product, listed, wanted, visit, admits)
@@ -39,6 +41,14 @@ async def offer_on(
     if priced := [one for one in priced if one.price or one.availability == "out_of_stock"]:
         return best_of(priced, admits)
     return replace(product, variant=None, title=product.product_title, price=None, price_from=True, notes=[UNSETTLED])
+
+
+def _named(listed: Offer, wanted: Product, variants: Sequence[Offer]) -> list[Offer]:
+    """Where the listing names some, the person's further words narrow those down, or else name others."""
+    own, listed_words = _named_by_listing(listed, variants), set(words_of(fold(listed.title)))
+    further = (word for word in wanted.name.split() if not own or not set(words_of(fold(word))) <= listed_words)
+    asked = named_by(replace_fields(wanted, name=" ".join(further)), variants)
+    return [one for one in own if one.url in {each.url for each in asked}] or asked or own
 
 
 def _named_by_listing(listed: Offer, variants: Sequence[Offer]) -> list[Offer]:

@@ -135,6 +135,12 @@ def test_a_basket_buys_the_named_variant_without_extras_and_never_another(tmp_pa
     assert Decimal(plan["total"]) == 150
 
 
+@pytest.mark.parametrize(("query", "price"), [("novrik s3", 150), (f"{TITLE} 2TB", 150), (f"{TITLE} 4TB", 290)])
+def test_a_card_that_names_a_variant_keeps_it_unless_another_is_asked_for(tmp_path, query, price):
+    (shop := ProductGroup()).stock({f"{TITLE} 2TB": "150.00"})
+    assert first(tmp_path, query, shop).price == price
+
+
 def test_an_excluded_variant_does_not_stand_for_the_product(tmp_path):
     assert first(tmp_path, "novrik s3 -1tb", ProductGroup()).variant == "2TB"
 
