@@ -5,6 +5,7 @@ cache, log or learner ever holds a request that has them.
 """
 
 import hashlib
+import json
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -137,7 +138,9 @@ class _Masks:
         headers = {name.lower(): value for name, value in access.headers.items() if not _NO_SECRET.fullmatch(name)}
         values = {f"header {name}": value.rpartition(" ")[2] for name, value in headers.items()}  # after "Bearer"
         values |= {f"cookie {name}": value for name, value in access.cookies.items()}
-        values["password"] = (access.user or "").partition(":")[2]
+        user, _, values["password"] = (access.user or "").partition(":")
+        if access.user:
+            values["basic token"] = basic_auth_header(user, values["password"], "utf-8").decode().removeprefix("Basic ")
         self._secrets = {
             f"secret{hashlib.sha256(name.encode()).hexdigest()[:12]}".encode(): value
             for name, value in values.items()
@@ -170,7 +173,8 @@ class _Masks:
     def mask(self, text: bytes, places: Iterable[bytes] = _AS_A_VALUE) -> bytes:
         """`places` are where a short secret is masked."""
         for placeholder, secret in self._secrets.items():
-            for spelling in (secret, quote(secret, safe=""), escape(secret)):
+            in_json = json.dumps(secret)[1:-1]
+            for spelling in (secret, quote(secret, safe=""), escape(secret), in_json, in_json.replace("/", "\\/")):
                 if _KEY_LIKE.fullmatch(secret):
                     text = text.replace(spelling.encode(), placeholder)
                 elif spelling.encode() in text:

@@ -1,5 +1,6 @@
 """The alerts that watches have raised. One is claimed by writing before it is sent, so two processes never send it."""
 
+import json
 import sqlite3
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,12 @@ from msgspec import Struct
 from shopbot_scrapy.storage.database import execute, execute_many
 
 RETRY_SECONDS = 60
+"""Before the first retry. The wait then doubles, up to twice CLAIM_SECONDS."""
+MOST_ATTEMPTS = 100
 CLAIM_SECONDS = 600
 """After this long, the process that claimed a check or an alert is taken to have died."""
 _NOT_TO_BE_SENT = 0
-"""As `sent_at`, for a watch with no address."""
+"""As `sent_at`, for a watch with no address, and for an alert that has been given up."""
 # A time further ahead than any that ShopBot sets was written while the clock was wrong, and must not be waited for.
 _IS_DUE = f"sent_at IS NULL AND due_at NOT BETWEEN :now + :early * {RETRY_SECONDS} + 1 AND :now + {2 * CLAIM_SECONDS}"
 
@@ -31,6 +34,7 @@ class ClaimedAlert(NamedTuple):
     id: int
     body: str
     notify: str
+    reached: frozenset[int]
 
 
 def raise_alert(database: sqlite3.Connection, watch: int, body: str, now: float, has_address: bool) -> None:
@@ -44,7 +48,7 @@ def raise_alert(database: sqlite3.Connection, watch: int, body: str, now: float,
 def readdress_alerts(database: sqlite3.Connection, watch: int, has_address: bool) -> None:
     """Those that wait for a retry are due at once, or are given up if the watch no longer has an address."""
     database.execute(
-        "UPDATE alerts SET due_at = 0, sent_at = ? WHERE watch = ? AND sent_at IS NULL",
+        "UPDATE alerts SET due_at = 0, attempts = 0, reached = '[]', sent_at = ? WHERE watch = ? AND sent_at IS NULL",
         [None if has_address else _NOT_TO_BE_SENT, watch],
     )
 
@@ -77,12 +81,22 @@ def claim_alert(folder: Path, now: float, number: int, early: bool = False) -> C
     claim = f"""
         UPDATE alerts SET due_at = :now + {CLAIM_SECONDS}
         WHERE id = :id AND {_IS_DUE}
-        RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch)
+        RETURNING id, body, (SELECT notify FROM watches WHERE watches.id = watch), reached
     """
     rows = execute(folder, claim, {"now": now, "id": number, "early": early})
-    return ClaimedAlert(*rows[0]) if rows else None
+    claimed = (ClaimedAlert(number, body, notify, frozenset(json.loads(reached))) for _, body, notify, reached in rows)
+    return next(claimed, None)
 
 
 def settle_alert(folder: Path, alert: ClaimedAlert, sent: bool, now: float) -> None:
-    update = "UPDATE alerts SET sent_at = coalesce(?, sent_at), due_at = ? WHERE id = ?"
-    execute(folder, update, [now if sent else None, now + RETRY_SECONDS, alert.id])
+    update = f"""
+        UPDATE alerts SET
+            sent_at = CASE
+                WHEN :sent THEN :now WHEN attempts + 1 >= {MOST_ATTEMPTS} THEN {_NOT_TO_BE_SENT} ELSE sent_at
+            END,
+            due_at = :now + min({RETRY_SECONDS} << min(attempts, 8), {2 * CLAIM_SECONDS}),
+            attempts = attempts + 1,
+            reached = :reached
+        WHERE id = :id
+    """
+    execute(folder, update, {"sent": sent, "now": now, "reached": json.dumps(sorted(alert.reached)), "id": alert.id})

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from threading import Thread
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMode
 
@@ -18,6 +19,8 @@ from shopbot_scrapy.storage.outbox import claim_alert, due_alerts, settle_alert
 
 TITLE = "ShopBot"
 ADDRESSES_AT_ONCE = 64
+TIMEOUTS_IN_A_DEADLINE = 8
+_TARGET_LISTS = ("topics", "targets")
 _ROOM_FOR_THE_TITLE = 32
 _NTFY_BYTES = 4096
 """A longer message becomes an attachment, or is refused. So does one that JSON's escapes make twice as long."""
@@ -29,19 +32,43 @@ def check_address(address: str) -> None:
 
 
 def send(address: str, body: str) -> bool:
-    """Whether the service took it. A person who has set Apprise's `overflow` gets what that does to a long one."""
-    apprise = _apprise(address)
-    for service in apprise:
-        if service.overflow_mode == OverflowMode.UPSTREAM:
-            body = shortened(body, partial(_fits, service))
-    return bool(apprise.notify(body, title=TITLE, body_format=NotifyFormat.TEXT))
+    """Whether each of the address's targets took it."""
+    outcomes = [_deliver(target, body) for target in _targets(address)]
+    return bool(outcomes) and all(outcomes)
+
+
+def _targets(address: str) -> list[NotifyBase]:
+    """A service for each topic, chat or recipient, since Apprise says only whether all of them took a message."""
+    services = []
+    for service in _apprise(address):
+        name = next((name for name in _TARGET_LISTS if isinstance(getattr(service, name, None), list)), "")
+        targets = getattr(service, name, [])
+        for target in targets if len(targets) > 1 else ():
+            services.append(single := _apprise(address)[0])
+            setattr(single, name, [target])
+        services += [service] * (len(targets) <= 1)
+    return services
+
+
+def _deliver(service: NotifyBase, body: str) -> bool:
+    """A person who has set Apprise's `overflow` gets what that does to a long message."""
+    if service.overflow_mode == OverflowMode.UPSTREAM:
+        body = shortened(body, partial(_fits, service))
+    outcomes: list[object] = []
+    notify = partial(Apprise(service, asset=service.asset).notify, body, title=TITLE, body_format=NotifyFormat.TEXT)
+    # A timeout holds for each read, so a server that trickles would keep the thread, and the process, for ever.
+    sending = Thread(target=lambda: outcomes.append(notify()), daemon=True)
+    sending.start()
+    sending.join(TIMEOUTS_IN_A_DEADLINE * service.socket_read_timeout)
+    return any(outcomes)
 
 
 def _apprise(address: str) -> Apprise:
     for library in ("apprise", "urllib3"):  # their messages quote the address, which holds the secret
         logging.getLogger(library).propagate = False
     # With no deadline Apprise sends in this thread. Its own few are shared, and slow addresses would take them all.
-    return Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0))
+    # A redirect would take the address's headers to another host, and lose the message.
+    return Apprise(address, asset=AppriseAsset(async_mode=False, service_timeout=0, http_redirects=False))
 
 
 def shortened(body: str, fits: Callable[[str], bool]) -> str:
@@ -100,6 +127,8 @@ class Sender:
         """Whether it failed. It has not if another process has taken it."""
         if (alert := claim_alert(self._folder, time.time(), number, early)) is None:
             return False
-        is_sent = send(alert.notify, alert.body)
-        settle_alert(self._folder, alert, is_sent, time.time())
+        targets = dict(enumerate(_targets(alert.notify)))
+        reached = frozenset(at for at in targets if at in alert.reached or _deliver(targets[at], alert.body))
+        is_sent = bool(targets) and len(reached) == len(targets)
+        settle_alert(self._folder, alert._replace(reached=reached), is_sent, time.time())
         return not is_sent

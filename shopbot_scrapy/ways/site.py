@@ -20,6 +20,7 @@ _LONGEST_NAME = 80
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
 _SERVED_WITHOUT_TLS = re.compile(r"(localhost|[\d.]+|\[.*\]|[^/]+:(?!443\b)\d+)([:/]|$)", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"(?:(?<=//)|^(?!.*//)).*@")
 _ADDRESS = re.compile(r"[\"'<]?(https?://|www\.|([\w-]+\.)+[a-z]{2,}(:\d+)?/|[\w.]+:\d{2,5}/)\S+", re.IGNORECASE)
 
 
@@ -45,8 +46,12 @@ def web_address(typed: str) -> str:
         usable = parts.scheme in ("http", "https") and _HOST.fullmatch(parts.hostname or "") and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or parts.username is not None:
-        raise WrongCallError(f"{typed.strip()!r} is not a web address; write one like https://shop.example/")
+    if usable and parts.username is not None:
+        raise WrongCallError("that is not a web address, since it has a user or a password; give those with `--user`")
+    if not usable:
+        raise WrongCallError(
+            f"{_CREDENTIALS.sub('…@', typed.strip())!r} is not a web address; write one like https://shop.example/"
+        )
     return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/").geturl()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import re
 import socket
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from scrapy.crawler import AsyncCrawlerRunner
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
@@ -23,6 +26,8 @@ from shopbot_scrapy.web.arguments import search_arguments
 from shopbot_scrapy.web.messages import for_the_page
 from shopbot_scrapy.web.service import BusyError, CrawlService
 
+MAX_BODY_BYTES = 2**20
+_TAKES_A_LIST = re.compile(r"/api/(?:compare|basket|lists/[^/]+)|/basket/start")
 _SHUTDOWN_SECONDS = 3
 _COLLECTING_SECONDS = 10
 _STATUSES = {WrongCallError: 400, BusyError: 429}
@@ -82,11 +87,20 @@ def create_app(service: CrawlService, token: str) -> FastAPI:
         for name, schema in search_arguments(service.learned).items()
     ]
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_middleware(_limiting_bodies)
     app.middleware("http")(AccessControl(token))
     app.exception_handler(ShopbotError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(404)(_refuse_unknown)
     return app
+
+
+def _limiting_bodies(app: ASGIApp) -> ASGIApp:
+    """A list has a limit of its own, which is held while it is read."""
+    limited = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+    return lambda scope, *channels: (app if _TAKES_A_LIST.fullmatch(scope.get("path", "")) else limited)(
+        scope, *channels
+    )
 
 
 async def serve_pages(runner: AsyncCrawlerRunner, listener: socket.socket, token: str = "") -> None:

@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import pytest
 
-from shopbot_scrapy.crawling.access import AccessSettings
+from shopbot_scrapy.crawling.access import AccessSettings, without_secrets
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.access import Access, load_access, save_access
 from shopbot_scrapy.storage.database import FILE_NAME
@@ -181,3 +181,16 @@ def test_they_serve_watches_and_price_lists(bot, serve):
 
     bot.shopbot("shops", "remove", shop.name)
     assert not load_access(bot.learned)
+
+
+def test_a_recording_has_no_secret_in_json_nor_as_a_basic_value():
+    access, basic = Access(headers={"X-Key": "k7/é9aaaa1"}, user="ann:open sesame"), b64encode(b"ann:open sesame")
+    page = b'{"key": "k7\\/\\u00e99aaaa1", "seen": "Basic ' + basic + b'"}'
+    masked = without_secrets(access, "http://shop.test/", page)
+    assert b"aaaa1" not in masked and basic not in masked
+
+
+@pytest.mark.parametrize("address", ["http://ann:hunter2@127.0.0.1:1/", "ann:hunter2@shop.test", "ftp://ann:hunter2@x"])
+def test_a_password_in_an_address_is_never_printed(bot, address):
+    done = bot.shopbot("learn", address)
+    assert done.returncode == 2 and "hunter2" not in done.stdout + done.stderr

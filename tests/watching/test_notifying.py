@@ -7,12 +7,14 @@ import queue
 import re
 import socket
 import threading
+import time
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
 from apprise.plugins.telegram import NotifyTelegram
 
+from shopbot_scrapy.storage import outbox
 from shopbot_scrapy.storage.watch_records import Plan, Rule, Verdict
 from shopbot_scrapy.storage.watches import add_watch, load_watch, settle_check
 from shopbot_scrapy.watching.notifying import Sender, send, shortened
@@ -125,3 +127,44 @@ def test_a_slow_webhook_holds_up_no_other_alert(tmp_path, serve):
         return sender.failures
 
     assert asyncio.run(send_all()) == 0
+
+
+def test_a_redirect_is_a_failure_and_nothing_is_sent_on(serve):
+    first, other = serve(Receiver()), serve(Receiver())
+    first.answer = lambda request: Answer(status=302, headers={"Location": other.home})
+    assert not send(first.address, SHORT) and not other.asked
+
+
+def test_a_target_that_trickles_is_given_up():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        done = threading.Event()
+
+        def trickle():
+            with server.accept()[0] as connection:
+                connection.send(b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n")
+                while not done.wait(0.02):
+                    connection.send(b"x")
+
+        threading.Thread(target=trickle, daemon=True).start()
+        assert not send(f"json://127.0.0.1:{server.getsockname()[1]}/?rto=0.2", SHORT)
+        done.set()
+
+
+def test_a_dead_topic_costs_the_other_no_repeat_and_its_retries_slow_down_and_end(tmp_path, serve):
+    ntfy = serve(Receiver())
+    ntfy.answer = lambda request: Answer("{}", 404 if b"gone" in request.body else 200)
+    address = ntfy.home.replace("http", "ntfy") + "good/gone?mode=private"
+    watch = load_watch(tmp_path, add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), address))
+    settle_check(tmp_path, watch, 1, "", lambda memory: Verdict(memory, ["news"]))
+
+    async def send_due():
+        await (sender := Sender(tmp_path)).start_sending(early=True)
+        await sender.wait()
+
+    for _ in range(4):
+        asyncio.run(send_due())
+    assert sorted(json.loads(request.body)["topic"] for request in ntfy.asked) == ["gone", "gone", "good"]
+    for day in range(1, outbox.MOST_ATTEMPTS - 1):
+        now = time.time() + day * 86400
+        outbox.settle_alert(tmp_path, outbox.claim_alert(tmp_path, now, 1), False, now)
+    assert outbox.due_alerts(tmp_path, now + 86400, early=True) == []

@@ -128,3 +128,7 @@ def test_an_interrupted_server_answers_its_open_request_and_ends_quietly(own_ser
         assert search.result().json()["shops"][0]["reason"] == "the search was stopped"
         assert own_server.process.communicate(timeout=PATIENCE)[1] == ""
     assert own_server.process.returncode == 0
+
+
+def test_a_large_body_is_refused(server):
+    assert server.client.post("/api/matches", json={"product": "x" * 2**21}).status_code == 413

@@ -7,13 +7,17 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import reduce
 from typing import NamedTuple
 
 from w3lib.encoding import read_bom
 
 from shopbot_scrapy.errors import WrongCallError
 
-MAX_UNPACKED_MEGABYTES = 200
+MAX_UNPACKED_MEGABYTES = 50
+MAX_CELLS = 3_000_000
+"""Of the rectangle from A1 to a sheet's furthest value, all of which is held in memory."""
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
 _SEPARATORS = "\t;,|"
 _BLANKS = " \xa0\n"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -111,6 +115,17 @@ def _refuse_huge_archive(content: bytes) -> None:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
                 raise WrongCallError(f"it unpacks to more than {MAX_UNPACKED_MEGABYTES} MB")
+            for name in (name for name in archive.namelist() if "worksheets/" in name):
+                _refuse_stray_cell(archive.read(name))
+
+
+def _refuse_stray_cell(sheet: bytes) -> None:
+    letters, rows = b"A", 1
+    for cell in _FILLED_CELL.finditer(sheet):
+        letters, rows = max(letters, cell[1], key=lambda name: (len(name), name)), max(rows, int(cell[2][:9]))
+        if rows * reduce(lambda count, letter: count * 26 + letter - ord("@"), letters, 0) > MAX_CELLS:
+            place = (cell[1] + cell[2][:9]).decode()
+            raise WrongCallError(f"it reaches as far as cell {place}; delete any stray cells, or split the sheet")
 
 
 def _row(number: int, values: Sequence[object]) -> Row:
