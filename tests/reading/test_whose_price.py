@@ -2,13 +2,17 @@
 
 import json
 from decimal import Decimal
+from html import escape
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, TextResponse, XmlResponse
 
 from shopbot_scrapy import Wrapper, read_product
 from shopbot_scrapy.induction.correction import correct
 from shopbot_scrapy.reading.markup.syndication import feed_offers, sitemap_in
+from shopbot_scrapy.reading.products.product import read_with_variants
 
 BUY = "<button>Add to cart</button>"
 CARDS = Wrapper(records="//li", title=("a",), url=("a",), price=("b",), currency="USD")
@@ -118,3 +122,17 @@ def test_a_person_may_want_the_price_without_tax():
     listed = page(f"<ul>{''.join(map(row.format, (1, 2, 3)))}</ul>")
     corrected = correct(CARDS, listed, "tent", "price", "20.00")
     assert [offer.price for offer in corrected.extract(listed)] == [10, 20, 30]
+
+
+ODD = st.sampled_from([None, "", "S", "L / Red", "http://[", "?a=1", "#x", "9.50", 950, -1, 0, True, [], {"a": 1}])
+KEYS = st.sampled_from(["id", "option1", "title", "name", "price", "sku", "url", "barcode", "available", "attributes"])
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.dictionaries(KEYS, ODD), max_size=3))
+def test_any_list_of_variants_can_be_read(nodes):
+    data = json.dumps(nodes)
+    form = f'<form data-product_variations="{escape(data)}"><input value="950">{BUY}</form>'
+    html = f'<h1>Tent</h1><p class="price">$9.50</p>{form}{declared(nodes)}<script>variants = {data}</script>'
+    product, variants = read_with_variants(page(html))
+    assert product.price and all(variant.title.startswith("Tent, ") for variant in variants)

@@ -16,7 +16,7 @@ from shopbot_scrapy.reading.terms.prices import price_in_text
 from shopbot_scrapy.reading.terms.stock import stock_from_text
 from shopbot_scrapy.vocabulary import phrases
 
-MOST_VARIANTS = 250
+_MOST_COMBINATIONS = 250
 _LONGEST_LABEL = 100
 _NEARBY_LEVELS = 3
 _SIGN = re.compile(r"(?:(?P<plus>\+) ?|(?P<minus>[-−]))$")
@@ -40,7 +40,7 @@ def variants_in_options(page: PageOutline, shown: Decimal | None, mark: DecimalM
     priced = priced[:1] + [options for options in priced[1:] if any(option.is_surcharge for option in options)]
     surcharges = [_surcharges(options, shown) for options in priced or lists]
     variants = []
-    for choice in islice(product(*surcharges), MOST_VARIANTS) if lists else ():
+    for choice in islice(product(*surcharges), _MOST_COMBINATIONS) if lists else ():
         amounts = [option.amount for option in choice if option.amount is not None]
         states = [option.availability for option in choice if option.availability != "unknown"]
         variants.append(

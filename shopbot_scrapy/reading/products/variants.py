@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote
 
 from rapidfuzz.distance import Prefix
 from w3lib.url import add_or_replace_parameters
@@ -13,13 +13,16 @@ from shopbot_scrapy.reading.markup.offers import DeclaredOffer
 from shopbot_scrapy.reading.pages.page import absolute_url, squeeze
 from shopbot_scrapy.reading.terms.delivery import Delivery
 
+MOST_VARIANTS = 2048
+"""As many as Shopify allows."""
 _PUNCTUATION = " -–—:,/|"
 _LAST_WORD = re.compile(r"[^\s,/|]*$")
 _EMPTY_BRACKETS = re.compile(r"\([\s,/|-]*\)")
 
 
 def as_offers(product: Offer, variants: Sequence[DeclaredOffer]) -> list[Offer]:
-    """None unless there are two that can be told apart."""
+    """There are none unless two can be told apart."""
+    variants = variants[:MOST_VARIANTS]
     labels = _labels(variants, product.title)
     if len(set(labels)) < 2 or not all(labels):
         return []
@@ -33,13 +36,15 @@ def as_offers(product: Offer, variants: Sequence[DeclaredOffer]) -> list[Offer]:
 
 def is_selected(url: str | None, sku: str | None, address: str) -> bool:
     """Whether the address asks for the variant that has that link and SKU."""
-    own, asked = urlsplit(url or ""), urlsplit(address)
-    parameters = set(parse_qsl(asked.query))
-    if any(value == sku for _, value in parameters):
-        return True
-    if own.fragment and unquote(own.fragment).lower() == unquote(asked.fragment).lower():
-        return True
-    return bool(own.query) and set(parse_qsl(own.query)) <= parameters
+    (own, own_anchor), (asked, anchor) = _choices_in(url or ""), _choices_in(address)
+    is_by_anchor = own_anchor and own_anchor.lower() == anchor.lower()
+    return bool(is_by_anchor or (own and own <= asked) or any(value == sku for _, value in asked))
+
+
+def _choices_in(url: str) -> tuple[set[tuple[str, str]], str]:
+    """Its parameters and its anchor. Unlike `urlsplit`, this takes whatever a page declares."""
+    rest, _, anchor = url.partition("#")
+    return set(parse_qsl(rest.partition("?")[2])), unquote(anchor)
 
 
 def selected_among(variants: Sequence[Offer], address: str) -> Offer | None:
@@ -55,7 +60,7 @@ def _labels(variants: Sequence[DeclaredOffer], title: str) -> list[str]:
         shared = _LAST_WORD.sub("", names[0][: Prefix.similarity(min(names), max(names))])
         is_title = shared.strip(_PUNCTUATION + "(").lower() in title.lower()
         return [name.removeprefix(shared * is_title).strip(_PUNCTUATION) for name in names]
-    anchors = [unquote(urlsplit(variant.url or "").fragment) for variant in variants]
+    anchors = [_choices_in(variant.url or "")[1] for variant in variants]
     if len(set(anchors)) == len(variants):
         return anchors
     are_apart = any(len({getattr(one, name) for one in variants}) == len(variants) for name in ("gtin", "url"))
@@ -80,7 +85,7 @@ def _address(page: str, own: str | None, label: str) -> str:
         return add_or_replace_parameters(page, dict(parse_qsl(own[1:])))
     if own and own.startswith("#"):
         return page + own
-    return (own and absolute_url(page, own)) or f"{page}#{quote(label, safe='')}"
+    return (own and "[" not in own and absolute_url(page, own)) or f"{page}#{quote(label, safe='')}"
 
 
 def _offer(offer: Offer, variant: DeclaredOffer) -> Offer:
