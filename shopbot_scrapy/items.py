@@ -150,6 +150,8 @@ class LearningReport:
     trust: str = ""
     """The confidence in words."""
     how_to_correct: str | None = None
+    known_as: str | None = None
+    """The learned shop that the address turned out to be a page of."""
     requests: int = 0
     tried: list[str] = field(default_factory=list)
     samples: list[Offer] = field(default_factory=list)

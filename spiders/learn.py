@@ -15,13 +15,13 @@ from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.crawling.signals import shop_finished
 from shopbot_scrapy.crawling.spider import BaseSpider
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopbotError, ShopError, StorageError, WrongCallError, diagnose
+from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError, diagnose
 from shopbot_scrapy.items import LearningReport
 from shopbot_scrapy.learning.context import LearningOptions
 from shopbot_scrapy.learning.executor import process_pool_for
+from shopbot_scrapy.learning.given_pages import shop_behind, with_advice
 from shopbot_scrapy.learning.learner import LearningResult, learn
 from shopbot_scrapy.lists.files.homes import read_homes
-from shopbot_scrapy.reading.products.product import is_product_page
 from shopbot_scrapy.shops.choice import vocabulary_of
 from shopbot_scrapy.shops.directory import ShopDirectory
 from shopbot_scrapy.shops.explanation import how_to_correct, trust_in
@@ -29,9 +29,9 @@ from shopbot_scrapy.storage.access import ACCESS_ARGUMENTS, Access, save_access
 from shopbot_scrapy.storage.batches import Batch
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.files import is_writable
+from shopbot_scrapy.storage.undo import Change, forget_shop, keep_for_undo
 from shopbot_scrapy.storage.vocabularies import save_vocabularies
 from shopbot_scrapy.text import duration
-from shopbot_scrapy.ways.links import safe_links
 from shopbot_scrapy.ways.site import Site
 
 SHOPS_AT_ONCE = 128
@@ -40,6 +40,8 @@ SHOPS_AT_ONCE = 128
 class LearnSpider(BaseSpider):
     name = "learn"
     parameters: ClassVar[tuple[str, ...]] = ("home", "homes", "domain", "probes", "robots", *ACCESS_ARGUMENTS)
+    change: Change = "relearning"
+    """What it does to a shop that is known."""
 
     def prepare(self, arguments: Mapping[str, str]) -> None:
         self.mistakes: list[str] = []
@@ -55,6 +57,7 @@ class LearnSpider(BaseSpider):
             raise WrongCallError("robots.txt can be ignored only for one named shop, which must be your own")
         if not is_writable(self.store.shops.path(self.sites[0].name)):
             raise WrongCallError(f"cannot write in {self.store.folder}; set SHOPBOT_LEARNED_DIR to another folder")
+        self.changes_a_shop = any(value for name, value in arguments.items() if name not in ("home", "homes", "nodes"))
         self.given_access = self._grant_access(arguments)
         self.reports = _blank_reports(self.sites)
         self.batch = Batch(self.store.folder, self.reports, self.domain_name or "") if len(self.sites) > 1 else None
@@ -84,7 +87,7 @@ class LearnSpider(BaseSpider):
     async def run(self) -> None:
         for mistake in self.mistakes:
             self.listener.warn(mistake)
-        await self._replace_product_pages()
+        await self._replace_inner_pages()
         done: set[str] = set()
         with self.store.bookkeeping("the batch's progress"):
             done = self.batch.learned() & set(self.store.shops.names()) if self.batch else done
@@ -110,29 +113,36 @@ class LearnSpider(BaseSpider):
             progress=partial(self.listener.progress, visit.site.name),
         )
 
-    async def _replace_product_pages(self) -> None:
-        """A product's page stands for its shop, which may be known already."""
+    async def _replace_inner_pages(self) -> None:
+        """A known shop is learned again only if its own home page is given, or something to change."""
         sites = {site.name: site for site in self.sites}
 
         async def replace_site(site: Site) -> None:
-            sites[site.name] = shop = await self._shop_behind(site)
+            with Visit(self.fetcher, site, obey_robots=self.robots != "ignore") as visit:
+                sites[site.name] = shop = await shop_behind(visit, self.directory)
             if self.given_access is not None and site.hosts(shop.home):
                 self.fetcher.access.grant(shop.home, self.given_access)
 
         unsettled = [
-            site for site in self.sites if site.home != urljoin(site.home, "/") and not self.directory.has(site)
+            site
+            for site in self.sites
+            if not self.directory.has(site)
+            and (site.home != urljoin(site.home, "/") or self.directory.shop_of(site.home))
         ]
         await for_each(unsettled, replace_site, SHOPS_AT_ONCE)
-        self.sites = list({site.name: site for site in sites.values()}.values())
-        self.reports = _blank_reports(self.sites)
+        given = {site.name for site in self.sites if self.directory.has(site)}
+        shops = {site.name: site for site in sites.values()}
+        self.reports = _blank_reports(list(shops.values()))
+        for shop in list(shops.values()):
+            if self.directory.has(shop) and shop.name not in given and not self.changes_a_shop:
+                self._report_known(self.reports[shop.name], shops.pop(shop.name))
+                self.finish(self.reports[shop.name])
+        self.sites = list(shops.values())
 
-    async def _shop_behind(self, site: Site) -> Site:
-        # Learning reports a page that cannot be had.
-        with Visit(self.fetcher, site, obey_robots=self.robots != "ignore") as visit, suppress(ShopbotError):
-            if is_product_page(page := await visit.fetch(site.home)):
-                around = Site.around(page.url, (link.url for link in safe_links(page)))
-                return self.directory.shop_of(page.url) or self.directory.named(around)
-        return site
+    def _report_known(self, report: LearningReport, shop: Site) -> None:
+        self.succeeded = True
+        report.outcome, report.known_as, report.home = "skipped", shop.name, shop.home
+        report.reason = f"it is known already, as {shop.name}; `shopbot learn {shop.home}` learns it again"
 
     async def _learn_shop(self, site: Site) -> None:
         report, previous = self.reports[site.name], None
@@ -147,14 +157,17 @@ class LearnSpider(BaseSpider):
         with Visit(self.fetcher, site, network=network, obey_robots=obey_robots) as visit:
             try:
                 result = await self._learn_in_time(visit, await self.options(visit, previous), report)
-                if previous and not self.store.shops.path(site.name).exists():
-                    raise ShopError("skipped", "it was removed while it was being learned")
-                await asyncio.to_thread(self._keep, site, result)
+                twin = None if self.directory.has(site) else self.directory.twin_of(result.description)
+                if not twin:
+                    await asyncio.to_thread(self._keep, site, result, previous)
             except Exception as error:
-                report.outcome, report.reason = diagnose(error)
+                report.outcome, reason = diagnose(error)
+                report.reason = with_advice(site.home, report.outcome, reason)
             else:
-                self.succeeded = True
-                _report_success(report, result)
+                if twin:
+                    self._report_known(report, twin)
+                else:
+                    self.report_success(report, result)
         report.requests = visit.requests
         self.finish(report)
 
@@ -166,15 +179,32 @@ class LearnSpider(BaseSpider):
         except TimeoutError:
             raise ShopError("timeout", f"it was not learned within {duration(seconds)}") from None
 
-    def _keep(self, site: Site, result: LearningResult) -> None:
-        name = site.name
+    def _keep(self, site: Site, result: LearningResult, previous: VendorDescription | None) -> None:
+        learned = self.store.shops
+        name = learned.present_name(site.name)
+        if previous and not learned.path(name).exists():
+            raise ShopError("skipped", "it was removed while it was being learned")
+        with suppress(StorageError):  # the next search reports a database that cannot be used
+            if previous:
+                keep_for_undo(learned, name, self.change, previous, result.description)
+            elif not learned.path(name).exists():
+                forget_shop(learned, name)
         if self.given_access is not None:
             save_access(self.store.folder, name, site.home, self.fetcher.access.of(site.home))
-        result.save(self.store.shops, name)
-        with suppress(StorageError):  # the next search reports a database that cannot be used
+        result.save(learned, name)
+        with suppress(StorageError):
             save_vocabularies(self.store.folder, {name: vocabulary_of(result.titles)})
             if self.batch:
                 self.batch.add(name)
+
+    def report_success(self, report: LearningReport, result: LearningResult) -> None:
+        self.succeeded, description = True, result.description
+        report.outcome, report.reason = "ok", f"asked through {description.ask.describe()}"
+        report.score, report.samples = description.score, result.samples
+        report.confidence = description.read.confidence if description.read else None
+        report.trust, report.how_to_correct = trust_in(description), how_to_correct(report.shop, description)
+        for offer in report.samples:
+            offer.shop = report.shop
 
     def finish(self, report: LearningReport) -> None:
         self.listener.send(shop_finished, report=report)
@@ -183,13 +213,3 @@ class LearnSpider(BaseSpider):
 
 def _blank_reports(sites: list[Site]) -> dict[str, LearningReport]:
     return {site.name: LearningReport(shop=site.name, home=site.home) for site in sites}
-
-
-def _report_success(report: LearningReport, result: LearningResult) -> None:
-    description = result.description
-    report.outcome, report.reason = "ok", f"asked through {description.ask.describe()}"
-    report.score, report.samples = description.score, result.samples
-    report.confidence = description.read.confidence if description.read else None
-    report.trust, report.how_to_correct = trust_in(description), how_to_correct(report.shop, description)
-    for offer in report.samples:
-        offer.shop = report.shop

@@ -9,14 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from shopbot_scrapy.crawling.visit import Visit
-from shopbot_scrapy.errors import ShopError, UnreadablePageError, WrongCallError
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.items import LearningReport, Offer
 from shopbot_scrapy.learning.context import LearningOptions
+from shopbot_scrapy.learning.learner import LearningResult
 from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.shops.result_pages import result_pages
 from shopbot_scrapy.spiders.learn import LearnSpider
 from shopbot_scrapy.storage.descriptions import Correction, VendorDescription
-from shopbot_scrapy.storage.undo import keep_for_undo
 from shopbot_scrapy.ways.site import Site, web_address
 from shopbot_scrapy.ways.template import UrlTemplate
 from shopbot_scrapy.ways.way import Question
@@ -34,12 +34,14 @@ class TeachSpider(LearnSpider):
         self.example = _example(arguments["example"], self.words) if arguments.get("example") else None
         self.correction = None
         self.readings: list[list[Offer]] = []
+        self.changed_nothing = False
         self._before: VendorDescription | None = None
         if arguments.get("field") or arguments.get("value"):
             if not (arguments.get("field") and arguments.get("value") and self.words):
                 raise WrongCallError("a correction needs the field, its right value, and words that find that offer")
             self._check_field(arguments["field"])
             self.correction = Correction(arguments["field"], arguments["value"], self.words)
+            self.change = "correction"
         if not (self.example or self.correction):
             name = "PLAYWRIGHT_LAUNCH_OPTIONS"
             options = {"headless": False} | self.settings.getdict(name)
@@ -60,11 +62,15 @@ class TeachSpider(LearnSpider):
     async def run(self) -> None:
         await super().run()
         if self.correction and self._before and self.succeeded:
-            name = self.sites[0].name
-            with self.store.bookkeeping("the means to undo this"):
-                keep_for_undo(self.store.shops, name, self._before, after := self.store.shops.load(name))
-                with suppress(ShopError, UnreadablePageError):  # the correction stands, only with nothing to show
-                    self.readings = [await self._first_results(shop) for shop in (self._before, after)]
+            with suppress(ShopbotError):  # the correction stands, only with nothing to show
+                after = self.store.shops.load(self.sites[0].name)
+                self.readings = [await self._first_results(shop) for shop in (self._before, after)]
+
+    def report_success(self, report: LearningReport, result: LearningResult) -> None:
+        super().report_success(report, result)
+        if self.correction and self._before and self._before.read == result.description.read:
+            self.changed_nothing = True
+            report.reason = f"nothing changed, since that {self.correction.field} was read that way already"
 
     async def _first_results(self, shop: VendorDescription) -> list[Offer]:
         if not (shop.ask.is_live and shop.read):

@@ -30,7 +30,7 @@ from shopbot_scrapy.storage.lists import Checkpoint, Decision, SavedList, load_d
 from shopbot_scrapy.storage.outbox import claim_alert
 from shopbot_scrapy.storage.past_prices import past_prices
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
-from shopbot_scrapy.storage.undo import before_correction
+from shopbot_scrapy.storage.undo import forget_shop, latest_change, remove_shop, undo
 from shopbot_scrapy.storage.vocabularies import load_vocabularies
 from shopbot_scrapy.storage.watch_records import Plan, Rule, Seen, Verdict
 from shopbot_scrapy.storage.watches import load_memories, load_watches, settle_check
@@ -125,6 +125,7 @@ def test_what_is_known_of_shops(folder):
 @pytest.mark.parametrize("folder", [FORMATS / "database_7.sql"], indirect=True, ids=["database_7"])
 def test_a_persons_lists_and_settings_and_unfinished_work(folder, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: STORED_AT + 60)
+    LearnedShops(folder).save(SHOP, LEARNED.load("form"))
     own = Product(row=2, name=KETTLE.title, gtin="4006381333931", price=Decimal(14), currency="EUR")
     assert load_lists(folder) == {"kitchen": SavedList([own], {"shops": SHOP}, ["1 product"])}
     assert load_decisions(folder) == [Decision(own.gtin, SHOP, KETTLE.url, True)]
@@ -133,7 +134,8 @@ def test_a_persons_lists_and_settings_and_unfinished_work(folder, monkeypatch):
     assert essentials(load_watches(folder)[0].best) == essentials(KETTLE)
     assert msgspec.json.decode(Checkpoint(folder, "run").load()[0, SHOP], type=Cell).offers == [KETTLE]
     assert [answer.body for answer in load_journal(folder, SHOP)] == [b"<p>Hello"]
-    assert before_correction(LearnedShops(folder), SHOP, LEARNED.load("form")).corrections == ()
+    assert latest_change(LearnedShops(folder), SHOP, LEARNED.load("form")) == undo(LearnedShops(folder), SHOP)
+    assert LearnedShops(folder).load(SHOP).corrections == ()
 
 
 def test_a_catalogue(folder):
@@ -163,7 +165,8 @@ def test_a_watch_with_its_memory_and_an_unsent_alert(folder):
 def test_removing_a_shop_clears_its_rows_and_keeps_its_prices(folder):
     shops = LearnedShops(folder)
     shops.save(SHOP, LEARNED.load("catalogue"))
-    shops.remove(SHOP)
+    remove_shop(shops, SHOP)
+    forget_shop(shops, SHOP)
     assert not (shops.names() or load_statistics(folder) or search_catalogue(folder, SHOP, "kettle"))
     assert load_history(folder, [listing_of(KETTLE)])
 
@@ -177,7 +180,7 @@ def test_an_old_database_gets_the_present_schema_and_loses_no_row(folder, tmp_pa
         return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names}
 
     with closing(sqlite3.connect(folder / FILE_NAME)) as old:
-        before = counts(old, tables(old))
+        before = {name.replace("_corrections", "_changes"): rows for name, rows in counts(old, tables(old)).items()}
     with transaction(folder) as migrated, transaction(tmp_path_factory.mktemp("new")) as new:
         assert tables(migrated) == tables(new)
         assert counts(migrated, before) == before

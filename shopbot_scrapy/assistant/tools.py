@@ -26,6 +26,7 @@ from shopbot_scrapy.storage.past_prices import past_prices
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.storage.watches import load_watches, remove_watch
 from shopbot_scrapy.watching.watcher import Watcher
+from shopbot_scrapy.watching.wording import about_twin
 from shopbot_scrapy.web.arguments import check_domain
 
 MOST_PRODUCTS = 50
@@ -119,7 +120,8 @@ class Tools:
         """Watch a search or a product's page. `shopbot serve` or `shopbot watch run` does the checking."""
         with _as_tool_error():
             typed = _options(kind=rule, amount=amount, currency=currency)
-            return {"number": self._watcher.add({"q": query}, typed, minutes, self._notify)}
+            number, twin = self._watcher.add({"q": query}, typed, minutes, self._notify)
+            return {"number": number, "note": about_twin(twin)} if twin and twin.paused else {"number": number}
 
     def remove_watch(self, number: int) -> Answer:
         """Stop a watch, and forget its alerts."""

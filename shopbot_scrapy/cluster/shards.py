@@ -13,9 +13,10 @@ from shopbot_scrapy.cluster.egg import build_egg
 from shopbot_scrapy.cluster.messages import SHARD_FILE, Shard
 from shopbot_scrapy.domains.loader import SUFFIX
 from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.storage.files import read_file
 from shopbot_scrapy.storage.hosts import Host, load_hosts
 from shopbot_scrapy.storage.learned import LearnedShops
-from shopbot_scrapy.storage.shop_state import load_shop_state, own_files, read_file
+from shopbot_scrapy.storage.shop_state import load_shop_state, own_files
 
 Homes = dict[str, str]
 """From shops' names to their home pages."""

@@ -1,5 +1,6 @@
 """`shopbot shops`: lists, shows, changes and removes learned shops."""
 
+import shlex
 from typing import Annotated, Any
 
 import typer
@@ -17,6 +18,7 @@ from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
 from shopbot_scrapy.storage.summaries import confidence_word
+from shopbot_scrapy.storage.undo import forget_shop, remove_shop, removed_shops, undo
 from shopbot_scrapy.text import money, one_line
 
 shops = typer.Typer(help="List, show, check, change and remove learned shops.", epilog="Example: shopbot shops --json")
@@ -113,13 +115,30 @@ def set_(
 
 @shops.command(epilog="Example: shopbot shops remove shop.example")
 def remove(
-    names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")], changes: options.Set = None
+    names: Annotated[list[str], typer.Argument(help="Shops' names, as listed.")],
+    for_good: Annotated[bool, typer.Option("--for-good", help="Erase its settings now, with no undo.")] = False,
+    changes: options.Set = None,
 ) -> None:
-    """Forget shops. The prices seen there stay in the history."""
+    """Remove shops. The prices seen there stay in the history."""
+    from shopbot_scrapy.shops.dependents import dependents
+
     learned = learned_shops(changes)
-    for name in list(map(learned.require, dict.fromkeys(names))):
-        learned.remove(name)
-        err.print(f"Removed {one_line(name)}.")
+    removed, depending = removed_shops(learned) if for_good else [], dependents(learned)
+    for name in [name if name in removed else learned.require(name) for name in dict.fromkeys(names)]:
+        if name not in removed:
+            remove_shop(learned, name)
+        if for_good:
+            forget_shop(learned, name)
+        way_back = "" if for_good else f" `shopbot shops undo {shlex.quote(name)}` brings it back."
+        err.print(one_line(f"Removed {name}.{way_back}"))
+        if depending.get(name):
+            err.print(one_line(f"These used it: {', '.join(depending[name])}."), style="yellow")
+
+
+@shops.command("undo", epilog="Example: shopbot shops undo shop.example")
+def undo_change(name: options.ShopName, changes: options.Set = None) -> None:
+    """Take back a shop's latest correction, relearning or removal."""
+    err.print(one_line(f"Took back the {undo(learned_shops(changes), name)} of {name}."))
 
 
 def _summary(learned: LearnedShops, record: ShopStatistics) -> dict[str, Any]:

@@ -63,7 +63,10 @@ def add(
     if "kind" not in rule:
         raise WrongCallError(_ONE_RULE)
     search = given({"q": " ".join(words), "domain": domain}) | named_values(attribute)
-    number = _watcher(changes).add(search, rule, every, notify)
+    number, twin = _watcher(changes).add(search, rule, every, notify)
+    if twin:
+        err.print(f"{wording.about_twin(twin).capitalize()}.")
+        return
     err.print(f"Added watch {number}. `shopbot serve` checks it on schedule, and so does `shopbot watch run` in cron.")
     if not notify.strip():
         err.print(f"It has no --notify address, so its alerts show on the page and in `shopbot watch show {number}`.")

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from dataclasses import asdict, fields
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any, Self
@@ -13,6 +14,7 @@ from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 
 from shopbot_scrapy.crawling.spider import BaseSpider
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import spreadsheet_cell
 
@@ -59,8 +61,8 @@ class JsonExporter(_Arranged):
         self._file.write("\n]" if self._held else "]")
 
     def _as_json(self, item: Any, indent: int = 0) -> str:
-        fields = item if self.fields_to_export is None else dict(self.get_serialized_fields(item))
-        return msgspec.json.format(msgspec.json.encode(fields), indent=indent).decode()
+        values = item if self.fields_to_export is None else dict(self.get_serialized_fields(item))
+        return msgspec.json.format(msgspec.json.encode(values), indent=indent).decode()
 
 
 class JsonLinesExporter(JsonExporter):
@@ -74,6 +76,14 @@ class XmlExporter(_Arranged, XmlItemExporter):
 
 
 class CsvExporter(_Arranged, CsvItemExporter):
+    """Each attribute of the offers, such as a posting's company, also has a column of its own."""
+
+    def _in_order(self) -> list[Any]:
+        items = super()._in_order()
+        names = {name for item in items if isinstance(item, Offer) for name in item.attributes}
+        own = sorted(names - {field.name for field in fields(Offer)})
+        return [asdict(item) | {name: item.attributes.get(name) for name in own} for item in items] if own else items
+
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         if isinstance(value, dict | list):
             return json.dumps(value, ensure_ascii=False, default=str) if value else ""

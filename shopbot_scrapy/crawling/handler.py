@@ -1,11 +1,12 @@
 """The download handler for http and https: Scrapy's own, with access settings, cancelling and a browser on demand."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 from scrapy.http import Request, Response
 
 from shopbot_scrapy.crawling.access import download_with
@@ -32,10 +33,20 @@ class DownloadHandler(HTTP11DownloadHandler):
             if request.meta.get("playwright"):
                 return await self._browser().open(request)
             if access := visit.access_for(request.url):
-                return await download_with(access, request, super().download_request)
-            return await super().download_request(request)
+                return await download_with(access, request, self._send)
+            return await self._send(request)
         finally:
             visit.transfers.discard(transfer)
+
+    async def _send(self, request: Request) -> Response:
+        """The shop may have closed any of the connections that are kept open. Twisted sends only a GET again."""
+        kept_open = self.crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        for _ in range(kept_open if request.method == "POST" else 0):
+            with suppress(DownloadFailedError):
+                return await super().download_request(request)
+            if (transfer := asyncio.current_task()) and transfer.cancelling():  # which Twisted reports as a failure
+                raise asyncio.CancelledError
+        return await super().download_request(request)
 
     async def close(self) -> None:
         await super().close()

@@ -1,6 +1,7 @@
 """One stay at one shop: its requests share cookies and limits, and every failure comes back as a ShopError."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
 
 VISIT = "shopbot_visit"
 """The key in a request's meta under which middlewares find its Visit."""
+_FAILED_CONNECTIONS = {
+    "wrong version number|record layer failure|packet length too long": "it does not speak https",
+    "SSL|Verification": "its certificate or secure connection is not valid",
+}
 
 
 @dataclass(eq=False)
@@ -120,8 +125,7 @@ class Visit:
                 return "unreachable", "its page is not in the HTTP cache, and HTTPCACHE_IGNORE_MISSING is set"
             case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
                 return "broken", f"its page is larger than {settings.getint('DOWNLOAD_MAXSIZE') / 2**20:g} MB"
-            case exceptions.DownloadFailedError() if any(word in str(error) for word in ("SSL", "Verification")):
-                return "unreachable", "its certificate or secure connection is not valid"
             case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
-                return "unreachable", "it dropped the connection"
+                known = (cause for signs, cause in _FAILED_CONNECTIONS.items() if re.search(signs, str(error)))
+                return "unreachable", next(known, "it dropped the connection")
         return "broken", f"its answer could not be fetched: {error}"

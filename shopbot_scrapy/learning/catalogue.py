@@ -30,7 +30,9 @@ _SHARE_OF_LEARNING_TIME = 0.3
 
 
 async def by_catalogue(context: LearningContext) -> None:
-    if not context.options.may_crawl_catalogue:
+    previous = context.options.previous
+    # A search that fails may be back tomorrow. Only robots.txt, the one refusal that gets this far, ends it for good.
+    if not context.options.may_crawl_catalogue or (previous and previous.ask.is_live and not context.refusals):
         return
     home, within = context.discovery.home, context.discovery.extent.home
     if listing := platform_listing(home):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -66,12 +66,7 @@ class Discovery:
 
     @cached_property
     def extent(self) -> Site:
-        """The innermost folder round the home page that holds most of that page's links."""
-        extent = self.visit.site
-        links = [link.url for link in safe_links(self.home) if extent.hosts(link.url)]
-        while urlsplit(extent.home).path != "/" and 2 * sum(map(extent.holds, links)) < len(links):
-            extent = Site(urljoin(extent.home.partition("?")[0].rstrip("/"), "."))
-        return extent
+        return self.visit.site.extent(link.url for link in safe_links(self.home))
 
     @property
     def candidates(self) -> list[Candidate]:

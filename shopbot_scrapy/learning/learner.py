@@ -126,7 +126,15 @@ async def _best_trial(context: LearningContext) -> Trial:
         return context.best
     if context.refusals:
         raise min(context.refusals, key=lambda refusal: refusal.outcome == "forbidden")
-    raise ShopError("broken", "no way to search it worked; `shopbot teach` can show ShopBot one")
+    raise ShopError("broken", _why_nothing_worked(context))
+
+
+def _why_nothing_worked(context: LearningContext) -> str:
+    if context.options.previous:
+        return "no way to search it works now, so it is kept as it was; try again later, or remove it and learn it anew"
+    if context.options.domain.priced and not (any(context.titles.values()) or context.discovery.box_pages):
+        return "it shows no search and no prices, so it may be no shop; if it is one, give a page that lists its goods"
+    return "no way to search it worked; `shopbot teach` can show ShopBot one"
 
 
 async def _with_corrections(context: LearningContext, trial: Trial) -> tuple[Trial, tuple[Correction, ...]]:

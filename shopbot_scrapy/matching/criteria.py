@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar, cast, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from babel.numbers import is_currency
 
@@ -21,6 +21,7 @@ from shopbot_scrapy.matching.query_syntax import parse_query
 from shopbot_scrapy.matching.spelling import with_kind_corrected
 from shopbot_scrapy.matching.terms import Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, words_of
+from shopbot_scrapy.reading.salary import Period, Salary, read_salary
 
 MAX_QUERY_LENGTH = 300
 MAX_PROFILE_LENGTH = 1000
@@ -31,11 +32,6 @@ _Choice = TypeVar("_Choice", bound=str)
 
 MatchMode = Literal["best", "exact", "near", "all"]
 Sort = Literal["total", "unit"]
-Period = Literal["hour", "day", "week", "month", "year"]
-_PERIODS = "|".join(get_args(Period))
-_SALARY = re.compile(
-    rf"(?P<amount>{_AMOUNT.pattern})(?P<thousands>k)?(?:(?: ?/ ?| per | an? | )(?P<period>{_PERIODS}))?"
-)
 
 
 class MinSalary(NamedTuple):
@@ -69,6 +65,12 @@ class SearchCriteria:
         limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
         given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *limits, *domain.attributes))
         typed = parse_query(given.get("q", ""))
+        if "min_salary" in limits and typed.min_price:  # "developer over 60000"
+            given.setdefault("min_salary", str(typed.min_price))
+            typed = typed._replace(min_price=None, max_price=None)
+        if not domain.priced and typed.max_price:
+            raise WrongCallError("a posting has no price to stay under; give the lowest salary, as in “over 50000”")
+        salary = _salary(given)
         criteria = cls(
             text=typed.text,
             excluded=typed.excluded,
@@ -80,13 +82,13 @@ class SearchCriteria:
             },
             match=_choice(given, "match", get_args(MatchMode)) or "best",
             sort=_choice(given, "sort", get_args(Sort)) or "total",
-            currency=_currency(given, typed.currency),
+            currency=_currency(given, typed.currency or (salary.currency if salary else None)),
             min_price=max(_known(_amount(given, "min_price"), typed.min_price), default=None),
             max_price=min(_known(_amount(given, "max_price"), typed.max_price), default=None),
             in_stock=_is_yes(given, "in_stock"),
             condition=_choice(given, "condition", get_args(Condition)),
             profile=given.get("profile"),
-            min_salary=_min_salary(given),
+            min_salary=salary and MinSalary(salary.low, salary.period or "year"),
             max_age=_max_age(given),
         )
         if not words_of(fold(criteria.words)):
@@ -213,17 +215,16 @@ def _amount(given: Mapping[str, str], name: str) -> Decimal | None:
     return Decimal(given[name].replace(",", "."))
 
 
-def _min_salary(given: Mapping[str, str]) -> MinSalary | None:
+def _salary(given: Mapping[str, str]) -> Salary | None:
     if "min_salary" not in given:
         return None
-    salary = _SALARY.fullmatch(given["min_salary"].lower())
-    if not salary:
+    typed = given["min_salary"]
+    if typed.startswith("-") or not (salary := read_salary(typed, given.get("currency", "").upper() or None)):
         raise WrongCallError(
-            f"min_salary must be a plain amount, perhaps with a period ({', '.join(get_args(Period))}), "
-            f"such as 50000/year, not {given['min_salary']!r}"
+            f"min_salary must be an amount, perhaps with a period ({', '.join(get_args(Period))}), "
+            f"such as 50000/year, not {typed!r}"
         )
-    amount = Decimal(salary["amount"].replace(",", ".")) * (1000 if salary["thousands"] else 1)
-    return MinSalary(amount, cast(Period, salary["period"] or "year"))
+    return salary
 
 
 def _max_age(given: Mapping[str, str]) -> int | None:

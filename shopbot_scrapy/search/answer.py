@@ -47,7 +47,16 @@ class Answer:
             sentences.append(f"This answer is partial: results are missing from {_named(partial)}.")
         if failed := [one.shop for one in reports if one.outcome not in (None, "skipped") and not one.answered]:
             sentences.append(f"No answer came from {_named(failed)}.")
-        return sentences
+        left_out = "Your sites in the category {0} were not asked; `--domain {0}` asks them."
+        return [*sentences, *map(left_out.format, self.other_domains)]
+
+    @property
+    def other_domains(self) -> list[str]:
+        """Those of the sites that were left out, such as job boards, if the others have no exact offer."""
+        if any(offer.match == "exact" for offer in self.ranked) or self.inquiry.pasted:
+            return []
+        shops, priced = self.inquiry.selection.shops.values(), self.inquiry.criteria.domain.priced
+        return sorted({shop.description.domain for shop in shops if priced and not shop.is_priced})
 
 
 def doubts_about(offer: Offer) -> list[str]:

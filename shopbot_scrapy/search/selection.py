@@ -1,6 +1,6 @@
 """Which learned shops take part in a search."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from shopbot_scrapy.shops.choice import choose_shops, vocabulary_of
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.storage.vocabularies import Vocabulary, load_vocabularies, save_vocabularies
 
 
@@ -71,6 +72,16 @@ class ShopSelection:
         """The one in which all these shops were learned, if there is one. Job boards count only if they are alone."""
         domains = {shop.description.domain for shop in self.shops.values() if shop.is_priced} or self.domains
         return next(iter(domains)) if len(domains) == 1 else "general"
+
+    def usual_currency(self) -> str | None:
+        """The person's own, or else the one that most of the shops showed when they were learned."""
+        with suppress(StorageError):
+            if own := own_currency(self._folder):
+                return own
+        shown = Counter(
+            one.currency for shop in self.shops.values() for one in shop.description.samples if one.currency
+        )
+        return max(shown, key=shown.__getitem__, default=None)
 
     def left_out(self, criteria: SearchCriteria, ask_all_up_to: int) -> dict[str, str]:
         """The shops not to ask, each with the reason."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.deliveries import Delivery, load_deliveries, save_delivery
 from shopbot_scrapy.storage.learned import LearnedShops
-from shopbot_scrapy.storage.renaming import rename_shop
+from shopbot_scrapy.storage.undo import forget_shop, removed_shops
 
 UNSET = "unset"
 LONGEST_NAME = 60
@@ -28,7 +28,9 @@ def set_shop(
     name = shop if name is None else name.strip()
     if name != shop:
         _check_name(learned, shop, name)
-        rename_shop(learned, shop, name)
+        if name in removed_shops(learned):  # which could not come back under a name that is taken
+            forget_shop(learned, name)
+        learned.rename(shop, name)
     if delivery != known:
         save_delivery(learned.folder, name, delivery)
     return name

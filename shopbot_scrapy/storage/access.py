@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.database import execute, transaction
+from shopbot_scrapy.storage.identities import shop_file
 
 ACCESS_ARGUMENTS = ("header", "cookie", "user", "proxy")
 UNSET = "unset"
@@ -104,17 +105,18 @@ class StoredAccess(NamedTuple):
 def load_access(folder: Path) -> dict[str, StoredAccess]:
     return {
         shop: StoredAccess(home, msgspec.json.decode(access, type=Access))
-        for shop, home, access in execute(folder, "SELECT shop, home, access FROM shop_access")
+        for shop, home, access in execute(folder, "SELECT shop_name(shop), home, access FROM shop_access")
+        if shop_file(folder, shop).exists()
     }
 
 
 def save_access(folder: Path, shop: str, home: str, access: Access) -> None:
     with transaction(folder) as database:
         database.execute("PRAGMA secure_delete = ON")
-        database.execute("DELETE FROM shop_access WHERE shop = ?", [shop])
+        database.execute("DELETE FROM shop_access WHERE shop = shop_id(?)", [shop])
         if access:
             row = [shop, home, msgspec.json.encode(access).decode()]
-            database.execute("INSERT INTO shop_access VALUES (?, ?, ?)", row)
+            database.execute("INSERT INTO shop_access VALUES (shop_id(?), ?, ?)", row)
 
 
 def _lines(typed: Mapping[str, str], option: str) -> list[str]:

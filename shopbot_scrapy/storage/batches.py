@@ -16,11 +16,14 @@ class Batch:
 
     def learned(self) -> set[str]:
         return {
-            shop for (shop,) in execute(self._folder, "SELECT shop FROM batch_progress WHERE batch = ?", [self._key])
+            shop
+            for (shop,) in execute(
+                self._folder, "SELECT shop_name(shop) FROM batch_progress WHERE batch = ?", [self._key]
+            )
         }
 
     def add(self, shop: str) -> None:
-        execute(self._folder, "REPLACE INTO batch_progress VALUES (?, ?)", [self._key, shop])
+        execute(self._folder, "REPLACE INTO batch_progress VALUES (?, shop_id(?))", [self._key, shop])
 
     def finish(self) -> None:
         execute(self._folder, "DELETE FROM batch_progress WHERE batch = ?", [self._key])

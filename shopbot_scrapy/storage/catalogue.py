@@ -54,24 +54,24 @@ class CatalogueSnapshot:
 
 
 def load_snapshot(folder: Path, shop: str) -> CatalogueSnapshot:
-    rows = execute(folder, "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = ?", [shop])
-    return CatalogueSnapshot({row["url"]: CataloguePage(*row) for row in rows})
+    query = "SELECT url, rank, fetched_at, missed, offers FROM catalogue_pages WHERE shop = shop_id(?)"
+    return CatalogueSnapshot({row["url"]: CataloguePage(*row) for row in execute(folder, query, [shop])})
 
 
 def save_snapshot(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
     """Replace the offers of the pages fetched anew, and drop those of pages that are no longer known."""
     unchanged = msgspec.json.encode(list(snapshot.pages.keys() - snapshot.fresh.keys())).decode()
     with transaction(folder) as database:
-        database.execute("DELETE FROM catalogue_pages WHERE shop = ?", [shop])
+        database.execute("DELETE FROM catalogue_pages WHERE shop = shop_id(?)", [shop])
         database.executemany(
-            "INSERT INTO catalogue_pages VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO catalogue_pages VALUES (shop_id(?), ?, ?, ?, ?, ?)",
             [(shop, *astuple(page)) for page in snapshot.pages.values()],
         )
         database.execute(
-            "DELETE FROM catalogue_offers WHERE shop = ? AND page NOT IN (SELECT value FROM json_each(?))",
+            "DELETE FROM catalogue_offers WHERE shop = shop_id(?) AND page NOT IN (SELECT value FROM json_each(?))",
             [shop, unchanged],
         )
-        database.executemany("INSERT INTO catalogue_offers VALUES (?, ?, ?, ?)", _rows(shop, snapshot.fresh))
+        database.executemany("INSERT INTO catalogue_offers VALUES (?, shop_id(?), ?, ?)", _rows(shop, snapshot.fresh))
 
 
 def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None:
@@ -101,7 +101,7 @@ def save_refreshed(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
 
 def _stored_offers(folder: Path, shop: str) -> dict[str, list[Offer]]:
     by_page = defaultdict(list)
-    for page, offer in execute(folder, "SELECT page, offer FROM catalogue_offers WHERE shop = ?", [shop]):
+    for page, offer in execute(folder, "SELECT page, offer FROM catalogue_offers WHERE shop = shop_id(?)", [shop]):
         by_page[page].append(msgspec.json.decode(offer, type=Offer))
     return by_page
 
@@ -133,7 +133,9 @@ def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
 
 def lacks_barcodes(folder: Path, shop: str) -> bool:
     without = "json_extract(CAST(offer AS TEXT), '$.gtin') IS NULL"
-    return bool(execute(folder, f"SELECT 1 FROM catalogue_offers WHERE shop = ? AND {without} LIMIT 1", [shop]))
+    return bool(
+        execute(folder, f"SELECT 1 FROM catalogue_offers WHERE shop = shop_id(?) AND {without} LIMIT 1", [shop])
+    )
 
 
 def count_hits(folder: Path, shop: str, words: str) -> int:
@@ -146,7 +148,11 @@ def _matching(shop: str, words: str) -> tuple[str, list[str]]:
     terms = re.findall(r"\w+", _folded(words))
     # The index cannot look up fewer than three letters.
     indexed = " ".join(f'"{term}"' for term in terms if len(term) >= _TRIGRAM)
-    conditions = ["shop = ?", *(["instr(words, ?)"] * len(terms) or ["FALSE"]), *(["words MATCH ?"] if indexed else [])]
+    conditions = [
+        "shop = shop_id(?)",
+        *(["instr(words, ?)"] * len(terms) or ["FALSE"]),
+        *(["words MATCH ?"] if indexed else []),
+    ]
     return f"FROM catalogue_offers WHERE {' AND '.join(conditions)}", [shop, *terms, *filter(None, [indexed])]
 
 

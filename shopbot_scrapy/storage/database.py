@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.storage.identities import Identities
 
 FILE_NAME = "shopbot.sqlite3"
 BUSY_SECONDS = 5
@@ -17,8 +18,12 @@ _IMPATIENT_SECONDS = 30
 _found_locked_at: dict[Path, float] = {}
 
 
+class Database(sqlite3.Connection):
+    identities: Identities
+
+
 @contextmanager
-def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
+def transaction(folder: Path) -> Iterator[Database]:
     """A connection whose writes are all on disk when the block ends, or none of them."""
     path, obstacle = folder / FILE_NAME, None
     try:
@@ -29,6 +34,7 @@ def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
             connection.execute("PRAGMA foreign_keys = ON")
             if _version(connection) != len(migrations()):
                 _migrate(connection, path)
+            connection.identities = Identities(connection, folder)
             with connection:
                 yield connection
     except (sqlite3.Error, OSError) as error:
@@ -56,9 +62,9 @@ def tables_by_shop(database: sqlite3.Connection) -> set[str]:
     return {table for (table,) in database.execute(query)}
 
 
-def _connect(path: Path) -> tuple[sqlite3.Connection, sqlite3.Error | None]:
+def _connect(path: Path) -> tuple[Database, sqlite3.Error | None]:
     """And what keeps it from writing. Even to read, SQLite makes files beside it, unless told that it cannot change."""
-    connection = sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE")
+    connection = sqlite3.connect(path, timeout=_patience(path), isolation_level="IMMEDIATE", factory=Database)
     try:
         _version(connection)
     except sqlite3.Error as error:
@@ -66,7 +72,7 @@ def _connect(path: Path) -> tuple[sqlite3.Connection, sqlite3.Error | None]:
         log = path.with_name(f"{FILE_NAME}-wal")
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
             raise
-        return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True), error
+        return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True, factory=Database), error
     return connection, None
 
 

@@ -27,10 +27,10 @@ class Delivery(Struct, frozen=True):
 def load_deliveries(folder: Path) -> dict[str, Delivery]:
     return {
         shop: Delivery(*(amount and Decimal(amount) for amount in amounts))
-        for shop, *amounts in execute(folder, "SELECT shop, shipping, free_from FROM deliveries")
+        for shop, *amounts in execute(folder, "SELECT shop_name(shop), shipping, free_from FROM deliveries")
     }
 
 
 def save_delivery(folder: Path, shop: str, delivery: Delivery) -> None:
     amounts = [None if amount is None else str(amount) for amount in (delivery.shipping, delivery.free_from)]
-    execute(folder, "REPLACE INTO deliveries VALUES (?, ?, ?)", [shop, *amounts])
+    execute(folder, "REPLACE INTO deliveries VALUES (shop_id(?), ?, ?)", [shop, *amounts])

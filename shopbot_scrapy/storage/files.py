@@ -17,6 +17,13 @@ def learned_dir(configured: str | Path | None = None) -> Path:
     return CHECKOUT / "learned" if CHECKOUT else user_data_path("shopbot", appauthor=False)
 
 
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}") from None
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:

@@ -19,11 +19,11 @@ _PRICES_OF_LISTING = """
         UNION ALL
         SELECT (SELECT min(day) FROM prices WHERE day > days.day) FROM days WHERE day IS NOT NULL
     )
-    SELECT seen_at, price, currency, shop, sold_out FROM prices
+    SELECT seen_at, price, currency, shop_name(shop), sold_out FROM prices
     WHERE day IN days AND listing = :listing AND seen_at >= :since
 """
 _RECORD_A_CHANGE = """
-    INSERT OR IGNORE INTO prices SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE (?3, ?4, ?7) IS NOT (
+    INSERT OR IGNORE INTO prices SELECT ?1, ?2, ?3, ?4, ?5, shop_id(?6), ?7 WHERE (?3, ?4, ?7) IS NOT (
         SELECT price, currency, sold_out FROM prices WHERE day = ?2 AND listing = ?1 ORDER BY seen_at DESC LIMIT 1
     )
 """

@@ -22,7 +22,7 @@ class Answer(NamedTuple):
 
 
 def load_journal(folder: Path, shop: str) -> list[Answer]:
-    query = "SELECT answers FROM repair_journals WHERE shop = ? AND started_at > ?"
+    query = "SELECT answers FROM repair_journals WHERE shop = shop_id(?) AND started_at > ?"
     rows = execute(folder, query, [shop, time.time() - KEPT_SECONDS])
     return msgspec.msgpack.decode(zlib.decompress(rows[0]["answers"]), type=list[Answer]) if rows else []
 
@@ -31,11 +31,11 @@ def save_journal(folder: Path, shop: str, answers: list[Answer]) -> None:
     """With no answers, the journal is removed."""
     with transaction(folder) as database:
         database.execute(
-            "DELETE FROM repair_journals WHERE started_at <= ? OR shop = ?",
+            "DELETE FROM repair_journals WHERE started_at <= ? OR shop = shop_id(?)",
             [time.time() - KEPT_SECONDS, None if answers else shop],
         )
         if answers:
             database.execute(
-                "INSERT INTO repair_journals VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET answers = excluded.answers",
+                "INSERT INTO repair_journals VALUES (shop_id(?1), ?2, ?3) ON CONFLICT DO UPDATE SET answers = ?3",
                 [shop, time.time(), zlib.compress(msgspec.msgpack.encode(answers), level=1)],
             )

@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import load_domain
 from shopbot_scrapy.errors import StorageError, WrongCallError
-from shopbot_scrapy.storage.database import tables_by_shop, transaction
+from shopbot_scrapy.storage.database import execute, transaction
 from shopbot_scrapy.storage.files import write_atomically
+from shopbot_scrapy.storage.identities import shop_file
 from shopbot_scrapy.storage.summaries import ShopSummary, decode_summary
 
 if TYPE_CHECKING:
     from shopbot_scrapy.storage.descriptions import VendorDescription
 
 MAX_FILE_BYTES = 2**20
-_HISTORY_TABLES = {"prices", "listings", "former_listings"}
 
 T = TypeVar("T")
 
@@ -35,7 +36,7 @@ class LearnedShops:
         return load_domain(name, self.folder / "domains")
 
     def path(self, name: str) -> Path:
-        return self.folder / f"{name}.json"
+        return shop_file(self.folder, name)
 
     def require(self, name: str) -> str:
         """The name as typed by a person, checked."""
@@ -64,15 +65,31 @@ class LearnedShops:
         except (ValueError, RecursionError) as error:
             raise StorageError(f"{path} is damaged: {error}. Mend it, or learn the shop again") from None
 
-    def save(self, name: str, description: "VendorDescription") -> None:
-        write_atomically(self.path(name), description.encode())
+    def present_name(self, name: str) -> str:
+        """What the shop that had this name is called now. It may have been renamed while a run was at work."""
+        if self.path(name).exists():
+            return name
+        with suppress(StorageError):
+            present: str = execute(self.folder, "SELECT shop_name(shop_id(?))", [name])[0][0]
+            return present if self.path(present).exists() else name
+        return name
 
-    def remove(self, name: str) -> None:
-        """Forget the shop. The prices seen there stay in the history."""
-        try:
-            self.path(self.require(name)).unlink()
-        except OSError as error:
-            raise StorageError(f"cannot remove {self.path(name)}: {error.strerror}") from None
+    def former_names(self) -> set[str]:
+        """Those that still stand for a renamed shop."""
+        with suppress(StorageError):
+            rows = execute(self.folder, "SELECT name, shop_name(identity) FROM shop_names")
+            return {name for name, present in rows if name != present and self.path(present).exists()}
+        return set()
+
+    def save(self, name: str, description: "VendorDescription") -> None:
+        write_atomically(self.path(self.present_name(name)), description.encode())
+
+    def rename(self, old: str, new: str) -> None:
+        """Noting the names changes nothing by itself, so the file's move is the one step that counts."""
         with transaction(self.folder) as database:
-            for table in tables_by_shop(database) - _HISTORY_TABLES:
-                database.execute(f"DELETE FROM {table} WHERE shop = ?", [name])
+            rows = [(name, database.identities.of(old)) for name in (old, new)]
+            database.executemany("REPLACE INTO shop_names VALUES (?, ?)", rows)
+        try:
+            self.path(old).rename(self.path(new))
+        except OSError as error:
+            raise StorageError(f"cannot rename {self.path(old)}: {error.strerror}") from None

@@ -1,16 +1,16 @@
 """Saved product lists, a person's word on matches, and how far a comparison has come."""
 
-import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Product
-from shopbot_scrapy.storage.database import execute, execute_many, transaction
+from shopbot_scrapy.storage.database import Database, execute, execute_many, transaction
+from shopbot_scrapy.storage.identities import with_shops
 
 LONGEST_NAME = 100
 RESUME_SECONDS = 6 * 3600
@@ -43,18 +43,27 @@ def check_name(name: str) -> None:
 
 def save_list(folder: Path, name: str, saved: SavedList) -> None:
     check_name(name)
-    execute(folder, "REPLACE INTO saved_lists VALUES (?, ?)", [name, msgspec.json.encode(saved)])
+    with transaction(folder) as database:
+        stored = replace(saved, options=with_shops(saved.options, database.identities.of))
+        database.execute("REPLACE INTO saved_lists VALUES (?, ?)", [name, msgspec.json.encode(stored)])
 
 
 def load_lists(folder: Path) -> dict[str, SavedList]:
-    rows = execute(folder, "SELECT name, list FROM saved_lists ORDER BY name")
-    return {name: msgspec.json.decode(saved, type=SavedList) for name, saved in rows}
+    with transaction(folder) as database:
+        rows = database.execute("SELECT name, list FROM saved_lists ORDER BY name")
+        return {name: _saved_list(database, content) for name, content in rows}
 
 
 def load_list(folder: Path, name: str) -> SavedList:
-    if not (rows := execute(folder, "SELECT list FROM saved_lists WHERE name = ?", [name])):
-        raise WrongCallError(f"no list named {name!r} has been saved")
-    return msgspec.json.decode(rows[0]["list"], type=SavedList)
+    with transaction(folder) as database:
+        if not (row := database.execute("SELECT list FROM saved_lists WHERE name = ?", [name]).fetchone()):
+            raise WrongCallError(f"no list named {name!r} has been saved")
+        return _saved_list(database, row["list"])
+
+
+def _saved_list(database: Database, content: bytes) -> SavedList:
+    saved = msgspec.json.decode(content, type=SavedList)
+    return replace(saved, options=with_shops(saved.options, database.identities.name_of))
 
 
 def delete_list(folder: Path, name: str) -> None:
@@ -62,27 +71,18 @@ def delete_list(folder: Path, name: str) -> None:
         raise WrongCallError(f"no list named {name!r} has been saved")
 
 
-def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
-    """In the caller's transaction."""
-    for name, content in database.execute("SELECT name, list FROM saved_lists").fetchall():
-        saved = msgspec.json.decode(content, type=SavedList)
-        if shops := saved.options.get("shops"):
-            saved.options["shops"] = ",".join(new if shop.strip() == old else shop for shop in shops.split(","))
-            database.execute("UPDATE saved_lists SET list = ? WHERE name = ?", [msgspec.json.encode(saved), name])
-
-
 def load_decisions(folder: Path) -> list[Decision]:
-    rows = execute(folder, "SELECT product, shop, url, is_confirmed FROM match_decisions")
+    rows = execute(folder, "SELECT product, shop_name(shop), url, is_confirmed FROM match_decisions")
     return [Decision(product, shop, url, bool(is_confirmed)) for product, shop, url, is_confirmed in rows]
 
 
 def replace_decisions(folder: Path, old: Iterable[Decision], new: Iterable[Decision]) -> None:
     with transaction(folder) as database:
         database.executemany(
-            "DELETE FROM match_decisions WHERE product = ? AND shop = ? AND url = ? AND is_confirmed = ?",
+            "DELETE FROM match_decisions WHERE product = ? AND shop = shop_id(?) AND url = ? AND is_confirmed = ?",
             map(astuple, old),
         )
-        database.executemany("REPLACE INTO match_decisions VALUES (?, ?, ?, ?)", map(astuple, new))
+        database.executemany("REPLACE INTO match_decisions VALUES (?, shop_id(?), ?, ?)", map(astuple, new))
         database.execute("DELETE FROM list_progress")  # its cells were found under the old decisions
 
 
@@ -95,12 +95,12 @@ class Checkpoint:
     def load(self) -> dict[tuple[int, str], bytes]:
         with transaction(self._folder) as database:
             database.execute("DELETE FROM list_progress WHERE found_at < ?", [time.time() - RESUME_SECONDS])
-            rows = database.execute("SELECT place, shop, cell FROM list_progress WHERE run = ?", [self._run])
+            rows = database.execute("SELECT place, shop_name(shop), cell FROM list_progress WHERE run = ?", [self._run])
             return {(place, shop): cell for place, shop, cell in rows}
 
     def add(self, cells: dict[tuple[int, str], bytes]) -> None:
         rows = [(self._run, place, shop, cell, time.time()) for (place, shop), cell in cells.items()]
-        execute_many(self._folder, "REPLACE INTO list_progress VALUES (?, ?, ?, ?, ?)", rows)
+        execute_many(self._folder, "REPLACE INTO list_progress VALUES (?, ?, shop_id(?), ?, ?)", rows)
 
     def clear(self) -> None:
         execute(self._folder, "DELETE FROM list_progress WHERE run = ?", [self._run])

@@ -15,8 +15,8 @@ from shopbot_scrapy.ways.site import is_address, web_address
 
 # Prices that an earlier ShopBot stored have no title until their listing is next seen.
 _LISTINGS = """
-    SELECT listing, shop, title, url FROM listings
-    UNION ALL SELECT former, shop, '', NULL FROM former_listings WHERE listing IS NULL
+    SELECT listing, shop_name(shop) AS shop, title, url FROM listings
+    UNION ALL SELECT former, shop_name(shop), '', NULL FROM former_listings WHERE listing IS NULL
     ORDER BY title, shop
 """
 

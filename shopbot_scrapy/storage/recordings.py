@@ -19,9 +19,8 @@ from msgspec import Meta, Struct
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Outcome
-from shopbot_scrapy.storage.files import write_atomically
+from shopbot_scrapy.storage.files import read_file, write_atomically
 from shopbot_scrapy.storage.learned import LearnedShops
-from shopbot_scrapy.storage.shop_state import read_file
 
 _INDEX = "traffic.json"
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from shopbot_scrapy.items import Outcome, ShopReport
@@ -48,7 +48,9 @@ class ShopStatistics:
 
 
 def load_statistics(folder: Path) -> dict[str, ShopStatistics]:
-    return {row["shop"]: ShopStatistics(**row) for row in execute(folder, "SELECT * FROM shop_statistics")}
+    columns = ", ".join(field.name for field in fields(ShopStatistics)[1:])
+    rows = execute(folder, f"SELECT shop_name(shop), {columns} FROM shop_statistics")
+    return {row[0]: ShopStatistics(*row) for row in rows}
 
 
 def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
@@ -62,7 +64,7 @@ def record_searches(folder: Path, reports: Iterable[ShopReport]) -> None:
         """
         INSERT INTO shop_statistics
             (shop, attempts, failures, answer_seconds, last_outcome, last_reason, last_asked_at)
-        VALUES (?, 1, ?, ?, ?, ?, ?)
+        VALUES (shop_id(?), 1, ?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET
             attempts = attempts + 1,
             failures = failures + excluded.failures,
@@ -91,7 +93,7 @@ def record_dispute(folder: Path, shop: str) -> None:
 def _set(folder: Path, column: str, values: Mapping[str, float]) -> None:
     execute_many(
         folder,
-        f"INSERT INTO shop_statistics (shop, {column}) VALUES (?, ?) "
+        f"INSERT INTO shop_statistics (shop, {column}) VALUES (shop_id(?), ?) "
         f"ON CONFLICT DO UPDATE SET {column} = excluded.{column}",
         values.items(),
     )

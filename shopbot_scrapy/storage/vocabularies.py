@@ -12,10 +12,10 @@ Vocabulary = dict[str, int]
 
 
 def load_vocabularies(folder: Path) -> dict[str, Vocabulary]:
-    rows = execute(folder, "SELECT shop, vocabulary FROM shop_vocabularies")
+    rows = execute(folder, "SELECT shop_name(shop), vocabulary FROM shop_vocabularies")
     return {shop: msgspec.json.decode(words, type=Vocabulary) for shop, words in rows}
 
 
 def save_vocabularies(folder: Path, vocabularies: Mapping[str, Vocabulary]) -> None:
     rows = [(shop, msgspec.json.encode(words)) for shop, words in vocabularies.items()]
-    execute_many(folder, "REPLACE INTO shop_vocabularies VALUES (?, ?)", rows)
+    execute_many(folder, "REPLACE INTO shop_vocabularies VALUES (shop_id(?), ?)", rows)

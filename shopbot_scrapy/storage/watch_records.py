@@ -1,11 +1,14 @@
 """What is stored of a watch: what it looks at, when it fires, and what it has seen."""
 
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from shopbot_scrapy.items import Availability
+from shopbot_scrapy.storage.identities import with_shops
 from shopbot_scrapy.ways.site import is_address
 
 DEFAULT_MINUTES, MIN_MINUTES, MAX_MINUTES = 360, 5, 525_600
@@ -59,6 +62,9 @@ class Plan(Struct, frozen=True):
     def page(self) -> str | None:
         return self.search["q"] if is_address(self.search.get("q", "")) else None
 
+    def with_shops(self, change: Callable[[str], str]) -> Self:
+        return replace(self, search=with_shops(self.search, change))
+
 
 class Seen(Struct, frozen=True, omit_defaults=True):
     price: Decimal | None = None
@@ -82,6 +88,14 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     """For the other shops, how far down their lists have been read."""
     shops_with_former_keys: frozenset[str] = frozenset()
     """Those not heard from since the upgrade from keys that a new title or link would change."""
+
+    def with_shops(self, change: Callable[[str], str]) -> Self:
+        return type(self)(
+            {key: replace(seen, shop=seen.shop and change(seen.shop)) for key, seen in self.listings.items()},
+            frozenset(map(change, self.shops)),
+            {change(shop): depth for shop, depth in self.depths.items()},
+            frozenset(map(change, self.shops_with_former_keys)),
+        )
 
 
 class Verdict(NamedTuple):

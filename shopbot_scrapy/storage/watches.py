@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Availability
-from shopbot_scrapy.storage.database import execute, transaction
+from shopbot_scrapy.storage.database import Database, execute, transaction
 from shopbot_scrapy.storage.outbox import CLAIM_SECONDS, raise_alert, readdress_alerts
 from shopbot_scrapy.storage.watch_records import Memory, Plan, Verdict
 
@@ -43,6 +44,9 @@ class BestOffer(Struct, frozen=True):
     sku: str | None = None
     gtin: str | None = None
 
+    def with_shops(self, change: Callable[[str], str]) -> Self:
+        return replace(self, shop=change(self.shop))
+
 
 class Watch(Struct, frozen=True):
     """Safe to show: of the notification address it has only the scheme, as `service`. Times are Unix times."""
@@ -60,26 +64,33 @@ class Watch(Struct, frozen=True):
     """Of the last check that any shop answered."""
 
 
-def add_watch(folder: Path, plan: Plan, notify: str) -> int:
-    """The watch's number. One that is there already, with the same address, is not added again."""
+class Added(NamedTuple):
+    number: int
+    twin: Watch | None = None
+    """The watch that was there already."""
+
+
+def add_watch(folder: Path, plan: Plan, notify: str) -> Added:
+    """One that is there already, with the same address, is not added again."""
     with transaction(folder) as database:
         database.execute("BEGIN IMMEDIATE")
         for row in database.execute(f"{_WATCHES} WHERE notify = ?", [notify]):
-            if _watch(row).plan == plan:
-                return int(row["id"])
+            if (twin := _watch(database, row)).plan == plan:
+                return Added(twin.id, twin)
         added = database.execute(
-            "INSERT INTO watches (plan, notify) VALUES (?, ?) RETURNING id", [msgspec.json.encode(plan), notify]
+            "INSERT INTO watches (plan, notify) VALUES (?, ?) RETURNING id", [_stored(database, plan), notify]
         )
-        return int(added.fetchone()["id"])
+        return Added(added.fetchone()["id"])
 
 
 def load_watches(folder: Path) -> list[Watch]:
-    return list(map(_watch, execute(folder, f"{_WATCHES} ORDER BY id")))
+    with transaction(folder) as database:
+        return [_watch(database, row) for row in database.execute(f"{_WATCHES} ORDER BY id")]
 
 
 def load_watch(folder: Path, number: int) -> Watch:
     with transaction(folder) as database:
-        return _watch(_row(database, number))
+        return _watch(database, _row(database, number))
 
 
 def load_address(folder: Path, number: int) -> str:
@@ -90,7 +101,8 @@ def load_address(folder: Path, number: int) -> str:
 def load_memories(folder: Path, watches: list[Watch]) -> dict[int, Memory]:
     """Of those that have not been removed meanwhile."""
     query = "SELECT id, memory FROM watches WHERE id = ?"
-    return {row["id"]: _memory(row) for watch in watches for row in execute(folder, query, [watch.id])}
+    with transaction(folder) as database:
+        return {row["id"]: _memory(database, row) for watch in watches for row in database.execute(query, [watch.id])}
 
 
 def change_watch(folder: Path, number: int, plan: Plan, notify: str | None, paused: bool) -> None:
@@ -98,14 +110,14 @@ def change_watch(folder: Path, number: int, plan: Plan, notify: str | None, paus
     with transaction(folder) as database:
         database.execute("BEGIN IMMEDIATE")
         row = dict(stored := _row(database, number))
-        old, memory = _watch(stored).plan, _memory(stored)
+        old, memory = _watch(database, stored).plan, _memory(database, stored)
         if plan.search != old.search:
             memory, row["best"], row["status"] = Memory(), None, "not checked yet"
         elif plan.rule != old.rule and (plan.rule.kind == "below" or plan.rule.kind != old.rule.kind):
             memory = replace(memory, listings={key: replace(seen, price=None) for key, seen in memory.listings.items()})
         if plan != old:
             row["due_at"] = _next_check(plan, row["checked_at"]) if replace(plan, minutes=old.minutes) == old else 0
-        row |= {"plan": msgspec.json.encode(plan), "memory": msgspec.json.encode(memory), "paused": paused}
+        row |= {"plan": _stored(database, plan), "memory": _stored(database, memory), "paused": paused}
         database.execute(
             """
             UPDATE watches SET plan = :plan, memory = :memory, paused = :paused, best = :best, status = :status,
@@ -123,42 +135,22 @@ def remove_watch(folder: Path, number: int) -> None:
         database.execute("DELETE FROM watches WHERE id = ?", [_row(database, number)["id"]])
 
 
-def rename_shop(database: sqlite3.Connection, old: str, new: str) -> None:
-    """In the caller's transaction."""
-
-    def renamed(shop: str) -> str:
-        return new if shop.strip() == old else shop
-
-    for row in database.execute(_WATCHES).fetchall():
-        watch, memory = _watch(row), _memory(row)
-        if "shops" in watch.plan.search:
-            watch.plan.search["shops"] = ",".join(map(renamed, watch.plan.search["shops"].split(",")))
-        memory = Memory(
-            {key: replace(seen, shop=seen.shop and renamed(seen.shop)) for key, seen in memory.listings.items()},
-            frozenset(map(renamed, memory.shops)),
-            {renamed(shop): depth for shop, depth in memory.depths.items()},
-            frozenset(map(renamed, memory.shops_with_former_keys)),
-        )
-        best = watch.best and replace(watch.best, shop=renamed(watch.best.shop))
-        values = [*map(msgspec.json.encode, (watch.plan, memory, best)), watch.id]
-        database.execute("UPDATE watches SET plan = ?, memory = ?, best = ? WHERE id = ?", values)
-
-
 def forget_prices(folder: Path, shop: str) -> None:
     """For when the shop's prices come to be read otherwise, which is no drop or rise."""
     with transaction(folder) as database:
         database.execute("BEGIN IMMEDIATE")
         for row in database.execute(_WATCHES).fetchall():
-            memory = _memory(row)
+            memory = _memory(database, row)
             own = {key: replace(seen, price=None) for key, seen in memory.listings.items() if seen.shop == shop}
-            changed = msgspec.json.encode(replace(memory, listings=memory.listings | own))
+            changed = _stored(database, replace(memory, listings=memory.listings | own))
             database.execute("UPDATE watches SET memory = ? WHERE id = ?", [changed, row["id"]])
 
 
 def due_watches(folder: Path, now: float, early: bool) -> list[Watch]:
     """With `early`, all that are not paused."""
-    rows = execute(folder, f"{_WATCHES} WHERE {_WATCH_IS_DUE} ORDER BY due_at, id", {"now": now, "early": early})
-    return list(map(_watch, rows))
+    with transaction(folder) as database:
+        rows = database.execute(f"{_WATCHES} WHERE {_WATCH_IS_DUE} ORDER BY due_at, id", {"now": now, "early": early})
+        return [_watch(database, row) for row in rows]
 
 
 def claim_watch(folder: Path, watch: Watch, now: float, early: bool) -> bool:
@@ -176,19 +168,20 @@ def settle_check(
     with transaction(folder) as database:
         database.execute("BEGIN IMMEDIATE")
         row = database.execute(f"{_WATCHES} WHERE id = ? AND checked_at <= ?", [watch.id, started]).fetchone()
-        if row is None or replace(plan := _watch(row).plan, minutes=watch.plan.minutes) != watch.plan:
+        if row is None or replace(plan := _watch(database, row).plan, minutes=watch.plan.minutes) != watch.plan:
             return
-        memory, news = judge(_memory(row))
+        memory, news = judge(_memory(database, row))
+        seen = [_stored(database, memory), best and _stored(database, best)]
         database.execute(
             "UPDATE watches SET checked_at = ?, due_at = ?, status = ?, memory = ?, best = ? WHERE id = ?",
-            [started, _next_check(plan, started), status, *map(msgspec.json.encode, (memory, best)), watch.id],
+            [started, _next_check(plan, started), status, *seen, watch.id],
         )
         if news:
             body = "\n".join([f"{plan.words}: {plan.rule}", *news])
             raise_alert(database, watch.id, body, started, has_address=bool(row["notify"]))
 
 
-def _row(database: sqlite3.Connection, number: int) -> sqlite3.Row:
+def _row(database: Database, number: int) -> sqlite3.Row:
     # As text, since SQLite takes no integer of more than 64 bits.
     row: sqlite3.Row | None = database.execute(f"{_WATCHES} WHERE id = ?", [str(number)]).fetchone()
     if row is None:
@@ -196,22 +189,27 @@ def _row(database: sqlite3.Connection, number: int) -> sqlite3.Row:
     return row
 
 
-def _watch(row: sqlite3.Row) -> Watch:
+def _watch(database: Database, row: sqlite3.Row) -> Watch:
+    named, best = database.identities.name_of, msgspec.json.decode(row["best"] or "null", type=BestOffer | None)
     return Watch(
         id=row["id"],
-        plan=msgspec.json.decode(row["plan"], type=Plan),
+        plan=msgspec.json.decode(row["plan"], type=Plan).with_shops(named),
         service=row["notify"].partition(":")[0],
         status=row["status"],
         unsent=row["unsent"],
         paused=bool(row["paused"]),
         checked_at=row["checked_at"] or None,
         next_check=None if row["paused"] else row["due_at"],
-        best=msgspec.json.decode(row["best"] or "null", type=BestOffer | None),
+        best=best and best.with_shops(named),
     )
 
 
-def _memory(row: sqlite3.Row) -> Memory:
-    return msgspec.json.decode(row["memory"], type=Memory)
+def _memory(database: Database, row: sqlite3.Row) -> Memory:
+    return msgspec.json.decode(row["memory"], type=Memory).with_shops(database.identities.name_of)
+
+
+def _stored(database: Database, record: Plan | Memory | BestOffer) -> bytes:
+    return msgspec.json.encode(record.with_shops(database.identities.of))
 
 
 def _next_check(plan: Plan, checked_at: float) -> float:

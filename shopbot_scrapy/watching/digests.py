@@ -31,7 +31,7 @@ def schedule_list(folder: Path, name: str, minutes: int, notify: str) -> int:
     load_list(folder, name)
     check_address(notify.strip())
     try:
-        return add_watch(folder, Plan({"list": name}, Rule("digest"), minutes), notify.strip())
+        return add_watch(folder, Plan({"list": name}, Rule("digest"), minutes), notify.strip()).number
     except ValueError as error:
         raise WrongCallError(f"cannot schedule that: {error}") from None
 

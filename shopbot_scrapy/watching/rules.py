@@ -1,5 +1,6 @@
 """Which changes deserve an alert. A shop's silence is never a change, and neither is an exchange rate's move."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 
@@ -14,6 +15,8 @@ from shopbot_scrapy.storage.watch_records import Memory, Rule, Seen, Verdict
 from shopbot_scrapy.text import one_line
 from shopbot_scrapy.vocabulary import phrases
 
+FURTHER_FALL_PERCENT = 2
+"""A price that is below the limit already is news again once it has fallen by this much."""
 _NOT_FOR_SALE = frozenset({"out_of_stock", "preorder"})
 
 
@@ -36,7 +39,7 @@ def review(
             continue
         is_back = _is_back(before, offer, is_new, on_sale[offer.shop])
         change = _change(rule, before, offer, is_new, is_back, rates)
-        listings[listing] = _remembered(rule, before, offer, is_back, changed=bool(change))
+        listings[listing] = _remembered(rule, before, offer, is_back, bool(change), rates)
         if change and is_wanted(offer):
             news.append(one_line(f"{offer.full_title} at {offer.shop}: {change} {offer.url or ''}").strip())
     shops = memory.shops | {shop for shop in is_full if is_full[shop]}
@@ -117,7 +120,8 @@ def _change(rule: Rule, before: Seen, offer: Offer, is_new: bool, is_back: bool,
         return None
     percent = (offer.price - before.price) / before.price * 100
     if rule.kind == "below":
-        is_met = percent < 0 and _is_below(rule, offer, rates)
+        fall = FURTHER_FALL_PERCENT if _stays_below(rule, before, offer, rates) else 0
+        is_met = percent < 0 and -percent >= fall and _is_below(rule, offer, rates)
     else:
         is_met = (-percent if rule.kind == "drop" else percent) >= rule.amount
     return f"{now}, was {before.price}" if is_met else None
@@ -159,7 +163,11 @@ def _is_below(rule: Rule, offer: Offer, rates: Rates) -> bool:
     return total is not None and total < rule.amount
 
 
-def _remembered(rule: Rule, before: Seen, offer: Offer, is_back: bool, changed: bool) -> Seen:
+def _stays_below(rule: Rule, before: Seen, offer: Offer, rates: Rates) -> bool:
+    return _is_below(rule, offer, rates) and _is_below(rule, dataclasses.replace(offer, price=before.price), rates)
+
+
+def _remembered(rule: Rule, before: Seen, offer: Offer, is_back: bool, changed: bool, rates: Rates) -> Seen:
     seen = replace(before, shop=offer.shop)
     if offer.availability in _NOT_FOR_SALE:
         words = _words_of(offer) if rule.kind == "back_in_stock" else frozenset()
@@ -169,7 +177,10 @@ def _remembered(rule: Rule, before: Seen, offer: Offer, is_back: bool, changed: 
     if (price := offer.price) is None or offer.availability == "out_of_stock":
         return seen
     is_comparable = before.currency == offer.currency and not _is_another_variant(before, offer)
-    if before.price and is_comparable and not changed and rule.kind in ("drop", "rise"):
-        # Measured from the peak, or the trough, so that small steps add up.
-        price = max(price, before.price) if rule.kind == "drop" else min(price, before.price)
+    # Measured from the peak, the trough or the last alert, so that small steps add up.
+    if before.price and is_comparable and not changed:
+        if rule.kind in ("drop", "rise"):
+            price = max(price, before.price) if rule.kind == "drop" else min(price, before.price)
+        elif rule.kind == "below" and _stays_below(rule, before, offer, rates):
+            price = before.price
     return replace(seen, price=price, currency=offer.currency, variant=offer.variant or before.variant)

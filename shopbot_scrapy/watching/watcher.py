@@ -17,7 +17,7 @@ from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.storage.store import Store
 from shopbot_scrapy.storage.watch_records import Plan
-from shopbot_scrapy.storage.watches import add_watch, change_watch, load_address, load_watch
+from shopbot_scrapy.storage.watches import Added, add_watch, change_watch, load_address, load_watch
 from shopbot_scrapy.watching.checks import LANES, due_in_lane, inquiry_for
 from shopbot_scrapy.watching.notifying import Sender, check_address, send
 from shopbot_scrapy.watching.plans import plan_from
@@ -38,8 +38,7 @@ class Watcher:
         self._one_crawl: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._changed = asyncio.Event()
 
-    def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> int:
-        """The watch's number."""
+    def add(self, search: Mapping[str, str], rule: Mapping[str, str], minutes: int, notify: str) -> Added:
         plan = self._plan(search, rule, minutes)
         check_address(notify.strip())
         self._check_search(plan)

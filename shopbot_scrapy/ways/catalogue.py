@@ -14,5 +14,8 @@ class Catalogue(Way, frozen=True, tag="catalogue"):
     within: WebAddress | None = None
     """The folder that the crawl keeps to; the home page's by default."""
 
+    def goods_key(self) -> object:
+        return self.within or self
+
     def describe(self) -> str:
         return "a stored catalogue of its permitted pages"

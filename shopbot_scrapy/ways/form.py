@@ -51,6 +51,9 @@ class FormSearch(RequestWay, frozen=True, kw_only=True, tag="form"):
             request.headers["Referer"] = session.url
         return request
 
+    def goods_key(self) -> object:
+        return self.endpoint, self.fixed
+
     def found_on(self, page: str) -> Self:
         return replace(self, key_page=without_tokens(page)) if self.fixed or self.method == "POST" else self
 

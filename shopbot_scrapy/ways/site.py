@@ -21,6 +21,7 @@ _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
 _SERVED_WITHOUT_TLS = re.compile(r"(localhost|[\d.]+|\[.*\]|[^/]+:(?!443\b)\d+)([:/]|$)", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?:(?<=//)|^(?!.*//)).*@")
+_TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|\w{0,4}clid|srsltid|mc_[ce]id)=[^&]*&?")
 _ADDRESS = re.compile(r"[\"'<]?(https?://|www\.|([\w-]+\.)+[a-z]{2,}(:\d+)?/|[\w.]+:\d{2,5}/)\S+", re.IGNORECASE)
 
 
@@ -61,7 +62,7 @@ class Site:
 
     @classmethod
     def at(cls, typed: str) -> Self:
-        return cls(web_address(typed).partition("#")[0])
+        return cls(_TRACKING.sub("", web_address(typed).partition("#")[0]).rstrip("?&"))
 
     @classmethod
     def around(cls, page: str, links: Iterable[str]) -> Self:
@@ -95,6 +96,13 @@ class Site:
         folder, _, last = path.rpartition("/")
         folder = folder if "." in last or not last else path
         return self.hosts(url) and f"{urlsplit(url).path}/".startswith(f"{folder}/")
+
+    def extent(self, links: Iterable[str]) -> "Site":
+        """The innermost folder round the home page that holds most of that page's links."""
+        extent, links = self, list(filter(self.hosts, links))
+        while urlsplit(extent.home).path != "/" and 2 * sum(map(extent.holds, links)) < len(links):
+            extent = Site(urljoin(extent.home.partition("?")[0].rstrip("/"), "."))
+        return extent
 
     def is_related_to(self, url: str) -> bool:
         """Whether the URL is on the shop's host or on a sister host, such as search.shop.example."""

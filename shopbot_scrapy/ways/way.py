@@ -103,6 +103,10 @@ class Way(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, t
         """From a label to a fact, for people."""
         return {"asked through": self.describe()}
 
+    def goods_key(self) -> object:
+        """Equal for two ways that search the same goods."""
+        return self
+
     def validate(self) -> None:
         """Raise ValueError if a person's edit has left it unusable."""
 

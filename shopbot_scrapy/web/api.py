@@ -10,12 +10,13 @@ from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.search.saving import Saving
+from shopbot_scrapy.shops.dependents import dependents
 from shopbot_scrapy.shops.explanation import explain_shop
 from shopbot_scrapy.storage.descriptions import SampleOffer
 from shopbot_scrapy.storage.history import PricePoint, load_history
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.statistics import ShopStatistics, load_statistics
-from shopbot_scrapy.storage.undo import before_correction, undo_correction
+from shopbot_scrapy.storage.undo import Change, latest_change, undo
 from shopbot_scrapy.storage.watches import load_watches
 from shopbot_scrapy.web.service import Service
 
@@ -31,7 +32,10 @@ class Shop(msgspec.Struct, frozen=True):
     samples: tuple[SampleOffer, ...] = ()
     domain: str | None = None
     can_undo: bool = False
-    """Its latest correction."""
+    latest_change: Change | None = None
+    """What undoing would take back."""
+    dependents: list[str] = []
+    """The watches and saved lists that use it."""
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -54,12 +58,14 @@ class Health(msgspec.Struct, frozen=True):
 
 
 def describe_shops(learned: LearnedShops) -> list[Shop]:
-    statistics, shops = load_statistics(learned.folder), []
+    statistics, depending, shops = load_statistics(learned.folder), dependents(learned), []
     for name in learned.names():
         try:
             known, health = learned.load(name), statistics.get(name, ShopStatistics(name)).health
-            facts, can_undo = explain_shop(learned, name, known), bool(before_correction(learned, name, known))
-            shops.append(Shop(name, health, facts, known.samples, known.domain, can_undo))
+            facts, change = explain_shop(learned, name, known), latest_change(learned, name, known)
+            shops.append(
+                Shop(name, health, facts, known.samples, known.domain, bool(change), change, depending.get(name, []))
+            )
         except StorageError as error:
             shops.append(Shop(name, str(error)))
     return shops
@@ -119,9 +125,9 @@ async def forget_shop(service: Service, name: str) -> None:
 
 
 @router.post("/shops/{name}/undo", status_code=204)
-def undo(service: Service, name: str) -> None:
-    """Take back the shop's latest correction."""
-    undo_correction(service.learned, name)
+def undo_change(service: Service, name: str) -> None:
+    """Take back the shop's latest correction, relearning or removal."""
+    undo(service.learned, name)
 
 
 @router.get("/history", responses=answers(list[PricePoint]))

@@ -6,7 +6,8 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from shopbot_scrapy.domains.loader import domain_names
+from shopbot_scrapy.domains.description import Domain
+from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, domain_names
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.items import Condition
 from shopbot_scrapy.matching.criteria import MatchMode, Sort
@@ -73,6 +74,15 @@ def search_arguments(learned: LearnedShops) -> dict[str, Schema]:
                 kind = "boolean" if attribute.flag else "string"
                 attributes[name] = _schema(kind, f"The {name} asked for, in a domain that has it, such as {domain}.")
     return _SEARCH | attributes
+
+
+def filters_of(domain: Domain) -> list[str]:
+    """The arguments that a form offers. A salary or a date is asked for as a limit, and not as words."""
+    limits = {attribute: name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes}
+    own = [limits.get(attribute, attribute) for attribute in domain.attributes]
+    if domain.priced:
+        return [*own, "shops", "min_price", "max_price", "currency", "condition", "in_stock"]
+    return [*own, *["currency"] * ("salary" in limits), "shops", "profile"]
 
 
 def check_arguments(learned: LearnedShops, spider: str, arguments: Mapping[str, str]) -> None:

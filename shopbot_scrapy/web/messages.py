@@ -5,7 +5,7 @@ import re
 # By habit, such a message gives its cause, and then its advice in a clause of its own.
 _TERMINAL_ADVICE = re.compile(
     r"""
-    ;[^;]*(?: `shopbot\ | `-\w | \ --[a-z] | `seeds` | \bshops=all ) [^;(]*?(?=;|\ \(|\.?$)
+    ;[^;]*(?: `shopbot\ | `--?\w | \ --[a-z] | `seeds` | \bshops=all ) [^;(]*?(?=;|\ \(|\.?$)
     | ,\ as\ in\ q=\w+
     | \ with\ -a\ .*
     """,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -10,31 +11,35 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 from shopbot_scrapy.domains.description import Domain
-from shopbot_scrapy.domains.loader import JOB_ARGUMENTS
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.lists.files.spreadsheets import Value, csv_of
+from shopbot_scrapy.matching.query_syntax import parse_query
 from shopbot_scrapy.money.totals import shipping_due
 from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.search.answer import doubts_about
 from shopbot_scrapy.search.selection import ShopSelection
 from shopbot_scrapy.storage.history import load_history
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.listing_keys import listing_of
-from shopbot_scrapy.storage.outbox import count_unread, load_alerts, mark_read
+from shopbot_scrapy.storage.outbox import Alert, count_unread, load_alerts, mark_read
+from shopbot_scrapy.storage.undo import removed_shops
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
-from shopbot_scrapy.storage.watches import load_watch, load_watches
+from shopbot_scrapy.storage.watches import Watch, load_watch, load_watches
 from shopbot_scrapy.text import counted
 from shopbot_scrapy.watching import wording
 from shopbot_scrapy.ways.site import is_address
 from shopbot_scrapy.web import views
 from shopbot_scrapy.web.api import describe_shops
-from shopbot_scrapy.web.arguments import check_domain, known_domains, search_arguments
+from shopbot_scrapy.web.arguments import check_domain, filters_of, known_domains
 from shopbot_scrapy.web.messages import LABELS, for_the_page
 from shopbot_scrapy.web.service import Service
 
 EXCEL_ENCODING = "utf-8-sig"
 """Without the byte order mark, Excel takes a CSV file to be in the system's own code page."""
 ALERTS_IN_A_LIST = 3
-_PRICE_FILTERS = ("min_price", "max_price", "currency", "condition", "in_stock")
-_FOR_ANY_DOMAIN = ("q", "domain", "shops", "pages", "deadline", "check")
+# An SVG picture may hold scripts.
+_PICTURE_HEADERS = {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "private, max-age=86400"}
+_FOR_ANY_DOMAIN = ("q", "domain", "pages", "deadline", "check", "sort")
 
 router = APIRouter(include_in_schema=False)
 templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -43,6 +48,7 @@ templates.globals.update(
     doubts_about=doubts_about,
     wording=wording,
     labels=LABELS,
+    filters_of=filters_of,
     default_minutes=DEFAULT_MINUTES,
     fields=SELECTOR_FIELDS,
 )
@@ -69,13 +75,14 @@ def attachment(content: bytes, file_name: str) -> Response:
 @router.get("/")
 def search(service: Service, request: Request, order: views.Order = "best") -> Response:
     selection = ShopSelection(service.learned, "")
-    given = {name: value for name, value in request.query_params.items() if value.strip() and name != "order"}
+    given = {name: value for name, value in request.query_params.items() if value.strip()}
     check_domain(service.learned, given.get("domain", ""))
     domain = service.learned.domain(given.get("domain", "").strip() or selection.usual_domain())
-    # The form keeps its filters when the category changes, and some may be of no use in the new one.
-    filters = _filters(domain)
-    useless = search_arguments(service.learned).keys() - {*_FOR_ANY_DOMAIN, *domain.attributes, *filters}
-    asked = {name: value for name, value in given.items() if name not in useless}
+    # A link may carry any parameter, and the form keeps filters that are of no use in a new category.
+    asked = {name: value for name, value in given.items() if name in (*_FOR_ANY_DOMAIN, *filters_of(domain))}
+    currency = asked.get("currency") or selection.usual_currency()
+    if currency and asked.keys() & {"min_price", "max_price"} and not parse_query(asked.get("q", "")).currency:
+        asked["currency"] = currency  # which the fields name
     if domain.name == selection.usual_domain() == "general":  # so that each shop is judged in its own
         asked.pop("domain", None)
     return page(
@@ -85,7 +92,7 @@ def search(service: Service, request: Request, order: views.Order = "best") -> R
         is_pasted=is_address(asked.get("q", "")),
         order=order,
         domain=domain,
-        filters=filters,
+        currency=currency,
         domains=known_domains(service.learned),
         shops=selection.names,
     )
@@ -94,7 +101,16 @@ def search(service: Service, request: Request, order: views.Order = "best") -> R
 @router.get("/shops")
 def shops(service: Service) -> Response:
     described, domains = describe_shops(service.learned), known_domains(service.learned)
-    return page("shops", shops=described, domains=domains, jobs=service.learning_jobs())
+    return page(
+        "shops", shops=described, domains=domains, jobs=service.learning_jobs(), removed=removed_shops(service.learned)
+    )
+
+
+@router.get("/pictures")
+async def picture(service: Service, shop: str, url: str) -> Response:
+    if not (found := await service.pictures.fetch(shop, url)):
+        return Response(status_code=404)
+    return Response(found.content, 200, _PICTURE_HEADERS, found.media_type)
 
 
 @router.get("/history")
@@ -117,7 +133,7 @@ def history_as_csv(service: Service, listing: Annotated[list[str], Query()]) -> 
 def watches(service: Service) -> Response:
     folder = service.learned.folder
     mark_read(folder, alerts := load_alerts(folder))
-    return page("watches", watches=load_watches(folder), alerts=alerts, most_alerts=ALERTS_IN_A_LIST)
+    return _watches_page(service.learned, load_watches(folder), alerts, ALERTS_IN_A_LIST)
 
 
 @router.get("/watches/unread")
@@ -128,15 +144,18 @@ def unread_alerts(service: Service) -> int:
 @router.get("/watches/{number}")
 def watch(service: Service, number: int) -> Response:
     folder = service.learned.folder
-    return page("watches", watches=[load_watch(folder, number)], alerts=load_alerts(folder, number), most_alerts=None)
+    return _watches_page(service.learned, [load_watch(folder, number)], load_alerts(folder, number), None)
 
 
-def _filters(domain: Domain) -> list[str]:
-    """The arguments that the form offers beside the domain's attributes."""
-    if domain.priced:
-        return [*_PRICE_FILTERS]
-    limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
-    return [*limits, *["currency"] * ("min_salary" in limits), "profile"]
+def _watches_page(
+    learned: LearnedShops, watches: list[Watch], alerts: list[Alert], most_alerts: int | None
+) -> Response:
+    selection, domains = ShopSelection(learned, ""), {}
+    for watch in watches:
+        with suppress(WrongCallError):  # a person's own domain, whose file has gone
+            domains[watch.id] = learned.domain(watch.plan.search.get("domain") or selection.usual_domain())
+    shops = selection.names
+    return page("watches", watches=watches, alerts=alerts, most_alerts=most_alerts, domains=domains, shops=shops)
 
 
 def _names_something(asked: Mapping[str, str], domain: Domain) -> bool:

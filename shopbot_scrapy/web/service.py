@@ -15,8 +15,10 @@ from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.storage.history import listings_of
 from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.storage.undo import remove_shop
 from shopbot_scrapy.watching.watcher import Watcher
 from shopbot_scrapy.web.arguments import check_arguments
+from shopbot_scrapy.web.pictures import Pictures
 
 MAX_RUNNING, MAX_KEPT = 4, 20
 FRAME_SECONDS = 0.05
@@ -29,8 +31,8 @@ class BusyError(ShopbotError):
 class CrawlJob:
     """One run of a spider."""
 
-    def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str]) -> None:
-        self.id = token_urlsafe(12)
+    def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str], tab: str) -> None:
+        self.id, self.tab = token_urlsafe(12), tab
         self.crawler = crawler
         self.arguments = arguments
         self.activities: dict[str, str] = {}
@@ -97,22 +99,31 @@ class CrawlService:
     def __init__(self, runner: AsyncCrawlerRunner) -> None:
         self.learned = LearnedShops(learned_dir(runner.settings.get("SHOPBOT_LEARNED_DIR")))
         self.watcher = Watcher(runner, self.learned.folder)
+        self.pictures = Pictures(runner)
         self._runner = runner
         self._jobs: dict[str, CrawlJob] = {}
 
-    async def start(self, spider: str, arguments: Mapping[str, str]) -> CrawlJob:
+    async def start(self, spider: str, arguments: Mapping[str, str], tab: str = "") -> CrawlJob:
         """With a visitor's arguments."""
         check_arguments(self.learned, spider, arguments)
-        return await self.launch(spider, arguments)
+        return await self.launch(spider, arguments, tab)
 
-    async def launch(self, spider: str, arguments: Mapping[str, str]) -> CrawlJob:
-        """With arguments that the server has chosen itself."""
+    async def search_kept_as(self, key: str, arguments: Mapping[str, str]) -> CrawlJob:
+        """A page may stay open for longer than its search is kept, and then has it run again."""
+        return await self.start("shop", arguments) if arguments and key not in self._jobs else self.job(key)
+
+    async def launch(self, spider: str, arguments: Mapping[str, str], tab: str = "") -> CrawlJob:
+        """With arguments that the server has chosen itself. It replaces what a browser's `tab` had running."""
+        while replaced := [job for job in self._jobs.values() if tab and job.tab == tab and not job.task.done()]:
+            await replaced[0].opened.wait()
+            await replaced[0].stop()
+            await asyncio.wait([replaced[0].task])
         finished = [job.id for job in self._jobs.values() if job.task.done()]
         if len(self._jobs) - len(finished) >= MAX_RUNNING:
             raise BusyError(f"{MAX_RUNNING} searches are running already; try again when one has ended")
         for old in finished[:-MAX_KEPT]:
             del self._jobs[old]
-        job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments)
+        job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments, tab)
         self._jobs[job.id] = job
         await job.opened.wait()
         if job.task.done() and (refusal := job.task.exception()):
@@ -137,11 +148,11 @@ class CrawlService:
     async def remove_shop(self, name: str) -> None:
         """Learning that is under way ends first, or it would bring the shop back."""
         for job in self.learning_jobs():
-            if job.spider and name in job.spider.reports:
+            if job.spider and name in map(self.learned.present_name, job.spider.reports):
                 job.has_been_shown = True
                 await job.stop()
                 await asyncio.wait([job.task])
-        self.learned.remove(name)
+        remove_shop(self.learned, name)
 
     def job(self, key: str) -> CrawlJob:
         if key not in self._jobs:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import urlencode
 
-from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.ranking import by_unit_price
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.money.rates import Rates
@@ -64,28 +64,25 @@ def web_link(url: str | None) -> str | None:
     return url if url and url.lower().startswith(("http://", "https://")) else None
 
 
-def picture(offers: Iterable[Offer], reports: Mapping[str, ShopReport]) -> str | None:
-    """Only by https or from the shop itself, so that a shop cannot point the browser at a router's plain pages."""
-    for offer in offers:
-        own_site = urljoin(reports[offer.shop].home or "", "/")
-        if (image := web_link(offer.image)) and image.startswith(("https://", own_site)):
-            return image
-    return None
+def picture(offers: Iterable[Offer]) -> str | None:
+    shown = (offer for offer in offers if web_link(offer.image))
+    return next((f"/pictures?{urlencode({'shop': offer.shop, 'url': offer.image})}" for offer in shown), None)
 
 
-def in_order(ranked: Sequence[Offer], order: Order, rates: Rates) -> Sequence[Offer]:
+def cards(ranked: Sequence[Offer], order: Order, rates: Rates) -> list[list[Offer]]:
+    """A card for each product; but in an order of price one for each offer, or a dearer one would stand too high."""
     if order == "unit":
-        return by_unit_price(ranked, rates)
+        return [[offer] for offer in by_unit_price(ranked, rates)]
     if order == "cheapest":
-        return sorted(ranked, key=lambda offer: (offer.total is None, offer.total or 0))
-    return sorted(ranked, key=lambda offer: fold(offer.title)) if order == "name" else ranked
-
-
-def by_product(offers: Iterable[Offer]) -> list[list[Offer]]:
+        return [[offer] for offer in sorted(ranked, key=_cheapest_to_buy)]
     groups = defaultdict(list)
-    for place, offer in enumerate(offers):
+    for place, offer in enumerate(sorted(ranked, key=lambda offer: fold(offer.title)) if order == "name" else ranked):
         groups[("alone", place) if offer.product is None else ("product", offer.product)].append(offer)
     return list(groups.values())
+
+
+def _cheapest_to_buy(offer: Offer) -> tuple[bool, bool, bool, Decimal]:
+    return offer.availability == "out_of_stock", bool(offer.suspect), offer.total is None, offer.total or Decimal(0)
 
 
 def history_keys(group: Iterable[Offer], listings: Mapping[int, list[str]]) -> list[str]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from shopbot_scrapy.storage.outbox import Alert, load_alerts
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES, Kind
 from shopbot_scrapy.storage.watches import Watch, load_watch, load_watches, remove_watch
+from shopbot_scrapy.watching.wording import about_twin
 from shopbot_scrapy.web.api import answers, as_json
 from shopbot_scrapy.web.arguments import SearchArguments, check_arguments
 from shopbot_scrapy.web.service import Service
@@ -40,10 +41,14 @@ async def add_watch(
     rule: TypedRule,
     notify: Annotated[str, Body(description="An Apprise address. With none, alerts are only kept.")] = "",
     minutes: Annotated[int, Body(description="Between checks.")] = DEFAULT_MINUTES,
-) -> dict[str, int]:
-    """Watch a search, or the product page whose address is its `q`. An equal watch is not added again."""
+) -> dict[str, int | str]:
+    """Watch a search, or the product page whose address is its `q`. An equal watch is not added again.
+
+    If that one is paused, `note` says so.
+    """
     check_arguments(service.learned, "shop", search)
-    return {"id": service.watcher.add(search, rule.model_dump(), minutes, notify)}
+    number, twin = service.watcher.add(search, rule.model_dump(), minutes, notify)
+    return {"id": number, "note": about_twin(twin)} if twin and twin.paused else {"id": number}
 
 
 @router.post("/check", status_code=204)

@@ -145,6 +145,7 @@ def test_a_handler_that_would_not_send_them_is_refused(bot, serve):
 def test_which_addresses_are_the_shops(tmp_path, url, is_sent):
     learned, ours, neighbour = LearnedShops(tmp_path), "https://mall.example/a/", "https://mall.example/b/"
     learned.save("neighbour", description_of(neighbour))
+    learned.save("ours", description_of(ours))
     save_access(tmp_path, "ours", ours, Access(user="ann:pw"))
     assert bool(AccessSettings(learned).for_request(Site(ours), url)) == is_sent
     assert AccessSettings(learned).for_request(Site(neighbour), url) is None

@@ -166,3 +166,18 @@ def test_a_wrong_limit_for_jobs_says_what_is_wrong(name, value):
 )
 def test_common_goods_are_translated_for_a_shop_in_another_language(query, language, translated):
     assert rewordings(query, load_domain(), language) == ([translated] if translated else [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "currency"),
+    [
+        ({"q": "developer", "min_salary": "60,000"}, None),
+        ({"q": "developer", "min_salary": "£60000"}, "GBP"),
+        ({"q": "developer over 60000"}, None),
+        ({"q": "developer over £60k"}, "GBP"),
+    ],
+)
+def test_a_lowest_salary_as_people_type_it(arguments, currency):
+    asked = criteria("jobs", **arguments)
+    assert (asked.text, asked.min_salary, asked.currency) == ("developer", (60000, "year"), currency)
+    assert asked.min_price is None

@@ -113,7 +113,7 @@ def test_a_slow_webhook_holds_up_no_other_alert(tmp_path, serve):
     slow = serve(Receiver())
     slow.answer = lambda request: released.wait(PATIENCE) and Answer()
     for address in [*(f"{slow.address}{number}?rto={PATIENCE}" for number in range(10)), quick.address]:
-        watch = load_watch(tmp_path, add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), address))
+        watch = load_watch(tmp_path, add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), address).number)
         settle_check(tmp_path, watch, 1, "", lambda memory: Verdict(memory, ["news"]))
 
     async def send_all():
@@ -154,7 +154,7 @@ def test_a_dead_topic_costs_the_other_no_repeat_and_its_retries_slow_down_and_en
     ntfy = serve(Receiver())
     ntfy.answer = lambda request: Answer("{}", 404 if b"gone" in request.body else 200)
     address = ntfy.home.replace("http", "ntfy") + "good/gone?mode=private"
-    watch = load_watch(tmp_path, add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), address))
+    watch = load_watch(tmp_path, add_watch(tmp_path, Plan({"q": "kettle"}, Rule("new")), address).number)
     settle_check(tmp_path, watch, 1, "", lambda memory: Verdict(memory, ["news"]))
 
     async def send_due():

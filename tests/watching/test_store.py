@@ -4,7 +4,7 @@ import pytest
 
 from shopbot_scrapy.storage import outbox
 from shopbot_scrapy.storage import watches as store
-from shopbot_scrapy.storage.database import transaction
+from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Seen, Verdict
 
 PLAN, ADDRESS, YEAR = Plan({"q": "kettle"}, Rule("new")), "json://127.0.0.1/", 365 * 86400
@@ -16,11 +16,11 @@ def news(memory):
 
 @pytest.fixture
 def watch(tmp_path):
-    return store.load_watch(tmp_path, store.add_watch(tmp_path, PLAN, ADDRESS))
+    return store.load_watch(tmp_path, store.add_watch(tmp_path, PLAN, ADDRESS).number)
 
 
 def test_an_equal_watch_is_not_added_again(tmp_path, watch):
-    assert [store.add_watch(tmp_path, PLAN, address) for address in (ADDRESS, "")] == [1, 2]
+    assert [store.add_watch(tmp_path, PLAN, address).number for address in (ADDRESS, "")] == [1, 2]
 
 
 def test_a_due_watch_is_claimed_once(tmp_path, watch):
@@ -79,9 +79,11 @@ def test_a_new_limit_is_held_against_the_prices_already_seen(tmp_path, watch):
 
 
 def test_a_watch_follows_a_renamed_shop(tmp_path):
-    watch = store.load_watch(tmp_path, store.add_watch(tmp_path, Plan({"q": "k", "shops": "a,b"}, PLAN.rule), ""))
+    (tmp_path / "b.json").touch()
+    watch = store.load_watch(
+        tmp_path, store.add_watch(tmp_path, Plan({"q": "k", "shops": "a,b"}, PLAN.rule), "").number
+    )
     store.settle_check(tmp_path, watch, 1, "", lambda _: Verdict(Memory(shops=frozenset("ab")), []))
-    with transaction(tmp_path) as database:
-        store.rename_shop(database, "b", "c")
+    LearnedShops(tmp_path).rename("b", "c")
     assert store.load_watch(tmp_path, 1).plan.search["shops"] == "a,c"
     assert store.load_memories(tmp_path, [watch])[1].shops == {"a", "c"}

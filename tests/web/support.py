@@ -1,5 +1,7 @@
 """A running `shopbot serve`, shops whose pace and prices a test sets, and a receiver of notifications."""
 
+import codecs
+import csv
 import json
 import queue
 import re
@@ -13,6 +15,8 @@ from typing import NamedTuple
 import httpx
 import pytest
 
+from shopbot_scrapy.storage.learned import LearnedShops
+from shopbot_scrapy.storage.undo import forget_shop, removed_shops
 from tests.support import ROOT, Answer, Bot, Shop
 
 PATIENCE = 90
@@ -47,6 +51,8 @@ class Server(NamedTuple):
             self.client.delete(f"/api/watches/{watch['id']}")
         for shop in self.client.get("/api/shops").json():
             self.client.delete(f"/api/shops/{shop['name']}")
+        for name in removed_shops(learned := LearnedShops(self.bot.learned)):
+            forget_shop(learned, name)
 
 
 @contextmanager
@@ -124,3 +130,14 @@ class Receiver(Shop):
         if self.status == 200:
             self.messages.put(json.loads(request.body)["message"])
         return Answer(status=self.status)
+
+
+def heading(page, name):
+    return page.get_by_role("heading", name=name, exact=True)
+
+
+def downloaded(page):
+    """The rows of the CSV file that the page offers, which must begin as Excel needs it to."""
+    content = page.request.get(page.get_by_role("link", name="Download CSV").get_attribute("href")).body()
+    assert content.startswith(codecs.BOM_UTF8)
+    return list(csv.DictReader(content.decode("utf-8-sig").splitlines()))

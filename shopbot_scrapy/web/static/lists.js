@@ -43,7 +43,7 @@ const actions = {
 for (const form of document.forms) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    (actions[form.id] ?? actions.delivery)(form).catch(complain);
+    (actions[form.id] ?? actions.delivery)(form).catch((error) => complain(error, form));
   });
 }
 if (location.hash === "#start") {

@@ -5,12 +5,32 @@ const REFRESH_MILLISECONDS = 3000;
 const byId = (id) => document.getElementById(id);
 const search = JSON.parse(byId("results")?.dataset.search ?? "null");
 
-export function complain(error) {
-  byId("problem").textContent = error instanceof TypeError ? "ShopBot does not answer. Is it running?" : error.message;
+const problem = byId("problem");
+const SILENCE = "ShopBot does not answer. Is it running?";
+// Names this tab, so that its new search replaces its old one.
+const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
+
+// Beside what caused it, where it covers nothing.
+export function complain(error, cause) {
+  const message = error instanceof TypeError ? SILENCE : error.message;
+  if (!cause && problem.textContent === message) return;
+  problem.textContent = message;
+  if (message === SILENCE) awaitServer();
+  if (cause?.isConnected) (cause.closest("form, .heading") ?? cause).after(problem);
+  else document.querySelector("main").prepend(problem);
+  problem.scrollIntoView({ block: "nearest" });
+}
+
+async function awaitServer() {
+  while (problem.textContent === SILENCE) {
+    await new Promise((resume) => setTimeout(resume, REFRESH_MILLISECONDS));
+    const isBack = await fetch("/api/health").then(Boolean, () => false);
+    if (isBack && problem.textContent === SILENCE) problem.textContent = "";
+  }
 }
 
 export async function call(method, path, body) {
-  byId("problem").textContent = "";
+  problem.textContent = "";
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body) });
   if (!response.ok) throw new Error((await response.json()).detail);
@@ -19,7 +39,7 @@ export async function call(method, path, body) {
 
 // Changes only what differs: a button that is replaced while it is being pressed loses the click.
 function patch(shown, fresh) {
-  const [olds, news] = [[...shown.childNodes], [...fresh.childNodes]];
+  const [olds, news] = [[...shown.childNodes].filter((node) => node !== problem), [...fresh.childNodes]];
   for (const extra of olds.slice(news.length)) extra.remove();
   news.forEach((node, place) => {
     const old = olds[place];
@@ -44,20 +64,24 @@ async function refresh(id) {
   if (fresh) redraw(byId(id), fresh);
 }
 
-export function followJob(id, target) {
+export function followJob(id, target, { again = "", inView = false } = {}) {
   target.frames?.close();
   byId("status").textContent = "Working…";
   const order = byId("search")?.elements.order.value || "best";
-  const frames = (target.frames = new EventSource(`/errands/${id}/frames?order=${order}`));
-  let isLeaving = false;
+  const frames = (target.frames = new EventSource(`/errands/${id}/frames?order=${order}&${again}`));
+  let [isLeaving, isFirst] = [false, true];
   addEventListener("beforeunload", () => (isLeaving = true));
   frames.onerror = () => {
     frames.close();
-    if (!isLeaving) complain(new Error("The connection to ShopBot was lost. Reload the page."));
+    if (!isLeaving) complain(new Error("The connection to ShopBot was lost. Reload the page."), target);
   };
   frames.onmessage = ({ data }) => {
     const { html, done } = JSON.parse(data);
     redraw(target, parse(html));
+    if (inView && (isFirst || done)) {
+      for (const part of [target, target.querySelector("h2")]) part?.scrollIntoView({ block: "nearest" });
+    }
+    isFirst = false;
     if (!done) return;
     frames.close();
     byId("status").textContent = target.querySelector("h2").textContent;
@@ -70,27 +94,32 @@ export function followOwnJob(id, target) {
   target.stopJob?.();
   target.stopJob = () => navigator.sendBeacon(`/errands/${id}/stop`);
   addEventListener("pagehide", target.stopJob);
-  followJob(id, target);
+  followJob(id, target, { inView: target.id !== "results" });
 }
 
 // Learning goes on when the page is left, and several shops can be learned at once.
 async function runJob(spider, values, target) {
-  const id = await call("POST", `/errands/${spider}`, values);
-  if (target.id === "learning") {
+  const goesOn = target.id === "learning";
+  const id = await call("POST", `/errands/${spider}?tab=${goesOn ? "" : tab}`, values);
+  if (goesOn) {
     target.prepend(Object.assign(document.createElement("div"), { tabIndex: -1 }));
-    followJob(id, target.firstChild);
+    followJob(id, target.firstChild, { inView: true });
   } else {
     followOwnJob(id, target);
   }
 }
 
-async function saveWatch(form, { q, minutes, notify, only_here: onlyHere, ...rule }) {
-  await call(...form.dataset.watch.split(" "), {
-    search: q ? { q } : search,
-    rule: rule.kind && rule,
+async function saveWatch(form, { kind, amount, currency, minutes, notify, only_here: onlyHere }) {
+  const filters = [...form.elements]
+    .filter(({ name }) => name.startsWith("search."))
+    .map(({ name, type, checked, value }) => [name.replace("search.", ""), type === "checkbox" && !checked ? "" : value]);
+  const { note } = await call(...form.dataset.watch.split(" "), {
+    search: filters.length ? Object.fromEntries(filters) : search,
+    rule: kind && { kind, amount, currency },
     minutes,
     notify: onlyHere ? "" : notify || undefined,
   });
+  if (note) throw new Error(note);
   location.assign("/watches");
 }
 
@@ -110,7 +139,6 @@ async function submit(event) {
     if (form.dataset.watch) return saveWatch(form, values);
     if (form.dataset.send) return call(...form.dataset.send.split(" "), values).then(() => location.reload());
     await runJob(form.dataset.spider, values, byId(form.dataset.into));
-    byId(form.dataset.into).scrollIntoView({ block: "nearest" });
   });
 }
 
@@ -130,7 +158,7 @@ function reorder(choice) {
   address.searchParams.set("order", choice.value);
   history.replaceState(null, "", address);
   byId("search").elements.order.value = choice.value;
-  followJob(choice.dataset.of, byId("results"));
+  followJob(choice.dataset.of, byId("results"), { again: choice.dataset.again });
 }
 
 async function showUnread() {
@@ -139,8 +167,8 @@ async function showUnread() {
   byId("unread").textContent = count ? `${count} new` : "";
 }
 
-addEventListener("submit", (event) => submit(event).catch(complain));
-addEventListener("click", (event) => press(event).catch(complain));
+addEventListener("submit", (event) => submit(event).catch((error) => complain(error, event.target)));
+addEventListener("click", (event) => press(event).catch((error) => complain(error, event.target)));
 addEventListener("change", ({ target }) => {
   if (target.id === "order") reorder(target);
   if (target.name === "domain" && target.form.id === "search") target.form.requestSubmit();
@@ -152,7 +180,7 @@ byId("search")?.addEventListener("formdata", ({ formData }) => {
 // After Back, the browser may show the page as it was left: with the next query typed in, and its search stopped.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-if (search) runJob("shop", { ...search, match: "all" }, byId("results")).catch(complain);
+if (search) runJob("shop", { ...search, match: "all" }, byId("results")).catch((error) => complain(error, byId("search")));
 for (const target of document.querySelectorAll("[data-job]")) followJob(target.dataset.job, target);
 if (byId("watches")) setInterval(() => document.hidden || refresh("watches").catch(complain), REFRESH_MILLISECONDS);
 else showUnread().catch(complain);
