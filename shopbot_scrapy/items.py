@@ -101,7 +101,17 @@ class Product(Struct, frozen=True, kw_only=True):
     """The person's own reference, which no other shop knows."""
     price: Decimal | None = None
     currency: str | None = None
+    cost: Decimal | None = None
+    """What the person pays for it."""
+
+    # Of a shopping list's line.
     quantity: int = 1
+    count_of: Literal["packs", "pieces", "either"] = "either"
+    amount: Decimal | None = None
+    unit: Literal["kg", "l", "m", "item"] | None = None
+    typed: str | None = None
+    doubt: str | None = None
+    """Why it cannot be read."""
 
     @classmethod
     def of(cls, offer: Offer) -> Self:

@@ -63,6 +63,7 @@ def of_basket(basket: Basket) -> Answer:
         orders=orders,
         total=basket.total,
         currency=basket.currency,
+        lines=[{"typed": one.typed, "read_as": one.reading, "notes": one.notes} for one in basket.lines],
         missing=[{"product": one.product, "reason": one.reason} for one in basket.missing],
         saving=basket.saving_remark,
         caveats=basket.caveats,

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 from scrapy.crawler import AsyncCrawlerRunner
 
@@ -18,6 +19,7 @@ from shopbot_scrapy.assistant.answers import MOST_ROWS, Answer
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Product
+from shopbot_scrapy.lists.files.lines import read_line
 from shopbot_scrapy.storage.files import learned_dir
 from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.lists import SavedList
@@ -163,7 +165,9 @@ def _products(listed: list[OwnProduct] | list[WantedProduct]) -> list[Product]:
     for row, one in enumerate(listed, 1):
         if (gtin := read_gtin(one.gtin or "")) is None and one.gtin:
             raise WrongCallError(f"{one.gtin!r} is no GTIN")
-        products.append(Product(row=row, gtin=gtin, **one.model_dump(exclude={"gtin"})))
+        product = Product(row=row, gtin=gtin, **one.model_dump(exclude={"gtin"}))
+        is_only_words = isinstance(one, WantedProduct) and product == Product(row=row, name=one.name)
+        products.append(replace(read_line(one.name), row=row) if is_only_words else product)
     return products
 
 

@@ -11,20 +11,22 @@ from rich.text import Text
 
 from shopbot_scrapy.arguments import given
 from shopbot_scrapy.commands import options
-from shopbot_scrapy.commands.list_files import read_products, showing_list_progress
+from shopbot_scrapy.commands.list_files import check_output, read_list, showing_list_progress, write_result
 from shopbot_scrapy.commands.running import crawler_process, run_spider
-from shopbot_scrapy.commands.terminal import out, print_json
-from shopbot_scrapy.errors import ShopbotError
-from shopbot_scrapy.storage.lists import SavedList
+from shopbot_scrapy.commands.terminal import learned_shops, out, print_json
+from shopbot_scrapy.errors import ShopbotError, WrongCallError
+from shopbot_scrapy.storage.baskets import load_basket
+from shopbot_scrapy.storage.lists import check_name
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
-    from shopbot_scrapy.lists.basket import Basket, Order
+    from shopbot_scrapy.lists.basket import Basket, Line, Order
     from shopbot_scrapy.spiders.basket import BasketSpider
 
 
 def basket(
-    file: Annotated[Path, typer.Argument(help="A product on each line, as in `2 x kettle`; or a spreadsheet.")],
+    file: Annotated[Path | None, typer.Argument(help="Lines such as `2 l milk`; or a spreadsheet.")] = None,
+    output: options.Output = None,
     max_shops: Annotated[int | None, typer.Option(metavar="N", help="Order from no more shops than this.")] = None,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="For planning; 30 by default.")] = None,
     column: options.Column = None,
@@ -33,6 +35,8 @@ def basket(
     shops: options.Shops = None,
     currency: options.Currency = None,
     domain: options.Domain = None,
+    save: options.Save = None,
+    saved: options.Saved = None,
     as_json: options.Json = False,
     record: options.Record = None,
     replay: options.Replay = None,
@@ -40,25 +44,36 @@ def basket(
     verbose: options.Verbose = False,
 ) -> None:
     """Say what to buy where, for the lowest total with delivery."""
+    from shopbot_scrapy.lists.basket_sheet import WRITERS
+
+    if bool(file) == bool(saved):
+        raise WrongCallError("name a file with a product on each line, or a saved list with --list")
+    check_output(output, file)
+    if save is not None:
+        check_name(save)
+    folder = learned_shops(changes).folder
+    listed = read_list(file, "quantity", column, sheet, encoding) if file else load_basket(folder, saved or "").listed
     limits = {"max_shops": max_shops, "time_limit": time_limit, "shops": shops, "currency": currency, "domain": domain}
-    listed = SavedList(read_products(file, "quantity", column, sheet, encoding), given(limits))
+    arguments = listed.arguments | given(limits | {"save": save or saved})
     process = crawler_process(changes, verbose, record, replay)
     with showing_list_progress() as listeners:
-        done = cast("BasketSpider", run_spider(process, "basket", listed.arguments, listeners))
-    if done.result is None:
+        done = cast("BasketSpider", run_spider(process, "basket", arguments, listeners))
+    if (plan := done.result) is None:
         raise ShopbotError("stopped before there was a plan; the same call carries on")
-    (print_json if as_json else print_basket)(done.result)
+    (print_json if as_json else print_basket)(plan)
+    if output:
+        write_result(output, WRITERS[output.suffix.lower()[1:]](plan), done.search)
     raise typer.Exit(done.exit_status)
 
 
 def print_basket(plan: "Basket") -> None:
     if plan.orders:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        table.add_column("Shop", overflow="fold")
-        table.add_column("Buy", overflow="fold")
+        for heading in ("Shop", "You wrote", "Buy"):
+            table.add_column(heading, overflow="fold")
         table.add_column("Cost", justify="right", no_wrap=True)
         for order in plan.orders:
-            _add_order(table, order)
+            _add_order(table, order, plan)
         out.print(table)
         delivery = "plus unknown delivery" if plan.unknown_shipping else "with delivery"
         out.print(
@@ -71,13 +86,17 @@ def print_basket(plan: "Basket") -> None:
         out.print(one_line(line), style="yellow", soft_wrap=True)
 
 
-def _add_order(table: Table, order: "Order") -> None:
-    for place, line in enumerate(order.items):
-        url = one_line(line.offer.url or "")
-        title = Text(f"{line.quantity} × {one_line(line.offer.title)}", Style(link=url or None))
-        table.add_row(
-            "" if place else one_line(order.shop), title + Text(f"\n{url}", "dim"), money(line.cost, order.currency)
-        )
+def _add_order(table: Table, order: "Order", plan: "Basket") -> None:
+    lines: dict[int, Line] = {line.row: line for line in plan.lines}
+    for place, item in enumerate(order.items):
+        line, offer, url = lines[item.row], item.offer, one_line(item.offer.url or "")
+        typed = Text(one_line(line.typed)) + Text(f"\n{one_line(line.reading)}", "dim")
+        title = Text(f"{item.quantity} × {one_line(offer.title)}", Style(link=url or None))
+        details = Text("".join(f"\n{one_line(detail)}" for detail in (url, *line.notes)), "dim")
+        rate = Text(f"\n{money(offer.unit_price, None)}/{offer.unit}" if offer.unit_price else "", "dim")
+        cost = Text(money(item.cost, order.currency)) + rate
+        table.add_row("" if place else one_line(order.shop), typed, title + details, cost)
     terms = f"Delivery, free from {money(order.free_from, order.currency)}" if order.free_from else "Delivery"
-    table.add_row("", terms, "unknown" if order.shipping is None else money(order.shipping, order.currency))
-    table.add_section()
+    table.add_row("", "", terms, "unknown" if order.shipping is None else money(order.shipping, order.currency))
+    own = f", {money(order.total, order.currency)}" if order.currency != plan.currency else ""
+    table.add_row("", "", f"This order{own}", money(order.converted_total, plan.currency), end_section=True)

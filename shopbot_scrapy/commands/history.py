@@ -21,7 +21,7 @@ def history(
     words: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]", help="Title words, or an address.")] = None,
     shop: Annotated[str | None, typer.Option(metavar="NAME", help="Only this shop's.")] = None,
     days: Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="Only the last N days.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")] = None,
+    output: options.Output = None,
     as_json: options.Json = False,
     changes: options.Set = None,
 ) -> None:

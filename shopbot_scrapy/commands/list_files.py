@@ -14,8 +14,10 @@ from shopbot_scrapy.arguments import named_values
 from shopbot_scrapy.commands.lines import Listeners
 from shopbot_scrapy.commands.terminal import MAX_LIVE_ROWS, Progress, err, showing_live
 from shopbot_scrapy.crawling.signals import shop_finished, warned
-from shopbot_scrapy.items import Product
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.lists.files.inputs import content_of
+from shopbot_scrapy.storage.files import is_writable, write_output
+from shopbot_scrapy.storage.lists import SavedList, Source
 from shopbot_scrapy.text import one_line
 
 if TYPE_CHECKING:
@@ -24,9 +26,7 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_LINES = 15
 
 
-def read_products(
-    path: Path, detail: str, columns: list[str] | None, sheet: str | None, encoding: str | None
-) -> list[Product]:
+def read_list(path: Path, detail: str, columns: list[str] | None, sheet: str | None, encoding: str | None) -> SavedList:
     """Says how the file was understood, before a long run rests on it."""
     from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_list
 
@@ -36,7 +36,26 @@ def read_products(
     err.print(one_line(listed.summary))
     for warning in listed.warnings:
         err.print(one_line(warning), style="yellow")
-    return listed.products
+    source = Source(str(path.expanduser().absolute()), named, sheet, encoding)
+    return SavedList(listed.products, notes=[listed.summary, *listed.warnings], source=source)
+
+
+def check_output(output: Path | None, file: Path | None) -> None:
+    if output and output.suffix.lower() not in (".csv", ".xlsx"):
+        raise WrongCallError("the output's name must end in .csv or .xlsx")
+    if output and file and output.resolve() == file.resolve():
+        raise WrongCallError("the output would replace your list; give it another name")
+    if output and not is_writable(output):
+        raise WrongCallError(f"cannot write {output}")
+
+
+def write_result(output: Path, content: bytes, search: "ListSearch") -> None:
+    """What is incomplete never replaces a file, and is written beside it."""
+    if output.is_file() and (search.has_failures or not search.is_complete):
+        err.print(one_line(f"{output} is left as it was, since this table is incomplete."), style="yellow")
+        output = output.with_stem(f"{output.stem}.incomplete")
+    write_output(output, content)
+    err.print(one_line(f"Wrote {output}."))
 
 
 class _ListProgress:

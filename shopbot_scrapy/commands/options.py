@@ -44,3 +44,6 @@ Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a 
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as cp1252.")]
 Shops = Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these.")]
 Currency = Annotated[str | None, typer.Option(metavar="CODE", help="Compare in this currency, such as EUR.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write an .xlsx or a .csv file.")]
+Save = Annotated[str | None, typer.Option(metavar="NAME", help="Keep the list and these options.")]
+Saved = Annotated[str | None, typer.Option("--list", metavar="NAME", help="A saved list, in place of FILE.")]

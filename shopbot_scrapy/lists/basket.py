@@ -1,27 +1,32 @@
 """What to buy where, for the lowest total with delivery."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from shopbot_scrapy.items import Offer, Product, ShopReport
+from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
-from shopbot_scrapy.lists.purchase import Choice, Purchase, Terms, by_shop, cheapest_purchase, delivery_of, total_of
-from shopbot_scrapy.matching.acceptance import still_exact
-from shopbot_scrapy.money.totals import common_currency
+from shopbot_scrapy.lists.market import Market, answers_to, is_for_sale, market_of
+from shopbot_scrapy.lists.needs import amount_in
+from shopbot_scrapy.lists.purchase import Choice, Purchase, by_shop, cheapest_purchase, delivery_of, total_of
 from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.text import money
 
 DEFAULT_SECONDS, MAX_SECONDS = 30, 3600
 ROUNDS_OF_CHECKS = 4
+MOST_ALTERNATIVES = 12
+MUCH_BETTER_VALUE = Decimal("0.7")
+"""Of the unit price of the pack that is bought."""
+_SECONDS_FOR_ONE_SHOP = 1
 
 
-class Line(Struct, frozen=True):
+class Item(Struct, frozen=True):
+    """So many of one offer. A line that is an amount may take several."""
+
     row: int
     product: str
     quantity: int
@@ -30,17 +35,33 @@ class Line(Struct, frozen=True):
     offer: Offer
 
 
+class Line(Struct, frozen=True, kw_only=True):
+    """A line of the list, beside what answers it."""
+
+    row: int
+    typed: str
+    reading: str
+    items: list[Item]
+    notes: list[str]
+    is_picked: bool
+    """The person chose its product."""
+    alternatives: list[Offer]
+    """Others that fit, the cheapest first, and then the nearest that do not."""
+
+
 class Order(Struct, frozen=True, kw_only=True):
     """In the shop's own currency."""
 
     shop: str
     currency: str | None
-    items: list[Line]
+    items: list[Item]
     subtotal: Decimal
     shipping: Decimal | None
     """None if it is unknown."""
     free_from: Decimal | None
     total: Decimal
+    converted_total: Decimal
+    """In the basket's currency. These add up to its total."""
 
 
 class Missing(Struct, frozen=True):
@@ -60,6 +81,7 @@ class Basket(Struct, frozen=True, kw_only=True):
     total: Decimal | None
     """With the delivery that is known. None if nothing can be bought."""
     currency: str | None
+    lines: list[Line]
     orders: list[Order]
     missing: list[Missing]
     unknown_shipping: list[str]
@@ -74,33 +96,23 @@ class Basket(Struct, frozen=True, kw_only=True):
     caveats: list[str]
 
 
-class _Market(NamedTuple):
-    """Each shop's cheapest offer for each line, of those that can be bought and compared."""
-
-    currency: str | None
-    offers: dict[Choice, Offer]
-    terms: dict[str, Terms]
-    charges_known: set[str]
-    without_rate: list[str]
-
-
 async def plan_basket(search: ListSearch, max_shops: int | None, seconds: float, pipeline: Pipeline) -> Basket:
     """The plan is made again if a planned offer's page, or an item pipeline, changes what can be bought."""
 
-    async def plan() -> tuple[_Market, Purchase]:
-        market = _market(search, answers)
-        return market, await asyncio.to_thread(cheapest_purchase, list(market.offers), market.terms, max_shops, seconds)
+    async def plan() -> tuple[Market, Purchase]:
+        market = market_of(search, answers)
+        return market, await asyncio.to_thread(cheapest_purchase, list(market.packs), market.terms, max_shops, seconds)
 
     def has_changed() -> bool:
-        now = _market(search, answers)
-        return (now.offers, now.terms) != (market.offers, market.terms)
+        now = market_of(search, answers)
+        return (now.packs, now.terms) != (market.packs, market.terms)
 
     await search.run()
     tried: set[int] = set()
-    answers = [_answers_to(search, line) for line in range(len(search.products))]
+    answers = [answers_to(search, line) for line in range(len(search.products))]
     market, purchase = await plan()
     for _ in range(ROUNDS_OF_CHECKS):
-        planned = [market.offers[choice] for choice in purchase.choices]
+        planned = [market.packs[choice].offer for choice in dict.fromkeys(purchase.choices)]
         due = [offer for offer in planned if not offer.checked and id(offer) not in tried]
         tried.update(map(id, due))
         await asyncio.gather(*map(search.check, due))
@@ -108,107 +120,62 @@ async def plan_basket(search: ListSearch, max_shops: int | None, seconds: float,
             break
         market, purchase = await plan()
     await search.pipe(pipeline)
-    answers = [_answers_to(search, line) for line in range(len(search.products))]
+    answers = [answers_to(search, line) for line in range(len(search.products))]
     if has_changed():
         market, purchase = await plan()
-    return _basket(search, _market(search, answers), purchase.choices, purchase.gap)
+    return await asyncio.to_thread(_basket, search, market_of(search, answers), purchase)
 
 
-def _answers_to(search: ListSearch, line: int) -> list[Offer]:
-    """Those that are the product itself by code, and those that best meet its words at any shop."""
-    cells, product = search.cells_of(line).values(), search.products[line]
-    offers = [offer for cell in cells for offer in cell.offers]
-    kept = still_exact(product, offers, search.domain, search.rates) if product.name else offers
-    kept += [cell.offers[0] for cell in cells if cell.offers and cell.likelihood == 1]
-    return list({id(offer): offer for offer in kept}.values()) or offers
-
-
-def _market(search: ListSearch, answers: list[list[Offer]]) -> _Market:
-    stocks: defaultdict[str, list[tuple[int, Offer]]] = defaultdict(list)
-    for line, offers in enumerate(answers):
-        for offer in filter(_is_for_sale, offers):
-            stocks[offer.shop].append((line, offer))
-    currencies = (offer.currency for stock in stocks.values() for _, offer in stock)
-    market = _Market(search.currency or common_currency(currencies, search.rates), {}, {}, set(), [])
-    for shop, stock in stocks.items():
-        own = common_currency((offer.currency for _, offer in stock), search.rates)
-        if rate := search.rates.convert(Decimal(1), own, market.currency):
-            _add_shop(market, shop, [(line, one) for line, one in stock if one.currency == own], rate, search.products)
-        else:
-            market.without_rate.append(shop)
-    return market
-
-
-def _is_for_sale(offer: Offer) -> bool:
-    return bool(offer.price) and offer.availability != "out_of_stock" and not offer.suspect
-
-
-def _add_shop(
-    market: _Market, shop: str, stock: list[tuple[int, Offer]], rate: Decimal, products: Sequence[Product]
-) -> None:
-    """An offer that names no charge is taken to have the highest that the shop names for another."""
-    usual = _highest(offer.shipping for _, offer in stock)
-    market.terms[shop] = Terms(_highest(offer.free_shipping_from for _, offer in stock), rate)
-    if usual is not None:
-        market.charges_known.add(shop)
-    cheapest = dict(sorted(stock, key=lambda entry: entry[1].price or 0, reverse=True))
-    for line, offer in sorted(cheapest.items()):
-        shipping = (usual if offer.shipping is None else offer.shipping) or Decimal(0)
-        market.offers[Choice(line, shop, (offer.price or Decimal(0)) * products[line].quantity, shipping)] = offer
-
-
-def _highest(amounts: Iterable[Decimal | None]) -> Decimal | None:
-    return max((amount for amount in amounts if amount is not None), default=None)
-
-
-def _basket(search: ListSearch, market: _Market, chosen: list[Choice], gap: float) -> Basket:
-    orders = [_order(market, choices, search.products) for _, choices in sorted(by_shop(chosen).items())]
-    bought, available = {choice.line for choice in chosen}, {choice.line for choice in market.offers}
-    missing = [
-        Missing(product.row, product.label, product.quantity, _why_missing(search.cells_of(line), line in available))
-        for line, product in enumerate(search.products)
-        if line not in bought
-    ]
-    total = round(total_of(chosen, market.terms), 2) if chosen else None
-    single = _best_single_shop(market, bought, search.products)
+def _basket(search: ListSearch, market: Market, purchase: Purchase) -> Basket:
+    orders = [_order(search, market, choices) for _, choices in sorted(by_shop(purchase.choices).items())]
+    lines, missing = [], []
+    for place, product in enumerate(search.products):
+        items = _items(search, market, [choice for choice in purchase.choices if choice.line == place])
+        lines.append(_line(search, market, place, items))
+        if not items:
+            missing.append(Missing(product.row, lines[-1].typed, product.quantity, lines[-1].notes[0]))
+    total = sum((order.converted_total for order in orders), Decimal(0)) if orders else None
+    single = _best_single_shop(search, market, {choice.line for choice in purchase.choices})
     unknown = [order.shop for order in orders if order.shipping is None]
-    caveats = search.caveats()
-    if unknown:
-        caveats.append(
-            f"Delivery from {', '.join(unknown)} is unknown and comes on top, so another plan may be cheaper."
-        )
-    if gap:
-        caveats.append(f"The time ran out: a better plan might save up to {gap:.1%} more.")
-    if market.without_rate:
-        caveats.append(f"Left out, for want of an exchange rate: {', '.join(sorted(market.without_rate))}.")
-    if any(order.currency != market.currency for order in orders):
-        caveats.append(f"Converted at {search.rates.source}.")
     return Basket(
         total=total,
         currency=market.currency,
+        lines=lines,
         orders=orders,
         missing=missing,
         unknown_shipping=unknown,
         best_single_shop=single,
         saving=single.total - total if single and total is not None else None,
-        saving_remark=_saving_remark(single, total, market.currency, bool(unknown))
-        if total and len(orders) > 1
-        else None,
-        gap=gap,
+        saving_remark=_saving_remark(single, total, market.currency, bool(unknown)) if total and orders[1:] else None,
+        gap=purchase.gap,
         shops=list(search.reports.values()),
-        caveats=caveats,
+        caveats=[*search.caveats(), *_caveats(search, market, orders, purchase.gap)],
     )
 
 
-def _order(market: _Market, choices: list[Choice], products: Sequence[Product]) -> Order:
-    shop = choices[0].shop
+def _caveats(search: ListSearch, market: Market, orders: list[Order], gap: float) -> Iterator[str]:
+    if unknown := [order.shop for order in orders if order.shipping is None]:
+        yield f"Delivery from {', '.join(unknown)} is unknown and comes on top, so another plan may be cheaper."
+    if gap:
+        yield f"The time ran out: a better plan might save up to {gap:.1%} more."
+    if market.without_rate:
+        yield f"Left out, for want of an exchange rate: {', '.join(sorted(market.without_rate))}."
+    if any(order.currency != market.currency for order in orders):
+        yield f"Converted at {search.rates.source}."
+
+
+def _items(search: ListSearch, market: Market, choices: list[Choice]) -> list[Item]:
+    return [
+        Item(product.row, product.label, pack.quantity * times, choice.cost * times, pack.offer)
+        for choice, times in sorted(Counter(choices).items())
+        for product, pack in [(search.products[choice.line], market.packs[choice])]
+    ]
+
+
+def _order(search: ListSearch, market: Market, choices: list[Choice]) -> Order:
+    shop, items = choices[0].shop, _items(search, market, choices)
     terms, subtotal = market.terms[shop], sum((choice.cost for choice in choices), Decimal(0))
     is_known = shop in market.charges_known or (terms.free_from is not None and subtotal >= terms.free_from)
-    items = [
-        Line(product.row, product.label, product.quantity, choice.cost, market.offers[choice])
-        for choice in sorted(choices)
-        for product in [products[choice.line]]
-    ]
     return Order(
         shop=shop,
         currency=items[0].offer.currency,
@@ -217,17 +184,60 @@ def _order(market: _Market, choices: list[Choice], products: Sequence[Product]) 
         shipping=delivery_of(choices, terms) if is_known else None,
         free_from=terms.free_from,
         total=subtotal + delivery_of(choices, terms),
+        converted_total=round(total_of(choices, market.terms), 2),
     )
 
 
-def _best_single_shop(market: _Market, lines: set[int], products: Sequence[Product]) -> SingleShop | None:
-    stocks = by_shop(choice for choice in market.offers if choice.line in lines).values()
-    whole = [stock for stock in stocks if len(stock) == len(lines)]
-    if not whole:
-        return None
-    best = min(whole, key=lambda stock: total_of(stock, market.terms))
-    is_known = _order(market, best, products).shipping is not None
-    return SingleShop(best[0].shop, round(total_of(best, market.terms), 2), is_known)
+def _line(search: ListSearch, market: Market, place: int, items: list[Item]) -> Line:
+    product, need, cells = search.products[place], market.needs[place], search.cells_of(place)
+    is_picked = bool(search.has_choice(place)) and any(cells[item.offer.shop].status == "confirmed" for item in items)
+    notes = [] if items else [need.doubt or _why_missing(cells, is_available=bool(need.packs))]
+    if search.has_choice(place) and not is_picked:
+        notes.append("the product that you picked cannot be bought now")
+    if items and need.is_measured:
+        notes.append(f"that makes {amount_in([(item.offer, item.quantity) for item in items], product)}")
+    elif items and not is_picked and (better := _better_value(search, items[0].offer, [p.offer for p in need.packs])):
+        rate = f"{money(better.unit_price, better.currency)}/{better.unit}"
+        notes.append(f"better value: {better.title} at {better.shop}, {money(better.price, better.currency)} ({rate})")
+
+    def cost_of(offer: Offer) -> Decimal:
+        return search.rates.convert(offer.price or Decimal(0), offer.currency, market.currency) or Decimal("Infinity")
+
+    fitting = sorted((offer for cell in cells.values() for offer in cell.offers), key=cost_of)
+    near = [offer for cell in cells.values() for offer in cell.candidates]
+    others = [
+        [one for one in listed if one.url and is_for_sale(one) and all(one is not item.offer for item in items)]
+        for listed in (fitting, near)
+    ]
+    return Line(
+        row=product.row,
+        typed=product.typed or product.label,
+        reading=need.reading,
+        items=items,
+        notes=notes,
+        is_picked=is_picked,
+        alternatives=others[0][:MOST_ALTERNATIVES] + others[1][: MOST_ALTERNATIVES // 2],
+    )
+
+
+def _better_value(search: ListSearch, bought: Offer, offers: list[Offer]) -> Offer | None:
+    costs = {
+        id(offer): cost
+        for offer in offers
+        if offer.unit_price
+        and offer.unit == bought.unit
+        and (cost := search.rates.convert(offer.unit_price, offer.currency, bought.currency))
+    }
+    best = min((offer for offer in offers if id(offer) in costs), key=lambda offer: costs[id(offer)], default=None)
+    return best if best and costs[id(best)] <= (bought.unit_price or 0) * MUCH_BETTER_VALUE else None
+
+
+def _best_single_shop(search: ListSearch, market: Market, lines: set[int]) -> SingleShop | None:
+    stocks = by_shop(choice for choice in market.packs if choice.line in lines).values()
+    whole = [stock for stock in stocks if {choice.line for choice in stock} == lines]
+    plans = (cheapest_purchase(stock, market.terms, seconds=_SECONDS_FOR_ONE_SHOP).choices for stock in whole)
+    best = min((_order(search, market, plan) for plan in plans), key=lambda order: order.converted_total, default=None)
+    return SingleShop(best.shop, best.converted_total, best.shipping is not None) if best else None
 
 
 def _why_missing(cells: Mapping[str, Cell], is_available: bool) -> str:

@@ -21,6 +21,7 @@ from shopbot_scrapy.search.decisions import Decisions
 from shopbot_scrapy.search.inquiry import DEFAULT_PAGES, Inquiry
 from shopbot_scrapy.search.lookup import Cell, ShopLookup
 from shopbot_scrapy.search.piping import Pipeline
+from shopbot_scrapy.storage.baskets import load_choices
 from shopbot_scrapy.storage.lists import Checkpoint, load_decisions
 from shopbot_scrapy.storage.rates import own_currency
 from shopbot_scrapy.storage.store import Store
@@ -55,7 +56,9 @@ class ListSearch:
             store, {"pages": pages, **options, "q": "anything"}, None, own_currency(folder)
         )
         self.currency, self.domain, self.rates = inquiry.criteria.currency, inquiry.criteria.domain, inquiry.rates
-        self._damaged, decisions = inquiry.selection.damaged, Decisions(load_decisions(folder))
+        self._damaged, choices = inquiry.selection.damaged, load_choices(folder) if is_shopping_list else []
+        self._choices = Decisions(choices)
+        self.decisions = decisions = Decisions(choices + load_decisions(folder), () if is_shopping_list else products)
         self._lookups = {
             name: ShopLookup(shop, inquiry, decisions, fetcher, store, listener, is_shopping_list)
             for name, shop in inquiry.selection.shops.items()
@@ -85,6 +88,10 @@ class ListSearch:
         return len(self._cells) == self.size
 
     @property
+    def has_failures(self) -> bool:
+        return any(cell.status == "failed" for cell in self._cells.values())
+
+    @property
     def succeeded(self) -> bool:
         return any(cell.status != "failed" for cell in self._cells.values())
 
@@ -96,6 +103,10 @@ class ListSearch:
     def cells_of(self, place: int) -> dict[str, Cell]:
         """Of the product at that place in the list, by shop."""
         return {shop: self._cells.get((place, shop), NOT_ASKED) for shop in self.reports}
+
+    def has_choice(self, place: int) -> bool:
+        """Whether the person has picked a product for that line of a shopping list."""
+        return bool(self._choices.about(self.products[place]))
 
     def caveats(self) -> list[str]:
         """How the search falls short, a sentence each."""
@@ -136,6 +147,7 @@ class ListSearch:
 
     async def _search_shop(self, report: ShopReport) -> None:
         shop = report.shop
+        self._listener.progress(shop, "looking for the products")
         failures: list[tuple[Outcome, str]] = []
         in_a_row = 0
         if shop in self._damaged:

@@ -1,24 +1,29 @@
 """A person's price list against the shops': a row for each product, with the lowest price, the gap and their rank."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from statistics import median
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from shopbot_scrapy.items import Offer, Product, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
 from shopbot_scrapy.matching.plausibility import far_from
-from shopbot_scrapy.money.rates import Rates
+from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates, RateTable
 from shopbot_scrapy.money.totals import common_currency, total_in
-from shopbot_scrapy.search.decisions import reference_of
-from shopbot_scrapy.search.lookup import Cell, Status
+from shopbot_scrapy.search.decisions import Decisions, is_at, references
+from shopbot_scrapy.search.lookup import CONFIRMED, Cell, Status
 from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.text import counted, money
 
+Order = Literal["row", "name", "gap", "margin", "price"]
+
 _STATUS_WORDS = {"not_stocked": "not stocked", "unsure": "unsure", "failed": "shop failed", "not_asked": "not asked"}
+_REJECTED = "you rejected what it has"
 _CLEARLY_LIKELIER = 0.03
 
 
@@ -32,6 +37,10 @@ class ShopPrice(Struct, frozen=True):
     offer: Offer | None = None
     candidates: list[Offer] = []
     """If the status is "unsure", what may be the product."""
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.reason == _REJECTED
 
     @property
     def behind(self) -> list[Offer]:
@@ -73,6 +82,19 @@ class PriceRow(Struct, frozen=True, kw_only=True):
     offers: list[Offer]
     """The cheapest with delivery first, and those sold out last."""
     shops: dict[str, ShopPrice]
+    cost: Decimal | None = None
+    margin_percent: Decimal | None = None
+    """Their own price less its cost, as a share of that price."""
+    margin_at_lowest_percent: Decimal | None = None
+    """The same, if they matched the lowest price."""
+
+    @property
+    def title(self) -> str:
+        """The name, with whatever tells it from another row's."""
+        return self.reference if self.reference.startswith(f"{self.name} (") else self.name
+
+    def is_undercut_by(self, cell: ShopPrice) -> bool:
+        return cell.price is not None and self.own_price is not None and cell.price < self.own_price
 
 
 class PriceList(Struct, frozen=True):
@@ -81,41 +103,117 @@ class PriceList(Struct, frozen=True):
     rows: list[PriceRow]
     caveats: list[str]
 
+    @property
+    def has_costs(self) -> bool:
+        return any(row.cost for row in self.rows)
 
-async def compare_prices(search: ListSearch, pipeline: Pipeline) -> PriceList:
-    """If it is cancelled, `price_list` gives the table as far as it came."""
+
+class Findings(Struct, frozen=True):
+    """What one run found. Its table is made from this and the person's decisions, which may come later."""
+
+    products: list[Product]
+    grid: list[dict[str, Cell]]
+    """For each product, by shop."""
+    shops: list[ShopReport]
+    currency: str | None
+    rates: RateTable | None
+    """Of that day, if prices were converted."""
+    caveats: list[str]
+
+
+async def compare_prices(search: ListSearch, pipeline: Pipeline) -> Findings:
+    """If it is cancelled, `findings_of` gives them as far as it came."""
     try:
         await search.run()
     finally:
         _fill_in_totals(search)
         await search.pipe(pipeline)
-    return price_list(search)
+    return findings_of(search)
 
 
-def price_list(search: ListSearch) -> PriceList:
-    products, rates = search.products, search.rates
-    grid = _one_product_each([search.cells_of(place) for place in range(len(products))], products)
-    currency = _fill_in_totals(search)
-    rows = [
-        _row(product, unless_far_from_others(cells), currency, rates)
-        for product, cells in zip(products, grid, strict=True)
+def findings_of(search: ListSearch) -> Findings:
+    products, currency = list(search.products), _fill_in_totals(search)
+    grid = [search.cells_of(place) for place in range(len(products))]
+    seen = (offer for cells in grid for cell in cells.values() for offer in (*cell.offers, *cell.candidates))
+    currencies = {offer.currency for offer in seen if offer.price is not None}
+    foreign = (currencies | {product.currency for product in products if product.currency}) - {currency}
+    caveats = search.caveats()
+    if any(search.rates.convert(Decimal(1), code, currency) for code in foreign):
+        caveats.append(f"Converted at {search.rates.source}.")
+    if currencies - {currency} and not search.currency and any(one.price and not one.currency for one in products):
+        caveats.append(f"Your prices are taken to be in {currency}.")
+    rates = search.rates.table if foreign else None
+    return Findings(products, grid, list(search.reports.values()), currency, rates, caveats)
+
+
+def price_list(findings: Findings, decisions: Decisions) -> PriceList:
+    products, currency, table = findings.products, findings.currency, findings.rates
+    rates = Rates(lambda: table) if table else BUNDLED_RATES
+    grid = [
+        {shop: _as_decided(cell, product, shop, decisions) for shop, cell in cells.items()}
+        for product, cells in zip(products, findings.grid, strict=True)
     ]
-    return PriceList(currency, list(search.reports.values()), rows, _caveats(search, rows, currency))
+    _set_totals((offer for cells in grid for cell in cells.values() for offer in cell.offers), currency, rates)
+    rows = [
+        _row(product, reference, unless_far_from_others(cells), currency, rates)
+        for product, reference, cells in zip(
+            products, references(products), _one_product_each(grid, products), strict=True
+        )
+    ]
+    return PriceList(currency, findings.shops, rows, [*findings.caveats, *_caveats(rows, currency)])
+
+
+def arranged(prices: PriceList, order: Order, only_undercut: bool = False) -> PriceList:
+    """The widest gap, the thinnest margin and the highest price come first, and rows that lack one last."""
+    keys: dict[Order, Callable[[PriceRow], Any]] = {
+        "row": lambda row: row.row,
+        "name": lambda row: fold(row.name),
+        "gap": lambda row: (row.gap_percent is None, -(row.gap_percent or 0)),
+        "margin": lambda row: (row.margin_percent is None, row.margin_percent or 0),
+        "price": lambda row: -(row.own_price or 0),
+    }
+    rows = [row for row in prices.rows if not only_undercut or (row.gap or 0) > 0]
+    return PriceList(prices.currency, prices.shops, sorted(rows, key=keys[order]), prices.caveats)
+
+
+def _as_decided(cell: Cell, product: Product, shop: str, decisions: Decisions) -> Cell:
+    url, seen = decisions.confirmed_page(product, shop), [*cell.offers, *cell.candidates]
+    if confirmed := next((offer for offer in seen if url and is_at(offer, url)), None):
+        confirmed.match, confirmed.match_reason = "exact", None
+        return Cell("confirmed", CONFIRMED, [confirmed], likelihood=1)
+    if cell.status == "confirmed" and url:  # the page has moved to another address
+        return cell
+    offers, candidates = (
+        [offer for offer in listed if not decisions.is_rejected(product, offer)]
+        for listed in (cell.offers, cell.candidates)
+    )
+    if seen and not (offers or candidates):
+        return Cell("not_stocked", _REJECTED)
+    if cell.status == "confirmed" or (url and offers):
+        reason = "the page that you confirmed is read at the next run" if url else "it is no longer confirmed"
+        return Cell("unsure", reason, candidates=offers + candidates)
+    if cell.offers and not offers:
+        return Cell("unsure", candidates[0].match_reason or "", candidates=candidates)
+    return Cell(cell.status, cell.reason, offers, candidates, cell.likelihood)
 
 
 def _fill_in_totals(search: ListSearch) -> str | None:
     """Returns their currency."""
     own = [product.currency for product in search.products if product.currency]
     currency = search.currency or common_currency(own or [offer.currency for offer in search.offers], search.rates)
-    for offer in search.offers:
-        offer.total = total_in(currency, offer, search.rates)
-        offer.total_currency = None if offer.total is None else currency
+    _set_totals(search.offers, currency, search.rates)
     return currency
+
+
+def _set_totals(offers: Iterable[Offer], currency: str | None, rates: Rates) -> None:
+    for offer in offers:
+        offer.total = total_in(currency, offer, rates)
+        offer.total_currency = None if offer.total is None else currency
 
 
 def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) -> list[dict[str, Cell]]:
     """A listing that different products of the list have matched is at most one of them."""
-    claims = defaultdict(list)
+    claims, names = defaultdict(list), [one.gtin or (one.label, one.mpn) for one in products]
     for place, cells in enumerate(grid):
         for cell in cells.values():
             for offer in cell.offers:
@@ -123,8 +221,7 @@ def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) 
 
     def is_disputed(place: int, cell: Cell, offer: Offer) -> bool:
         return cell.status == "matched" and any(
-            reference_of(products[other]) != reference_of(products[place])
-            and likelihood > cell.likelihood - _CLEARLY_LIKELIER
+            names[other] != names[place] and likelihood > cell.likelihood - _CLEARLY_LIKELIER
             for other, likelihood in claims[offer.duplicate_key]
         )
 
@@ -152,14 +249,17 @@ def unless_far_from_others(cells: dict[str, Cell]) -> dict[str, Cell]:
     return settled
 
 
-def _row(product: Product, cells: Mapping[str, Cell], currency: str | None, rates: Rates) -> PriceRow:
+def _row(product: Product, reference: str, cells: Mapping[str, Cell], currency: str | None, rates: Rates) -> PriceRow:
     offers = [offer for cell in cells.values() for offer in cell.offers]
     offers.sort(key=lambda offer: (offer.availability == "out_of_stock", offer.total is None, offer.total or 0))
     shops = {shop: _shop_price(cell, offers, currency, rates) for shop, cell in cells.items()}
     prices = {shop: cell.price for shop, cell in shops.items() if cell.price is not None}
     lowest_shop = min(prices, key=prices.__getitem__, default=None)
     lowest = prices.get(lowest_shop or "")
-    own = _shelf_price(Offer(title="", price=product.price, currency=product.currency or currency), currency, rates)
+    own, cost = (
+        _shelf_price(Offer(title="", price=amount, currency=product.currency or currency), currency, rates)
+        for amount in (product.price, product.cost)
+    )
     gap = None if own is None or lowest is None else own - lowest
     return PriceRow(
         row=product.row,
@@ -168,7 +268,7 @@ def _row(product: Product, cells: Mapping[str, Cell], currency: str | None, rate
         gtin=product.gtin,
         mpn=product.mpn,
         sku=product.sku,
-        reference=reference_of(product),
+        reference=reference,
         currency=currency,
         own_price=own,
         lowest_price=lowest,
@@ -179,7 +279,14 @@ def _row(product: Product, cells: Mapping[str, Cell], currency: str | None, rate
         sellers=len(prices),
         offers=offers,
         shops=shops,
+        cost=cost,
+        margin_percent=_margin(own, cost),
+        margin_at_lowest_percent=_margin(lowest, cost),
     )
+
+
+def _margin(price: Decimal | None, cost: Decimal | None) -> Decimal | None:
+    return round((price - cost) / price * 100, 1) if price and cost else None
 
 
 def _shop_price(cell: Cell, ranked: list[Offer], currency: str | None, rates: Rates) -> ShopPrice:
@@ -194,17 +301,13 @@ def _shelf_price(offer: Offer, currency: str | None, rates: Rates) -> Decimal | 
     return total_in(currency, replace(offer, shipping=None), rates)
 
 
-def _caveats(search: ListSearch, rows: list[PriceRow], currency: str | None) -> list[str]:
+def _caveats(rows: list[PriceRow], currency: str | None) -> list[str]:
     cells = [cell for row in rows for cell in row.shops.values()]
     offers = [cell.offer for cell in cells if cell.offer and cell.offer.price is not None]
     foreign = [offer for offer in offers if offer.currency != currency]
-    sentences = search.caveats()
+    sentences = []
     if unsure := sum(bool(cell.candidates) for cell in cells):
         sentences.append(f"Unsure, and so left empty until you confirm or reject the match: {counted(unsure, 'cell')}.")
     if apart := sum(offer.total is None for offer in foreign):
         sentences.append(f"Not compared, for want of an exchange rate: {counted(apart, 'price')}.")
-    if apart < len(foreign):
-        sentences.append(f"Converted at {search.rates.source}.")
-    if foreign and not search.currency and any(product.price and not product.currency for product in search.products):
-        sentences.append(f"Your prices are taken to be in {currency}.")
     return sentences

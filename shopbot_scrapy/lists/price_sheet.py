@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from shopbot_scrapy.lists.files.spreadsheets import Value, add_plain_sheet, csv_of, workbook_in, write_cell
@@ -13,7 +14,36 @@ if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
 _MOST_LINKS, _LONGEST_LINK = 65_530, 2079  # Excel's limits, the first for each sheet
-_DETAILS = ("Row", "Product", "Shop", "Status", "Why", "Title at the shop", "Price", "Currency", "Stock", "Address")
+PAGE, MARK, REFERENCE = "Address", "Same product? (yes or no)", "Reference"
+_DETAILS = (
+    "Row",
+    "Product",
+    "Shop",
+    "Status",
+    "Why",
+    "Title at the shop",
+    "Price",
+    "Currency",
+    "Stock",
+    PAGE,
+    MARK,
+    REFERENCE,
+)
+_SUMMARY = {
+    "Row": "row",
+    "Product": "name",
+    "SKU": "sku",
+    "GTIN": "gtin",
+    "Part number": "mpn",
+    "Currency": "currency",
+    "Own price": "own_price",
+    "Lowest price": "lowest_price",
+    "Lowest at": "lowest_shop",
+    "Gap": "gap",
+    "Gap %": "gap_percent",
+    "Rank": "rank",
+}
+_MARGINS = {"Cost": "cost", "Margin %": "margin_percent", "Margin at lowest %": "margin_at_lowest_percent"}
 _MONEY = {"num_format": "#,##0.00"}
 _STYLES: dict[str, dict[str, object]] = {
     "header": {"bold": True, "bottom": 1},
@@ -29,12 +59,13 @@ _STYLES: dict[str, dict[str, object]] = {
 
 def as_csv(table: PriceList) -> bytes:
     """Each shop's links are in a column of their own."""
+    summary_of = attrgetter(*_summary(table).values())
     shops = [title for report in table.shops for title in (report.shop, f"{report.shop} link")]
     rows = [
-        [*_summary(row).values(), *(value for cell in row.shops.values() for value in (_shown(cell), cell.url))]
+        [*summary_of(row), *(value for cell in row.shops.values() for value in (_shown(cell), cell.url))]
         for row in table.rows
     ]
-    return csv_of([[*_summary(table.rows[0]), *shops], *rows])
+    return csv_of([[*_summary(table), *shops], *rows])
 
 
 def as_xlsx(table: PriceList) -> bytes:
@@ -51,13 +82,14 @@ WRITERS: dict[str, Callable[[PriceList], bytes]] = {"csv": as_csv, "xlsx": as_xl
 
 
 def _write_prices(sheet: "Worksheet", table: PriceList, styles: dict[str, "Format"]) -> None:
-    titles = [*_summary(table.rows[0]), *(report.shop for report in table.shops)]
+    summary_of = attrgetter(*_summary(table).values())
+    titles = [*_summary(table), *(report.shop for report in table.shops)]
     for column, title in enumerate(titles):
         write_cell(sheet, 0, column, title, styles["header"])
         sheet.set_column(column, column, 48 if title == "Product" else max(len(title) + 4, 14))
     links = 0
     for line, row in enumerate(table.rows, 1):
-        summary = _summary(row).values()
+        summary = summary_of(row)
         for column, value in enumerate(summary):
             write_cell(sheet, line, column, value, styles["money" if isinstance(value, Decimal) else "plain"])
         for column, cell in enumerate(row.shops.values(), len(summary)):
@@ -70,21 +102,9 @@ def _write_prices(sheet: "Worksheet", table: PriceList, styles: dict[str, "Forma
     sheet.autofilter(0, 0, len(table.rows), len(titles) - 1)
 
 
-def _summary(row: PriceRow) -> dict[str, Value]:
-    return {
-        "Row": row.row,
-        "Product": row.name,
-        "SKU": row.sku,
-        "GTIN": row.gtin,
-        "Part number": row.mpn,
-        "Currency": row.currency,
-        "Own price": row.own_price,
-        "Lowest price": row.lowest_price,
-        "Lowest at": row.lowest_shop,
-        "Gap": row.gap,
-        "Gap %": row.gap_percent,
-        "Rank": row.rank,
-    }
+def _summary(table: PriceList) -> dict[str, str]:
+    """From each column's title to the field of a row that it shows."""
+    return _SUMMARY | (_MARGINS if table.has_costs else {})
 
 
 def _details(table: PriceList) -> Iterator[tuple[Value, ...]]:
@@ -92,7 +112,8 @@ def _details(table: PriceList) -> Iterator[tuple[Value, ...]]:
         for shop, cell in row.shops.items():
             start = (row.row, row.name, shop, cell.status.replace("_", " "), cell.reason)
             for offer in cell.behind:
-                yield *start, offer.title, offer.price, offer.currency, offer.availability.replace("_", " "), offer.url
+                stock = offer.availability.replace("_", " ")
+                yield *start, offer.title, offer.price, offer.currency, stock, offer.url, None, row.reference
             if not (cell.behind or cell.status == "not_stocked"):
                 yield start
 

@@ -21,7 +21,7 @@ from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.matching.unit_prices import set_unit_price
 from shopbot_scrapy.matching.variants import may_hide_the_variant
 from shopbot_scrapy.search.correcting import correct
-from shopbot_scrapy.search.decisions import Decisions
+from shopbot_scrapy.search.decisions import Decisions, is_at
 from shopbot_scrapy.search.inquiry import Inquiry
 from shopbot_scrapy.search.repairing import ask_or_repair
 from shopbot_scrapy.search.results import ShopResults
@@ -32,6 +32,7 @@ from shopbot_scrapy.shops.product_pages import has_own_page, open_product_page
 from shopbot_scrapy.shops.variants import offer_on
 from shopbot_scrapy.storage.store import Store
 
+CONFIRMED = "you confirmed this page"
 MOST_CANDIDATES = 3
 PATIENCE = 10
 """A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
@@ -90,9 +91,11 @@ class ShopLookup:
         """Raises a ShopbotError if the shop fails."""
         url = self._decisions.confirmed_page(product, self._shop.name)
         if url and (offer := await self._confirmed_offer(url, product)):
-            return Cell("confirmed", "you confirmed this page", [offer], likelihood=1)
+            # A shopping list's line also shows what it could be swapped for.
+            others = (await self._search_for(product)).offers if self._is_shopping_list else []
+            return Cell("confirmed", CONFIRMED, [offer], [one for one in others if not is_at(one, url)], likelihood=1)
         cell = await self._search_for(product)
-        if url:
+        if url and not self._is_shopping_list:
             return Cell("unsure", "the confirmed page no longer shows it", candidates=cell.offers + cell.candidates)
         return cell
 
@@ -150,6 +153,10 @@ class ShopLookup:
             if kind == "name" and len(answer) >= _LOOSE_ANSWER:
                 break
             tried.append(kind)
+        rejected = [offer for offer in offers.values() if self._decisions.is_rejected(product, offer)]
+        if rejected and not self._is_shopping_list:  # so that the table has them again if that is undone
+            undone = await self._assess(product, rejected, None, set(map(id, rejected)))
+            assessed += [one._replace(is_sure=False, reason="you had rejected it") for one in undone]
         return _cell(assessed, gaps)
 
     async def _ask(self, product: Product, words: str, pages: int) -> tuple[list[Offer], list[str]]:

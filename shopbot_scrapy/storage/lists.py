@@ -17,12 +17,24 @@ RESUME_SECONDS = 6 * 3600
 """An interrupted comparison's prices are too old to use after this long."""
 
 
+class Source(msgspec.Struct, frozen=True):
+    """A file that a list follows, and how to read it."""
+
+    path: str
+    columns: dict[str, str] = {}
+    sheet: str | None = None
+    encoding: str | None = None
+
+
 class SavedList(msgspec.Struct, frozen=True):
     products: list[Product]
     options: dict[str, str] = {}
     """Further arguments of the compare spider."""
     notes: list[str] = []
     """How its file was understood."""
+    source: Source | None = None
+    problem: str | None = None
+    """Why its source could not be read just now."""
 
     @property
     def arguments(self) -> dict[str, str]:
@@ -44,31 +56,36 @@ def check_name(name: str) -> None:
 def save_list(folder: Path, name: str, saved: SavedList) -> None:
     check_name(name)
     with transaction(folder) as database:
-        stored = replace(saved, options=with_shops(saved.options, database.identities.of))
-        database.execute("REPLACE INTO saved_lists VALUES (?, ?)", [name, msgspec.json.encode(stored)])
+        database.execute("REPLACE INTO saved_lists VALUES (?, ?)", [name, encode_list(database, saved)])
 
 
 def load_lists(folder: Path) -> dict[str, SavedList]:
     with transaction(folder) as database:
         rows = database.execute("SELECT name, list FROM saved_lists ORDER BY name")
-        return {name: _saved_list(database, content) for name, content in rows}
+        return {name: decode_list(database, content) for name, content in rows}
 
 
 def load_list(folder: Path, name: str) -> SavedList:
     with transaction(folder) as database:
         if not (row := database.execute("SELECT list FROM saved_lists WHERE name = ?", [name]).fetchone()):
             raise WrongCallError(f"no list named {name!r} has been saved")
-        return _saved_list(database, row["list"])
+        return decode_list(database, row["list"])
 
 
-def _saved_list(database: Database, content: bytes) -> SavedList:
+def encode_list(database: Database, saved: SavedList) -> bytes:
+    return msgspec.json.encode(replace(saved, options=with_shops(saved.options, database.identities.of), problem=None))
+
+
+def decode_list(database: Database, content: bytes) -> SavedList:
     saved = msgspec.json.decode(content, type=SavedList)
     return replace(saved, options=with_shops(saved.options, database.identities.name_of))
 
 
 def delete_list(folder: Path, name: str) -> None:
-    if not execute(folder, "DELETE FROM saved_lists WHERE name = ? RETURNING name", [name]):
-        raise WrongCallError(f"no list named {name!r} has been saved")
+    with transaction(folder) as database:
+        if not database.execute("DELETE FROM saved_lists WHERE name = ? RETURNING name", [name]).fetchall():
+            raise WrongCallError(f"no list named {name!r} has been saved")
+        database.execute("DELETE FROM list_runs WHERE list = ?", [name])
 
 
 def load_decisions(folder: Path) -> list[Decision]:

@@ -14,8 +14,22 @@ from shopbot_scrapy.storage.learned import LearnedShops
 from shopbot_scrapy.storage.rates import RATES_FILE
 from shopbot_scrapy.storage.undo import forget_shop
 
-Table = Literal["shop_statistics", "shop_vocabularies", "deliveries", "catalogue_pages", "catalogue_offers"]
-_EVERY_SHOPS_TABLES: tuple[Table, ...] = ("shop_statistics", "shop_vocabularies", "deliveries")
+Table = Literal[
+    "shop_statistics",
+    "shop_vocabularies",
+    "deliveries",
+    "match_decisions",
+    "line_choices",
+    "catalogue_pages",
+    "catalogue_offers",
+]
+_EVERY_SHOPS_TABLES: tuple[Table, ...] = (
+    "shop_statistics",
+    "shop_vocabularies",
+    "deliveries",
+    "match_decisions",
+    "line_choices",
+)
 _CATALOGUE_TABLES: tuple[Table, ...] = ("catalogue_pages", "catalogue_offers")
 
 

@@ -1,5 +1,6 @@
 """What is stored of a watch: what it looks at, when it fires, and what it has seen."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
@@ -45,8 +46,12 @@ class Plan(Struct, frozen=True):
     """The shop spider's arguments, or only `q`, with a product page's address, or only a saved `list`."""
     rule: Rule
     minutes: int = DEFAULT_MINUTES
+    at: str | None = None
+    """A time of day, such as "07:00", by this machine's clock. It then stands in for `minutes`."""
 
     def __post_init__(self) -> None:
+        if self.at and not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", self.at):
+            raise ValueError(f"write the time of day as 07:00, not {self.at!r}")
         if not MIN_MINUTES <= self.minutes <= MAX_MINUTES:
             raise ValueError(f"checks must be from {MIN_MINUTES} minutes to a year apart")
         if (self.rule.kind == "digest") != ("list" in self.search):

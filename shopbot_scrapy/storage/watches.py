@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -19,10 +20,11 @@ from shopbot_scrapy.storage.watch_records import Memory, Plan, Verdict
 LEEWAY_SECONDS = 30
 """A watch is due a little early, or an hourly cron job would often find an hourly watch not quite due."""
 
-# A time further ahead than any that ShopBot sets was written while the clock was wrong, and must not be waited for.
+# A day may have 25 hours. A time further ahead than any that ShopBot sets was written while the clock was wrong.
 _WATCH_IS_DUE = f"""
     NOT paused AND (:early OR due_at <= :now OR checked_at > :now + {LEEWAY_SECONDS}
-        OR due_at > :now + {LEEWAY_SECONDS} + max({CLAIM_SECONDS}, 60 * json_extract(CAST(plan AS TEXT), '$.minutes')))
+        OR due_at > :now + {LEEWAY_SECONDS} + 3600 * (json_extract(CAST(plan AS TEXT), '$.at') IS NOT NULL)
+            + max({CLAIM_SECONDS}, 60 * json_extract(CAST(plan AS TEXT), '$.minutes')))
 """
 _WATCHES = """
     SELECT *, (SELECT count(*) FROM alerts WHERE watch = watches.id AND sent_at IS NULL) AS unsent FROM watches
@@ -78,7 +80,8 @@ def add_watch(folder: Path, plan: Plan, notify: str) -> Added:
             if (twin := _watch(database, row)).plan == plan:
                 return Added(twin.id, twin)
         added = database.execute(
-            "INSERT INTO watches (plan, notify) VALUES (?, ?) RETURNING id", [_stored(database, plan), notify]
+            "INSERT INTO watches (plan, notify, due_at) VALUES (?, ?, ?) RETURNING id",
+            [_stored(database, plan), notify, _next_check(plan, datetime.now().timestamp()) if plan.at else 0],
         )
         return Added(added.fetchone()["id"])
 
@@ -213,4 +216,8 @@ def _stored(database: Database, record: Plan | Memory | BestOffer) -> bytes:
 
 
 def _next_check(plan: Plan, checked_at: float) -> float:
-    return checked_at + plan.minutes * 60 - LEEWAY_SECONDS
+    if not plan.at:
+        return checked_at + plan.minutes * 60 - LEEWAY_SECONDS
+    checked = datetime.fromtimestamp(checked_at)
+    today = datetime.combine(checked, time.fromisoformat(plan.at))
+    return (today if today > checked else today + timedelta(days=1)).timestamp()

@@ -1,39 +1,40 @@
-"""A saved price list on a schedule. It is a watch, whose one alert says who moved and who undercuts."""
+"""A saved price list on a schedule. It is a watch, whose one alert says what has changed."""
 
 import asyncio
 import time
-from collections.abc import Iterator
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode, urljoin
 
 from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.crawling.signals import Listener
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.items import Offer
+from shopbot_scrapy.lists.changes import HEADINGS, changes_since, undercut
 from shopbot_scrapy.lists.list_search import ListSearch
-from shopbot_scrapy.lists.price_list import PriceList, PriceRow, compare_prices
+from shopbot_scrapy.lists.price_list import PriceList, compare_prices, price_list
+from shopbot_scrapy.lists.runs import current_list, record_run
 from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.storage.lists import delete_list, load_list
 from shopbot_scrapy.storage.outbox import CLAIM_SECONDS
 from shopbot_scrapy.storage.store import Store
-from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Seen, Verdict
+from shopbot_scrapy.storage.watch_records import Memory, Plan, Rule, Verdict
 from shopbot_scrapy.storage.watches import Watch, add_watch, claim_watch, load_watches, remove_watch, settle_check
-from shopbot_scrapy.text import counted, money, one_line
+from shopbot_scrapy.text import counted, one_line
 from shopbot_scrapy.watching.notifying import check_address
 
-MOST_LINES = 40
-"""In each part of a digest."""
+DAY_MINUTES = 1440
 
 
-def schedule_list(folder: Path, name: str, minutes: int, notify: str) -> int:
+def schedule_list(folder: Path, name: str, minutes: int, notify: str, at: str | None = None) -> int:
     """The watch's number."""
     load_list(folder, name)
     check_address(notify.strip())
+    at = at and at.strip().replace(".", ":").zfill(len("07:00"))
     try:
-        return add_watch(folder, Plan({"list": name}, Rule("digest"), minutes), notify.strip()).number
+        plan = Plan({"list": name}, Rule("digest"), DAY_MINUTES if at else minutes, at or None)
     except ValueError as error:
         raise WrongCallError(f"cannot schedule that: {error}") from None
+    return add_watch(folder, plan, notify.strip()).number
 
 
 def schedules_of(folder: Path, name: str) -> list[Watch]:
@@ -48,18 +49,25 @@ def remove_list(folder: Path, name: str) -> None:
 
 async def check_list(watches: list[Watch], started: float, fetcher: Fetcher, store: Store, pipeline: Pipeline) -> None:
     """For watches of one list, which have been claimed."""
-    folder = store.folder
+    folder, name = store.folder, watches[0].plan.search["list"]
     claims = asyncio.create_task(_keep_claiming(folder, watches))
     try:
-        saved = await asyncio.to_thread(load_list, folder, watches[0].plan.search["list"])
-        table = await compare_prices(ListSearch(saved.products, saved.options, fetcher, store, Listener()), pipeline)
-        status = f"{sum(report.answered for report in table.shops)} of {counted(len(table.shops), 'shop')} answered"
+        saved = await asyncio.to_thread(current_list, folder, name)
+        search = ListSearch(saved.products, saved.options, fetcher, store, Listener())
+        findings = await compare_prices(search, pipeline)
+        findings.caveats.extend(filter(None, [saved.problem]))
+        if search.succeeded:
+            await asyncio.to_thread(record_run, folder, name, findings)
+        table = price_list(findings, search.decisions)
+        answered = f"{sum(report.answered for report in table.shops)} of {counted(len(table.shops), 'shop')} answered"
+        status = "; ".join(filter(None, [answered, saved.problem]))
     except ShopbotError as error:
         table, status = PriceList(None, [], [], []), one_line(str(error))
     finally:
         claims.cancel()
+    link = urljoin(fetcher.settings["SHOPBOT_ADDRESS"], f"compare?{urlencode({'list': name})}")
     for watch in watches:
-        await asyncio.to_thread(settle_check, folder, watch, started, status, partial(digest, table))
+        await asyncio.to_thread(settle_check, folder, watch, started, status, partial(digest, table, link))
 
 
 async def _keep_claiming(folder: Path, watches: list[Watch]) -> None:
@@ -70,46 +78,26 @@ async def _keep_claiming(folder: Path, watches: list[Watch]) -> None:
             claim_watch(folder, watch, time.time(), early=True)
 
 
-def digest(table: PriceList, memory: Memory) -> Verdict:
-    """There is news if a price has moved in its shop's own currency, or a shop has begun to undercut."""
-    seen, moved, undercuts, has_begun = dict(memory.listings), [], [], False
-    for key, row, offer, price in _offers(table):
-        before, undercut_key = seen.get(key), f"undercut {key}"
-        seen[key] = now = (
-            Seen(availability="out_of_stock") if _is_sold_out(offer) else Seen(offer.price, offer.currency)
-        )
-        if before and before != now and len({before.currency, now.currency} - {None}) < 2:
-            moved.append(f"{row.name} at {offer.shop}: {_state(now)}, was {_state(before)} {offer.url or ''}")
-        if price is not None and row.own_price is not None and price < row.own_price:
-            has_begun |= undercut_key not in seen
-            seen[undercut_key] = now
-            against = f"{money(price, row.currency)} against your {money(row.own_price, None)}"
-            undercuts.append((price / row.own_price, f"{row.name} at {offer.shop}: {against} {offer.url or ''}"))
-        else:
-            seen.pop(undercut_key, None)
-    news = [*_part("Moved", moved), *_part("Undercutting you", [line for _, line in sorted(undercuts)])]
+def digest(table: PriceList, link: str, memory: Memory) -> Verdict:
+    """What is new comes first, with the link, since a service may cut the message short."""
+    changes, seen = changes_since(memory.listings, table)
+    parts = {heading: [one for one in changes if one.kind == kind] for kind, heading in HEADINGS.items()}
+    counts = ", ".join(f"{heading.lower()}: {len(part)}" for heading, part in parts.items() if part)
+    news = [f"{counts.capitalize()}. The whole table: {link}"]
+    for heading, part in parts.items():
+        news += _part(heading, [f"{change} {change.url or ''}" for change in part])
+    new = {(change.reference, change.shop) for change in parts[HEADINGS["undercut"]]}
+    standing = [
+        f"{row.title} at {shop}: {undercut(row, cell)} {cell.url or ''}"
+        for row in sorted(table.rows, key=lambda row: -(row.gap_percent or 0))
+        for shop, cell in row.shops.items()
+        if row.is_undercut_by(cell) and (row.reference, shop) not in new
+    ]
+    news += _part("Still undercutting you", standing)
     silent = [report.shop for report in table.shops if report.partial or not report.answered]
     news += [f"Prices are missing from {', '.join(silent)}."] if silent else []
-    return Verdict(Memory(seen), news if moved or has_begun else [])
-
-
-def _offers(table: PriceList) -> Iterator[tuple[str, PriceRow, Offer, Decimal | None]]:
-    """Each under a key that outlasts its shop's name. An empty cell is no change."""
-    for row in table.rows:
-        for report in table.shops:
-            cell = row.shops[report.shop]
-            if cell.offer and (cell.offer.price is not None or _is_sold_out(cell.offer)):
-                yield f"{report.home} {row.reference}", row, cell.offer, cell.price
-
-
-def _is_sold_out(offer: Offer) -> bool:
-    return offer.availability == "out_of_stock"
-
-
-def _state(seen: Seen) -> str:
-    return "sold out" if seen.availability == "out_of_stock" else money(seen.price, seen.currency)
+    return Verdict(Memory(seen), news if changes else [])
 
 
 def _part(heading: str, lines: list[str]) -> list[str]:
-    more = [f"and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
-    return [f"{heading}:", *(f"- {one_line(line).strip()}" for line in (*lines[:MOST_LINES], *more))] if lines else []
+    return [f"{heading}:", *(f"- {one_line(line).strip()}" for line in lines)] if lines else []

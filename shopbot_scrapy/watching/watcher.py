@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+from msgspec.structs import replace
 from scrapy.crawler import AsyncCrawlerRunner
 
 from shopbot_scrapy.crawling.concurrency import for_each
@@ -63,6 +64,8 @@ class Watcher:
             {**typed_rule, **(rule or {})},
             old.minutes if minutes is None else minutes,
         )
+        if minutes in (None, old.minutes):
+            plan = replace(plan, at=old.at)
         notify = notify and notify.strip()
         check_address(notify or "")
         if plan.search != old.search:

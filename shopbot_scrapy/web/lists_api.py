@@ -1,96 +1,43 @@
-"""The JSON API for price lists and baskets. A list is sent as a request's body, just as its file has it."""
+"""The JSON API for price lists and their matches."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Depends, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, Header, Query, Response
+from fastapi.responses import JSONResponse
 
-from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.lists.basket import Basket
-from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_list
-from shopbot_scrapy.lists.price_list import PriceList, PriceRow
+from shopbot_scrapy.lists.changes import Change
+from shopbot_scrapy.lists.deciding import Verdict, decide, load_marks
+from shopbot_scrapy.lists.price_list import Order, PriceList, PriceRow, arranged
 from shopbot_scrapy.lists.price_sheet import WRITERS
-from shopbot_scrapy.search.decisions import Verdict, decide
+from shopbot_scrapy.lists.runs import Table, require_table, table_of
 from shopbot_scrapy.shops.settings import set_shop
+from shopbot_scrapy.storage.list_runs import run_times
 from shopbot_scrapy.storage.lists import Decision, SavedList, load_decisions, load_list, load_lists, save_list
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.watching.digests import remove_list, schedule_list
 from shopbot_scrapy.web.api import answers, as_json
-from shopbot_scrapy.web.service import CrawlJob, CrawlService, Service
+from shopbot_scrapy.web.service import CrawlService, Service
+from shopbot_scrapy.web.uploads import FILE_BODY, Upload, body_of, spreadsheet
 
 router = APIRouter(prefix="/api")
 
 Format = Literal["json", "csv", "xlsx"]
-_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
-
-
-@dataclass
-class _Upload:
-    request: Request
-    column: Annotated[list[str] | None, Query(description="FIELD=HEADER, for a header that is not known.")] = None
-    sheet: Annotated[str, Query(description="The sheet of a workbook.")] = ""
-    encoding: Annotated[str, Query(description="Of text that is not UTF-8.")] = ""
-    shops: Annotated[str, Query(description="The shops to ask: names apart by commas.")] = ""
-    currency: Annotated[str, Query(description="The ISO 4217 code in which prices are compared.")] = ""
-
-    async def read(self, detail: str, **options: float | None) -> SavedList:
-        if self.request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
-            raise WrongCallError("send the list itself as the request's body, not a form or JSON")
-        content = bytearray()
-        async for chunk in self.request.stream():
-            content += chunk
-            if len(content) > MAX_MEGABYTES * 2**20:
-                raise WrongCallError(f"the list is larger than {MAX_MEGABYTES} MB")
-        named = {field: title for field, _, title in (each.partition("=") for each in self.column or ()) if title}
-        try:
-            listed = await asyncio.to_thread(
-                read_product_list,
-                bytes(content),
-                detail=detail,
-                columns=named,
-                sheet=self.sheet,
-                encoding=self.encoding,
-            )
-        except WrongCallError as error:
-            raise WrongCallError(f"the list cannot be used: {error}") from None
-        typed = options | {"shops": self.shops.strip(), "currency": self.currency.strip()}
-        given = {name: str(value) for name, value in typed.items() if value}
-        return SavedList(listed.products, given, [listed.summary, *listed.warnings])
-
-
-Upload = Annotated[_Upload, Depends()]
-
-
-async def start_basket(
-    service: Service,
-    upload: Upload,
-    max_shops: Annotated[int | None, Query(gt=0, description="The most shops to order from.")] = None,
-    time_limit: Annotated[float | None, Query(gt=0, description="Seconds for planning.")] = None,
-) -> CrawlJob:
-    listed = await upload.read("quantity", max_shops=max_shops, time_limit=time_limit)
-    return await service.launch("basket", listed.arguments)
 
 
 def price_file(prices: PriceList, kind: Format) -> Response:
-    if kind == "json":
-        return as_json(prices.rows)
-    return Response(WRITERS[kind](prices), headers={"Content-Disposition": f"attachment; filename=prices.{kind}"})
+    return as_json(prices.rows) if kind == "json" else spreadsheet(WRITERS[kind](prices), "prices", kind)
 
 
-@router.post("/compare", responses=answers(list[PriceRow]), openapi_extra=_FILE)
+def _table(service: Service, name: str, run: Annotated[int, Query(description="By default the latest.")] = 0) -> Table:
+    return table_of(service.learned.folder, run) if run else require_table(service.learned.folder, name)
+
+
+@router.post("/compare", responses=answers(list[PriceRow]), openapi_extra=FILE_BODY)
 async def compare(service: Service, upload: Upload, format: Format = "json") -> Response:
     """Find each product of a CSV, XLSX, XLS or ODS file at each shop."""
-    return await _compared(service, await upload.read("price"), format)
-
-
-@router.post("/basket", responses=answers(Basket), openapi_extra=_FILE)
-async def basket(job: Annotated[CrawlJob, Depends(start_basket)]) -> Response:
-    """What to buy where, for a list with a product on each line."""
-    await asyncio.shield(job.task)
-    if job.spider.result is None:
-        raise ShopbotError("it was stopped before there was a plan")
-    return as_json(job.spider.result)
+    return await _compared(service, (await upload.read("price")).arguments, format)
 
 
 @router.get("/lists", responses=answers(dict[str, SavedList]))
@@ -99,9 +46,11 @@ def saved_lists(service: Service) -> Response:
     return as_json(load_lists(service.learned.folder))
 
 
-@router.put("/lists/{name}", responses=answers(SavedList), openapi_extra=_FILE)
-async def save(service: Service, name: str, upload: Upload) -> Response:
-    """Save a price list, in place of any of that name."""
+@router.put("/lists/{name}", responses=answers(SavedList), openapi_extra=FILE_BODY)
+async def save(service: Service, name: str, upload: Upload, if_none_match: Annotated[str, Header()] = "") -> Response:
+    """Save a price list, in place of any of that name. With `If-None-Match: *`, a name that is taken gets 412."""
+    if if_none_match and name in load_lists(service.learned.folder):
+        return JSONResponse({"detail": f"another list is named {name!r}"}, 412)
     listed = await upload.read("price")
     service.rehearse("compare", listed.arguments)
     await asyncio.to_thread(save_list, service.learned.folder, name, listed)
@@ -110,21 +59,49 @@ async def save(service: Service, name: str, upload: Upload) -> Response:
 
 @router.post("/lists/{name}/compare", responses=answers(list[PriceRow]))
 async def compare_saved(service: Service, name: str, format: Format = "json") -> Response:
-    """Compare a saved list."""
-    return await _compared(service, load_list(service.learned.folder, name), format)
+    """Compare a saved list, and store the run."""
+    return await _compared(service, {"list": name}, format)
+
+
+@router.get("/lists/{name}/runs")
+def runs(service: Service, name: str) -> list[dict[str, int | float]]:
+    """The list's stored runs, the latest first."""
+    load_list(service.learned.folder, name)
+    return [{"run": run, "ran_at": at} for run, at in run_times(service.learned.folder, name).items()]
+
+
+@router.get("/lists/{name}/table", responses=answers(list[PriceRow]))
+def table(
+    stored: Annotated[Table, Depends(_table)],
+    format: Format = "json",
+    order: Order = "row",
+    undercut: Annotated[bool, Query(description="Only the rows where a shop is cheaper.")] = False,
+) -> Response:
+    """A stored run's table, under your present decisions. No shop is asked."""
+    return price_file(arranged(stored.prices, order, undercut), format)
+
+
+@router.get("/lists/{name}/changes", responses=answers(list[Change]))
+def changes(stored: Annotated[Table, Depends(_table)]) -> Response:
+    """What a stored run found changed since the one before."""
+    return as_json(stored.changes)
 
 
 @router.post("/lists/{name}/schedule", status_code=201)
 def schedule(
-    service: Service, name: str, notify: Annotated[str, Body()] = "", minutes: Annotated[int, Body()] = DEFAULT_MINUTES
+    service: Service,
+    name: str,
+    notify: Annotated[str, Body()] = "",
+    minutes: Annotated[int, Body()] = DEFAULT_MINUTES,
+    at: Annotated[str, Body(description="A time of day, such as 07:00, in place of `minutes`.")] = "",
 ) -> dict[str, int]:
     """Add a watch that runs the list, and sends one digest of who moved and who undercuts."""
-    return {"id": schedule_list(service.learned.folder, name, minutes, notify)}
+    return {"id": schedule_list(service.learned.folder, name, minutes, notify, at)}
 
 
 @router.delete("/lists/{name}", status_code=204)
 def forget(service: Service, name: str) -> None:
-    """Forget a saved list, and its schedule."""
+    """Forget a saved list with its runs and its schedule."""
     remove_list(service.learned.folder, name)
 
 
@@ -138,12 +115,18 @@ def matches(service: Service) -> Response:
 def decide_match(
     service: Service,
     verdict: Annotated[Verdict, Body()],
-    product: Annotated[str, Body(description="A row's `reference`, or its GTIN, part number or name.")],
+    product: Annotated[str, Body(description="A row's `reference`, or its SKU, GTIN, part number or name.")],
     url: Annotated[str, Body(description="The offer's page.")],
     shop: Annotated[str, Body(description="If the address does not show it.")] = "",
 ) -> None:
     """Say that a page is, or is not, a product. Later comparisons keep to it."""
     decide(service.learned, verdict, product, url, shop)
+
+
+@router.post("/matches/marks", openapi_extra=FILE_BODY)
+def take_marks(service: Service, content: Annotated[bytes, Depends(body_of)]) -> dict[str, int]:
+    """Take the yes and no on the Details sheet of a table."""
+    return {"changed": load_marks(service.learned, content)}
 
 
 @router.patch("/shops/{shop}")
@@ -159,8 +142,8 @@ def change_shop(
     return {"name": set_shop(service.learned, shop, name=name, shipping=shipping, free_from=free_from)}
 
 
-async def _compared(service: CrawlService, listed: SavedList, kind: Format) -> Response:
-    job = await service.launch("compare", listed.arguments)
+async def _compared(service: CrawlService, arguments: Mapping[str, str], kind: Format) -> Response:
+    job = await service.launch("compare", arguments)
     job.has_been_shown = True
     await asyncio.shield(job.task)
     return price_file(job.spider.result, kind)

@@ -20,14 +20,15 @@ from starlette.types import ASGIApp
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.web import api, errands, lists_api, lists_pages, pages, watches
+from shopbot_scrapy.settings import SHOPBOT_ADDRESS
+from shopbot_scrapy.web import api, baskets, errands, lists_api, lists_pages, pages, watches
 from shopbot_scrapy.web.access import AccessControl, is_loopback
 from shopbot_scrapy.web.arguments import search_arguments
 from shopbot_scrapy.web.messages import for_the_page
 from shopbot_scrapy.web.service import BusyError, CrawlService
 
 MAX_BODY_BYTES = 2**20
-_TAKES_A_LIST = re.compile(r"/api/(?:compare|basket|lists/[^/]+)|/basket/start")
+_TAKES_A_LIST = re.compile(r"/api/(?:compare|basket|lists/[^/]+|matches/marks)|/basket/start|/compare/preview")
 _SHUTDOWN_SECONDS = 3
 _COLLECTING_SECONDS = 10
 _STATUSES = {WrongCallError: 400, BusyError: 429}
@@ -78,7 +79,7 @@ def create_app(service: CrawlService, token: str) -> FastAPI:
     refusals: dict[int | str, dict[str, Any]] = {"4XX": api.answers(api.Refusal)[200]}
     app = FastAPI(title="ShopBot", version=__version__, docs_url=None, redoc_url=None, responses=refusals)
     app.state.service = service
-    for routes in (api, watches, lists_api, pages, lists_pages, errands):
+    for routes in (api, watches, lists_api, baskets, pages, lists_pages, errands):
         app.include_router(routes.router)
     document = app.openapi()
     document["components"]["schemas"] |= api.schemas
@@ -105,7 +106,10 @@ def _limiting_bodies(app: ASGIApp) -> ASGIApp:
 
 async def serve_pages(runner: AsyncCrawlerRunner, listener: socket.socket, token: str = "") -> None:
     host, port = listener.getsockname()[:2]
-    print(f"ShopBot is at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)", file=sys.stderr)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    if runner.settings["SHOPBOT_ADDRESS"] == SHOPBOT_ADDRESS:
+        runner.settings.set("SHOPBOT_ADDRESS", address, "cmdline")
+    print(f"ShopBot is at {address} (Ctrl-C stops it)", file=sys.stderr)
     await _Server(runner, token).serve([listener])
 
 

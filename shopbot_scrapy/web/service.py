@@ -31,8 +31,8 @@ class BusyError(ShopbotError):
 class CrawlJob:
     """One run of a spider."""
 
-    def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str], tab: str) -> None:
-        self.id, self.tab = token_urlsafe(12), tab
+    def __init__(self, runner: AsyncCrawlerRunner, crawler: Crawler, arguments: Mapping[str, str], owner: str) -> None:
+        self.id, self.owner = token_urlsafe(12), owner
         self.crawler = crawler
         self.arguments = arguments
         self.activities: dict[str, str] = {}
@@ -103,27 +103,27 @@ class CrawlService:
         self._runner = runner
         self._jobs: dict[str, CrawlJob] = {}
 
-    async def start(self, spider: str, arguments: Mapping[str, str], tab: str = "") -> CrawlJob:
+    async def start(self, spider: str, arguments: Mapping[str, str], owner: str = "") -> CrawlJob:
         """With a visitor's arguments."""
         check_arguments(self.learned, spider, arguments)
-        return await self.launch(spider, arguments, tab)
+        return await self.launch(spider, arguments, owner)
 
     async def search_kept_as(self, key: str, arguments: Mapping[str, str]) -> CrawlJob:
         """A page may stay open for longer than its search is kept, and then has it run again."""
         return await self.start("shop", arguments) if arguments and key not in self._jobs else self.job(key)
 
-    async def launch(self, spider: str, arguments: Mapping[str, str], tab: str = "") -> CrawlJob:
-        """With arguments that the server has chosen itself. It replaces what a browser's `tab` had running."""
-        while replaced := [job for job in self._jobs.values() if tab and job.tab == tab and not job.task.done()]:
-            await replaced[0].opened.wait()
-            await replaced[0].stop()
-            await asyncio.wait([replaced[0].task])
+    async def launch(self, spider: str, arguments: Mapping[str, str], owner: str = "") -> CrawlJob:
+        """With arguments that the server has chosen. It replaces what its `owner`, a tab or a list, had running."""
+        while owner and (replaced := self.running_for(owner)):
+            await replaced.opened.wait()
+            await replaced.stop()
+            await asyncio.wait([replaced.task])
         finished = [job.id for job in self._jobs.values() if job.task.done()]
         if len(self._jobs) - len(finished) >= MAX_RUNNING:
             raise BusyError(f"{MAX_RUNNING} searches are running already; try again when one has ended")
         for old in finished[:-MAX_KEPT]:
             del self._jobs[old]
-        job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments, tab)
+        job = CrawlJob(self._runner, self._runner.create_crawler(spider), arguments, owner)
         self._jobs[job.id] = job
         await job.opened.wait()
         if job.task.done() and (refusal := job.task.exception()):
@@ -136,10 +136,8 @@ class CrawlService:
         crawler = self._runner.create_crawler(spider)
         crawler.spidercls.from_crawler(crawler, **arguments)
 
-    def comparison_with(self, arguments: Mapping[str, str]) -> CrawlJob | None:
-        """The latest that is running, or whose end no page has shown."""
-        jobs = [job for job in list(self._jobs.values()) if job.crawler.spidercls.name == "compare"]
-        return next((job for job in reversed(jobs) if job.arguments == arguments and not job.has_been_shown), None)
+    def running_for(self, owner: str) -> CrawlJob | None:
+        return next((job for job in list(self._jobs.values()) if job.owner == owner and not job.task.done()), None)
 
     def learning_jobs(self) -> list[CrawlJob]:
         """Those that are running, or whose end no page has shown."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from shopbot_scrapy.items import Offer
+from shopbot_scrapy.lists.changes import Change
 from shopbot_scrapy.matching.ranking import by_unit_price
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.money.rates import Rates
@@ -28,6 +29,14 @@ ORDERS: dict[Order, str] = {
     "unit": "By unit price",
     "name": "By name",
 }
+ROW_ORDERS = {
+    "row": "As in the file",
+    "gap": "Widest gap first",
+    "margin": "Thinnest margin first",
+    "price": "Dearest first",
+    "name": "By name",
+}
+TABLE_ROWS = 500
 
 
 class Dot(NamedTuple):
@@ -83,6 +92,13 @@ def cards(ranked: Sequence[Offer], order: Order, rates: Rates) -> list[list[Offe
 
 def _cheapest_to_buy(offer: Offer) -> tuple[bool, bool, bool, Decimal]:
     return offer.availability == "out_of_stock", bool(offer.suspect), offer.total is None, offer.total or Decimal(0)
+
+
+def by_cell(changes: Iterable[Change]) -> defaultdict[tuple[str, str], list[Change]]:
+    cells = defaultdict(list)
+    for change in changes:
+        cells[change.reference, change.shop].append(change)
+    return cells
 
 
 def history_keys(group: Iterable[Offer], listings: Mapping[int, list[str]]) -> list[str]:

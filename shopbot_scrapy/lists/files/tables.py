@@ -1,23 +1,26 @@
 """The rows of a spreadsheet as people save one: delimited text, XLSX, XLS or ODS."""
 
+import codecs
 import csv
 import io
 import re
+import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from w3lib.encoding import read_bom
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import iana_name
 
 from shopbot_scrapy.errors import WrongCallError
 
 MAX_UNPACKED_MEGABYTES = 50
-MAX_CELLS = 3_000_000
-"""Of the rectangle from A1 to a sheet's furthest value, all of which is held in memory."""
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
+MAX_COLUMNS, MAX_CELLS = 1000, 3_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""Excel's plain CSV has the last in the West. A short list does not tell the other code pages apart."""
+_SIGN_IN_FORMAT = re.compile(r'\[\$([^-\]]+)|"([^"]+)"|(?<!\[)([$€£¥₹])')
 _SEPARATORS = "\t;,|"
 _BLANKS = " \xa0\n"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -26,6 +29,12 @@ _PLAIN_CHARACTERS = str.maketrans("０１２３４５６７８９．", "01234567
 
 Value = str | Decimal
 """Only a workbook says that a cell is a number."""
+
+
+class Money(Decimal):
+    """A number whose cell's format shows it with a currency."""
+
+    sign: str
 
 
 class Row(NamedTuple):
@@ -43,11 +52,11 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    values: Sequence[Sequence[object]]
+    filled: list[Row]
 
     def rows(self) -> Iterator[Row]:
         """Those that are not empty."""
-        return (row for number, values in enumerate(self.values, 1) if (row := _row(number, values)).cells)
+        return iter(self.filled)
 
 
 @dataclass(frozen=True)
@@ -57,16 +66,17 @@ class DelimitedText:
 
     def rows(self) -> Iterator[Row]:
         """Those that are not empty."""
-        lines = (f"{line.rstrip(_BLANKS)}\n" for line in io.StringIO(self.text, newline=None))
+        lines = [f"{line.rstrip(_BLANKS)}\n" for line in io.StringIO(self.text, newline=None)]
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-        start = 1
-        try:
-            for values in reader:
-                if (row := _row(start, values)).cells:
-                    yield row
-                start = reader.line_num + 1
-        except csv.Error as error:
-            raise WrongCallError(f"line {start} has a stray quotation mark, or is no CSV ({error})") from None
+        while (start := reader.line_num + 1) <= len(lines):
+            try:
+                values = next(reader)
+            except csv.Error as error:
+                if reader.line_num > start or lines[start - 1].count('"') % 2:
+                    raise WrongCallError(f"line {start} has a stray quotation mark, or is no CSV ({error})") from None
+                values = lines[start - 1].split(self.separator)  # its quotation marks are part of a name
+            if (row := _row(start, values)).cells:
+                yield row
 
 
 Table = Sheet | DelimitedText
@@ -78,28 +88,22 @@ def is_workbook(content: bytes) -> bool:
 
 def sheets_of(content: bytes) -> list[Sheet]:
     """A workbook's visible sheets."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
-        _refuse_huge_archive(content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return [Sheet(name, workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+        return list(_xlsx_sheets(content) if "xl/workbook.xml" in _parts_of(content) else _other_sheets(content))
+    except WrongCallError:
+        raise
+    except Exception as error:  # a damaged file raises whatever the parser that meets the damage does
         raise WrongCallError(f"it cannot be read as a workbook ({error})") from None
 
 
 def decoded(content: bytes, encoding: str | None = None) -> str:
-    """A byte-order mark names the encoding; without one, it is `encoding` or UTF-8."""
-    encoding = read_bom(content)[0] or encoding or "utf-8"
     try:
-        text = content.decode(encoding)
-    except LookupError:
+        encodings = [*_ENCODINGS[:-1], iana_name(codecs.lookup(encoding).name)] if encoding else _ENCODINGS
+    except (LookupError, ValueError):
         raise WrongCallError(f"there is no encoding named {encoding!r}") from None
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise WrongCallError(f"it is not {encoding.upper()} text; save it as CSV UTF-8 or as XLSX")
+    found = from_bytes(content, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    if found is None or "\0" in (text := str(found)):
+        raise WrongCallError("its text cannot be read; name its encoding, or save it as CSV UTF-8 or as XLSX")
     if _MARKUP.match(text):  # which many shop systems export under the name .xls
         raise WrongCallError("it is HTML or XML; open it in a spreadsheet, and save it as CSV UTF-8 or as XLSX")
     return text.translate(_PLAIN_CHARACTERS)
@@ -110,22 +114,55 @@ def splittings_of(text: str) -> list[DelimitedText]:
     return [DelimitedText(text, separator) for separator in _SEPARATORS]
 
 
-def _refuse_huge_archive(content: bytes) -> None:
-    if content.startswith(_ZIP):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
-                raise WrongCallError(f"it unpacks to more than {MAX_UNPACKED_MEGABYTES} MB")
-            for name in (name for name in archive.namelist() if "worksheets/" in name):
-                _refuse_stray_cell(archive.read(name))
+def _parts_of(content: bytes) -> list[str]:
+    if not content.startswith(_ZIP):
+        return []
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
+            raise WrongCallError(f"it unpacks to more than {MAX_UNPACKED_MEGABYTES} MB")
+        return archive.namelist()
 
 
-def _refuse_stray_cell(sheet: bytes) -> None:
-    letters, rows = b"A", 1
-    for cell in _FILLED_CELL.finditer(sheet):
-        letters, rows = max(letters, cell[1], key=lambda name: (len(name), name)), max(rows, int(cell[2][:9]))
-        if rows * reduce(lambda count, letter: count * 26 + letter - ord("@"), letters, 0) > MAX_CELLS:
-            place = (cell[1] + cell[2][:9]).decode()
-            raise WrongCallError(f"it reaches as far as cell {place}; delete any stray cells, or split the sheet")
+def _xlsx_sheets(content: bytes) -> Iterator[Sheet]:
+    """openpyxl reads row by row, and keeps a cell's format and its error, such as #N/A."""
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings(action="ignore"):  # of features that it does not read
+        for sheet in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
+            if sheet.sheet_state == "visible":
+                cast(Any, sheet).reset_dimensions()
+                yield _sheet(sheet.title, (list(map(_with_its_sign, row[:MAX_COLUMNS])) for row in sheet.iter_rows()))
+
+
+def _with_its_sign(cell: Any) -> object:
+    if type(cell.value) not in (int, float) or not (shown := _SIGN_IN_FORMAT.search(cell.number_format or "")):
+        return cell.value
+    money = Money(_value(cell.value))
+    money.sign = "".join(shown.groups("")).strip()
+    return money
+
+
+def _other_sheets(content: bytes) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    for sheet in workbook.sheets_metadata:
+        if sheet.visible == SheetVisibleEnum.Visible:
+            yield _sheet(sheet.name, workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
+
+
+def _sheet(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
+    filled, cells = [], 0
+    for number, values in enumerate(rows, 1):
+        if (cells := cells + len(values) + 1) > MAX_CELLS:
+            raise WrongCallError(f"it spans more than {MAX_CELLS:,} cells; delete any stray cells, or split the sheet")
+        if values and (row := _row(number, values)).cells:
+            filled.append(row)
+    return Sheet(name, filled)
+
+
+def text_in(cell: Value) -> str:
+    return f"{cell:f}" if isinstance(cell, Decimal) else cell
 
 
 def _row(number: int, values: Sequence[object]) -> Row:
@@ -136,6 +173,8 @@ def _row(number: int, values: Sequence[object]) -> Row:
 
 
 def _value(value: object) -> Value:
+    if value is None or isinstance(value, Money):
+        return "" if value is None else value
     if type(value) in (int, float):
         return Decimal(f"{value:.15g}")  # a spreadsheet's own precision, which hides binary fractions
     return " ".join(str(value).translate(_PLAIN_CHARACTERS).split())

@@ -85,12 +85,14 @@ export function followJob(id, target, { again = "", inView = false } = {}) {
     if (!done) return;
     frames.close();
     byId("status").textContent = target.querySelector("h2").textContent;
+    const { open } = target.querySelector("h2").dataset;
+    if (open) location.replace(open);
     if (byId("shops")) refresh("shops").catch(complain);
   };
 }
 
 // It is stopped when the page is left, or when another takes its place.
-export function followOwnJob(id, target) {
+function followOwnJob(id, target) {
   target.stopJob?.();
   target.stopJob = () => navigator.sendBeacon(`/errands/${id}/stop`);
   addEventListener("pagehide", target.stopJob);

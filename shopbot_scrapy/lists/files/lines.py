@@ -1,0 +1,139 @@
+"""A line of a shopping list: a count or an amount, and a thing."""
+
+import re
+from functools import cache
+
+from msgspec.structs import replace
+
+from shopbot_scrapy.gtin import read_gtin
+from shopbot_scrapy.items import Product
+from shopbot_scrapy.matching.lexicon import grouped
+from shopbot_scrapy.matching.parsing.content import Content
+from shopbot_scrapy.matching.parsing.quantities import mentions
+from shopbot_scrapy.matching.parsing.titles import parse_title
+from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.vocabulary import words
+
+MAX_QUANTITY = 100_000
+_SHORTEST_GTIN = 8
+_LONGEST_AMOUNT = 3  # words, as in "1.5 fl oz"
+_DOZEN = 12
+
+
+def named(text: str) -> Product:
+    """By its words, or by its GTIN."""
+    if text.startswith('"') and text.endswith('"'):
+        text = text[1:-1].replace('""', '"').strip()
+    gtin = read_gtin(text) if len(text) >= _SHORTEST_GTIN else None
+    return Product(name="" if gtin else text, gtin=gtin)
+
+
+def read_line(typed: str) -> Product:
+    """Whether a number belongs to the name after all, as in "7 Up", is settled by what the shops have.
+
+    >>> [(line.quantity, line.count_of, line.name) for line in map(read_line, ["12 eggs", "2 packs of eggs"])]
+    [(12, 'pieces', 'eggs'), (2, 'packs', 'eggs')]
+    >>> line = read_line("1500 g of rice")
+    >>> line.amount, line.unit, line.name
+    (Decimal('1.5'), 'kg', 'rice')
+    """
+    text = _in_digits(typed)
+    found = next(filter(None, (form.fullmatch(text) for form in _forms())), None)
+    return replace(_counted(found) if found else _measured(text), typed=typed)
+
+
+def _counted(found: re.Match[str]) -> Product:
+    parts = found.groupdict()
+    quantity, name = int(parts["count"]), parts["name"].strip()
+    is_bare = "bare" in parts
+    if is_bare and not parts["noun"] and _starts_with_a_size(found.string):
+        return _measured(found.string)
+    noun = fold(parts.get("noun") or "")
+    if noun in _words("dozen"):
+        quantity *= _DOZEN
+    title = parse_title(name)
+    if noun in _words("packs") and quantity > _DOZEN:  # "tea, 80 bags"
+        count_of = "either"
+    elif noun in _words("packs") or (title.content and not noun):
+        count_of = "packs"
+    else:
+        count_of = "pieces" if noun or (is_bare and _is_plural(name, found.string)) else "either"
+    doubt = None if 0 < quantity <= MAX_QUANTITY else f"its quantity must be from 1 to {MAX_QUANTITY:,}"
+    if quantity == 1 and noun not in _words("dozen"):
+        return replace(named(name) if not is_bare or noun else _measured(name), count_of="packs")
+    return replace(named(name), quantity=quantity or 1, count_of=count_of, doubt=doubt)
+
+
+def _measured(text: str) -> Product:
+    """An amount at either end is what is wanted, unless it is the thing's size, as that of a 1.7 l kettle is."""
+    title = parse_title(text)
+    content = None if title.head and title.head.is_mere_container and len(title.nouns) == 1 else title.content
+    parts = re.sub(r"\s*[,;:\t()]\s+|[;\t()]", " ", text).split()
+    if content and content.unit != "item" and not content.pieces:
+        for length in range(1, min(_LONGEST_AMOUNT + 1, len(parts))):
+            for amount, rest in ((parts[:length], parts[length:]), (parts[-length:], parts[:-length])):
+                if _is_amount(" ".join(amount), content):
+                    name = " ".join(rest[fold(rest[0]) in _words("of") :]).strip(" -–")
+                    return Product(name=name or text, amount=content.quantity, unit=content.unit)
+    return named(text)
+
+
+def _is_amount(text: str, content: Content) -> bool:
+    folded = fold(text).rstrip(".")
+    is_whole = any(one.match[0] == re.sub(r"^\d/", "", folded) for one in mentions(folded))
+    return is_whole and parse_title(text).content == content
+
+
+def _starts_with_a_size(text: str) -> bool:
+    return any(size.start == 0 for size in parse_title(text).sizes)
+
+
+def _is_plural(name: str, line: str) -> bool:
+    title = parse_title(name)
+    if title.language != "en":
+        return bool(parse_title(line).content)
+    return any(re.search(r"[^su]s$", noun.words[-1]) for noun in title.nouns)
+
+
+def _in_digits(text: str) -> str:
+    for number, phrase in _numbers():
+        if fold(text[: len(phrase)]) == phrase and text[len(phrase) :].startswith(" "):
+            return number + text[len(phrase) :]
+    return text
+
+
+@cache
+def _numbers() -> list[tuple[str, str]]:
+    """The longest phrase first."""
+    pairs = [
+        (number, phrase) for number, (_, *phrases) in grouped(words("lists.numbers")).items() for phrase in phrases
+    ]
+    return sorted(pairs, key=lambda pair: -len(pair[1]))
+
+
+@cache
+def _words(key: str) -> frozenset[str]:
+    return frozenset(map(fold, words(f"lists.{key}")))
+
+
+@cache
+def _forms() -> list[re.Pattern[str]]:
+    def any_of(*keys: str) -> str:
+        return "|".join(sorted((re.escape(word) for key in keys for word in words(key)), key=len, reverse=True))
+
+    noun, of = f"(?P<noun>{any_of('lists.packs', 'lists.pieces', 'lists.dozen')})\\.?", any_of("lists.of")
+    count, last_count = r"(?P<count>[0-9]{1,7})", r"(?P<count>[0-9]{1,3})"
+    packs_of = f"(?:{noun} (?:(?:{of}) )?)?"
+    after_no_number = r"(?<! [0-9])(?<! [0-9]{2})(?<! [0-9]{3})"
+    forms = (
+        # Not "4 x 6 photo paper" or "2x4 lumber", but "2 x 400 g beans".
+        rf"{count}(?: ?[x*] | ?× ?|x(?=[^\W\d]{{3}}))(?![0-9]{{1,3}} (?![mk]?[gl]\b|pack)){packs_of}(?P<name>.+)",
+        rf"{count} ?[\t;,] ?(?![0-9])(?P<name>.+)",
+        rf"(?P<name>.+?),? (?:{any_of('columns.quantity')})[.:]? ?{last_count}",
+        rf"(?P<name>.+?),? \(?{last_count} ?(?:[x×]|{noun})\)?",
+        rf"(?P<name>.+?) ?\([x×]? ?{last_count}\)",
+        # Not "paper 4 x 6", "cable 1,5" or "Poco X3".
+        rf"(?P<name>.+?)(?: ?[\t;] ?|(?:,| [-–]|:) x?| (?-i:[x×])|{after_no_number}(?:,| [x×] )){last_count}",
+        rf"(?P<bare>){count} {packs_of}(?![x×] ?[0-9]|in [0-9])(?P<name>[0-9]*[^\W\d].*)",
+    )
+    return [re.compile(form, re.IGNORECASE) for form in forms]
