@@ -106,7 +106,8 @@ class Product(Struct, frozen=True, kw_only=True):
 
     # Of a shopping list's line.
     quantity: int = 1
-    count_of: Literal["packs", "pieces", "either"] = "either"
+    count_of: Literal["packs", "pieces", "containers", "either"] = "either"
+    """What `quantity` counts. A pack may hold several pieces, or several containers such as tins."""
     amount: Decimal | None = None
     unit: Literal["kg", "l", "m", "item"] | None = None
     typed: str | None = None

@@ -244,6 +244,8 @@ def _why_missing(cells: Mapping[str, Cell], is_available: bool) -> str:
     if is_available:
         return "it would take another shop"
     if offers := [offer for cell in cells.values() for offer in cell.offers]:
+        if for_sale := next(filter(is_for_sale, offers), None):
+            return f"no sure match; the nearest is {for_sale.title} at {for_sale.shop}"
         is_sold_out = all(offer.availability == "out_of_stock" for offer in offers)
         return "it is sold out" if is_sold_out else "no shop has it at a price that can be compared"
     if near := next((offer for cell in cells.values() for offer in cell.candidates), None):

@@ -10,6 +10,7 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.lists.list_search import ListSearch
 from shopbot_scrapy.lists.needs import Need, Pack, need_of
 from shopbot_scrapy.lists.purchase import Choice, Terms
+from shopbot_scrapy.lists.typical import typical
 from shopbot_scrapy.matching.acceptance import still_exact
 from shopbot_scrapy.money.totals import common_currency
 
@@ -35,7 +36,7 @@ def answers_to(search: ListSearch, line: int) -> list[Offer]:
     ]
     kept = still_exact(product, offers, search.domain, search.rates) if product.name else offers
     kept += [cell.offers[0] for cell in cells if cell.offers and cell.likelihood == 1]
-    return list({id(offer): offer for offer in kept}.values()) or offers
+    return typical(product, list({id(offer): offer for offer in kept}.values()) or offers)
 
 
 def market_of(search: ListSearch, answers: Sequence[list[Offer]]) -> Market:

@@ -46,7 +46,9 @@ def need_of(line: Product, offers: Sequence[Offer]) -> Need:
     if bearers := [offer for offer in offers if _has_the_number_in_its_name(line, offer)]:
         return Need(f"1 × {line.typed}", list(map(Pack, bearers)))
     multipacks = [pieces for offer in offers if (pieces := _pieces(offer) or 0) > 1]
-    if multipacks and (line.count_of == "pieces" or (line.count_of == "either" and min(multipacks) <= line.quantity)):
+    if multipacks and (
+        line.count_of in ("pieces", "containers") or (line.count_of == "either" and min(multipacks) <= line.quantity)
+    ):
         return _by_pieces(line, offers)
     if line.count_of == "pieces" and not any(_is_countable(line, offer) for offer in offers):
         return _by_pieces(line, offers)
@@ -84,11 +86,10 @@ def _pieces(offer: Offer) -> int | None:
 
 
 def _is_countable(line: Product, offer: Offer) -> bool:
-    """ "Pizza 300 g" is one pizza, but "Carrots 1 kg" is no one carrot. A line that counts tins counts either."""
+    """ "Pizza 300 g" is one pizza, but "Carrots 1 kg" is no one carrot."""
     title = title_of_offer(offer)
     is_several = title.content and title.head and title.head.words[-1].endswith("s")
-    counts_containers = any(noun.is_mere_container for noun in parse_title(line.name).nouns)
-    return bool(_pieces(offer)) or not is_several or line.quantity <= _FEW or counts_containers
+    return bool(_pieces(offer)) or not is_several or line.quantity <= _FEW or line.count_of == "containers"
 
 
 def _has_the_number_in_its_name(line: Product, offer: Offer) -> bool:

@@ -133,6 +133,8 @@ class Pool:
     def may_sell_an_unknown(self, candidate: Contender) -> bool:
         """As "Toothpaste Squeezer" does. A word that may be its true head, and a price or pack unlike the others'."""
         title, wanted = candidate.title, self.query.title.head
+        if wanted and not title.head and f"{wanted.words[-1].removesuffix('s')}y" in title.pieces:
+            return wanted.has(Flag.FOOD)  # "buttery" is no butter
         if not (wanted and title.head and self._has_own_words(candidate)):
             return False
         is_plain = len(title.heads) == 1 and title.ends_its_phrase(title.head)

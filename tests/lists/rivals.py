@@ -6,6 +6,7 @@ from html import escape
 
 from tests.support import PRODUCTS, Answer, Product, Shop
 
+QUICKLY = ("-s", "DOWNLOAD_DELAY=0")
 BARCODE = "4006381333931"
 
 
@@ -53,3 +54,14 @@ class Rival(Shop):
         if product.title in self.sold_out:
             page = page.replace("<button>Add to cart", "<button disabled>Sold out")
         return f'<script type="application/ld+json">{json.dumps(facts)}</script>{page}'
+
+
+def run(bot, command, text, *options):
+    (bot.folder / "list.csv").write_text(text, encoding="utf-8")
+    done = bot.shopbot(command, bot.folder / "list.csv", *options, *QUICKLY)
+    assert "Traceback" not in done.stderr, done.stderr
+    return json.loads(done.stdout) if "--json" in options else done
+
+
+def statuses(rows, shop):
+    return [row["shops"][shop]["status"] for row in rows]

@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -8,7 +7,6 @@ import threading
 import zipfile
 from decimal import Decimal
 
-import pytest
 from python_calamine import CalamineWorkbook
 
 from shopbot_scrapy.items import Offer
@@ -16,40 +14,8 @@ from shopbot_scrapy.lists.price_list import unless_far_from_others
 from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.storage.database import transaction
 from shopbot_scrapy.storage.watches import load_watches
-from tests.lists.rivals import BARCODE, Rival
-from tests.support import PRODUCTS, ROOT, Bot, serving
-
-QUICKLY = ("-s", "DOWNLOAD_DELAY=0")
-
-
-@pytest.fixture(scope="module")
-def learned(tmp_path_factory):
-    teacher = Bot(tmp_path_factory.mktemp("rivals"))
-    with serving(Rival()) as ann, serving(Rival()) as bob:
-        teacher.learn(ann, bob)
-        for shop, name in ((ann, "ann"), (bob, "bob")):
-            (teacher.learned / f"{shop.name}.json").rename(teacher.learned / f"{name}.json")
-        yield teacher.learned, ann, bob
-
-
-@pytest.fixture
-def rivals(learned, bot):
-    folder, *shops = learned
-    shutil.copytree(folder, bot.learned)
-    for shop in shops:
-        shop.reset()
-    return shops
-
-
-def run(bot, command, text, *options):
-    (bot.folder / "list.csv").write_text(text, encoding="utf-8")
-    done = bot.shopbot(command, bot.folder / "list.csv", *options, *QUICKLY)
-    assert "Traceback" not in done.stderr, done.stderr
-    return json.loads(done.stdout) if "--json" in options else done
-
-
-def statuses(rows, shop):
-    return [row["shops"][shop]["status"] for row in rows]
+from tests.lists.rivals import BARCODE, QUICKLY, Rival, run, statuses
+from tests.support import PRODUCTS, ROOT
 
 
 def test_a_price_list_is_compared_and_written_as_a_workbook(bot, rivals):
@@ -160,41 +126,10 @@ def test_a_saved_list_raises_one_digest_when_something_has_changed(bot, rivals):
     ann.stock({"Alder kettle": "10.00", "Birch toaster": "33.00"})
     _, second = digests()
     assert "at bob: 11.00 USD, was 14.00 USD" in second and "at ann: 33.00 USD, was 30.00 USD" in second
-    assert second.count("against your") == 2
+    assert second.count("against your") == 2 and second.index("New undercuts:") < second.index("Still undercutting")
+    assert "a gap of 1.00 (9.1%)" in second and "/compare?list=kitchen" in second.splitlines()[1]
     bot.shopbot("lists", "remove", "kitchen")
     assert load_watches(bot.learned) == []
-
-
-def orders_in(basket):
-    return {
-        order["shop"]: ([line["product"] for line in order["items"]], order["shipping"]) for order in basket["orders"]
-    }
-
-
-def test_a_basket_weighs_prices_against_delivery(bot, rivals):
-    ann, bob = rivals
-    ann.stock({"Alder kettle": "15.00", "Birch toaster": "11.00", "Cedar blender": "50.00"})
-    bob.stock({"Alder kettle": "15.50", "Birch toaster": "9.00", "Cedar blender": "30.00"})
-    bot.shopbot("shops", "set", "ann", "--shipping", "6", "--free-from", "40")
-    text = "2 x kettle\nBirch toaster\nCedar blender\nZephyr fan"
-    unknown = run(bot, "basket", text, "--json")
-    assert (unknown["total"], unknown["unknown_shipping"]) == ("70.00", ["bob"])
-    assert [(each["product"], each["reason"]) for each in unknown["missing"]] == [("Zephyr fan", "no shop has it")]
-
-    bot.shopbot("shops", "set", "bob", "--shipping", "3")
-    bob.stock({"Alder kettle": "18.00", "Birch toaster": "9.00", "Cedar blender": "30.00"})
-    basket = run(bot, "basket", text, "--json")
-    assert orders_in(basket) == {"ann": (["kettle", "Birch toaster"], "0"), "bob": (["Cedar blender"], "3")}
-    assert (basket["total"], basket["best_single_shop"]["shop"], basket["saving"]) == ("74.00", "bob", "4.00")
-    assert "Total: 78.00 USD with delivery, in 1 order." in run(bot, "basket", text, "--max-shops", "1").stdout
-
-
-def test_a_basket_is_planned_again_when_a_page_says_sold_out(bot, rivals):
-    ann, bob = rivals
-    ann.stock({"Alder kettle": "10.00"})
-    bob.stock({"Alder kettle": "12.00"})
-    ann.sold_out = {"Alder kettle"}
-    assert orders_in(run(bot, "basket", "Alder kettle", "--json")) == {"bob": (["Alder kettle"], None)}
 
 
 def test_a_pasted_address_is_found_by_its_barcode_and_shows_the_saving(bot, rivals, serve):

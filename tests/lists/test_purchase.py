@@ -1,6 +1,7 @@
 import random
 from collections import defaultdict
 from decimal import Decimal
+from fractions import Fraction
 from itertools import product
 
 import pytest
@@ -56,3 +57,17 @@ def test_with_no_time_there_is_still_a_plan_and_it_has_a_gap(max_shops):
     plan, gap = cheapest_purchase(*market(seed=1, stocked=0.3), max_shops, seconds=0)
     assert sorted(choice.line for choice in plan) == list(range(100))
     assert gap > 0
+
+
+def test_packs_are_mixed_as_cheaply_as_by_trying_every_mix():
+    lot, terms = random.Random(1), {"a": Terms(), "b": Terms()}
+    for _ in range(30):
+        packs = [
+            Choice(0, shop, Decimal(lot.randrange(5, 40)), Decimal(shipping), Fraction(lot.randrange(2, 8), 7))
+            for shop, shipping in (("a", 3), ("a", 3), ("b", 1))
+        ]
+        mixes = (
+            [one for one, n in zip(packs, ns, strict=True) for _ in range(n)] for ns in product(range(5), repeat=3)
+        )
+        lowest = min(total_of(mix, terms) for mix in mixes if sum(one.share for one in mix) >= 1)
+        assert total_of(cheapest_purchase(list(set(packs)), terms).choices, terms) == lowest

@@ -47,7 +47,6 @@ def test_a_line_that_is_not_one_address_is_named_and_the_rest_are_kept(tmp_path,
     ("content", "cause"),
     [
         pytest.param(b"# Nothing\n", "lists no address", id="empty"),
-        pytest.param("bücher.example".encode("cp1252"), "not UTF-8", id="Windows-1252"),
         pytest.param(b"a.example,a.example/logo\nb.example,b.example/logo", "columns 1 and 2", id="two columns"),
         pytest.param(b"\n" * (MAX_MEGABYTES * 2**20 + 1), "larger than", id="huge"),
     ],

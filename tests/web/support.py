@@ -11,6 +11,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -49,6 +50,8 @@ class Server(NamedTuple):
     def forget_everything(self):
         for watch in self.client.get("/api/watches").json():
             self.client.delete(f"/api/watches/{watch['id']}")
+        for name in self.client.get("/api/lists").json():
+            self.client.delete(f"/api/lists/{quote(name)}")
         for shop in self.client.get("/api/shops").json():
             self.client.delete(f"/api/shops/{shop['name']}")
         for name in removed_shops(learned := LearnedShops(self.bot.learned)):

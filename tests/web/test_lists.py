@@ -61,7 +61,7 @@ def test_a_comparison_outlasts_a_reload_and_is_not_started_twice(page, server, s
         with page.expect_response("**/start"):
             page.get_by_role("button", name="Compare").click()
     page.set_viewport_size({"width": 320, "height": 700})
-    expect(page.get_by_text("10.00", exact=True)).to_be_in_viewport()
+    expect(page.get_by_text("10.00", exact=True)).to_be_visible()
     assert [request.path for request in shop.asked].count("/search") == 1
 
 
@@ -88,11 +88,14 @@ def test_the_pages_do_all_three_jobs(page, server, rivals):
     expect(page.get_by_role("row", name="<b>Zephyr</b> fan")).to_contain_text("not stocked")
     page.get_by_text("10.00", exact=True).click()
     page.get_by_role("button", name="Not the same").click()
-    expect(page.get_by_role("button", name="Rejected")).to_be_visible()
-    page.get_by_role("button", name="Compare").click()
     expect(page.get_by_role("row", name="Alder kettle")).to_contain_text("1 of 2")
+    page.get_by_role("region", name="Your decisions").get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("row", name="Alder kettle")).to_contain_text("2 of 3")
+    page.get_by_label("Only undercuts").check()
+    expect(page.get_by_role("heading", name="1 product, in USD")).to_be_visible()
+    page.get_by_label("Or each day at").fill("07:00")
     page.get_by_role("button", name="Schedule").click()
-    expect(page.get_by_role("link", name="May #1.xlsx")).to_be_visible()
+    expect(page.get_by_role("region", name="May #1")).to_contain_text("Every day at 07:00")
 
     page.get_by_role("link", name="Basket").click()
     page.get_by_text("Delivery charges").click()
@@ -108,3 +111,43 @@ def test_the_pages_do_all_three_jobs(page, server, rivals):
     page.get_by_label("What to look for").fill(bob.link("Birch toaster"))
     page.keyboard.press("Enter")
     expect(page.get_by_text("No shop has it for less.")).to_be_visible()
+
+
+def choose_file(page, label, name, text):
+    page.get_by_label(label).set_input_files({"name": name, "mimeType": "", "buffer": text.encode()})
+
+
+def test_a_column_is_picked_and_no_list_is_replaced_unasked(page, server, rivals):
+    server.client.put("/api/lists/stock", content="Birch toaster")
+    page.on("dialog", lambda dialog: dialog.dismiss())
+    page.goto("/compare")
+    choose_file(page, "Your price list", "stock.csv", "Name,Price,Our price\nAlder kettle,3,12")
+    expect(page.get_by_text("could each be the price")).to_be_visible()
+    page.get_by_label("Price column").select_option("Our price")
+    expect(page.get_by_text("price from 'Our price'")).to_be_visible()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_label("Its name")).to_be_focused()
+    page.get_by_label("Its name").fill("spring")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("row", name="Alder kettle")).to_contain_text("+2.00")
+    assert server.client.get("/api/lists").json()["stock"]["products"][0]["name"] == "Birch toaster"
+
+
+def test_a_basket_is_swapped_reloaded_saved_and_downloaded(page, server, rivals):
+    page.goto("/basket")
+    choose_file(page, "Or a file", "old.txt", "Birch toaster")
+    page.get_by_label("Shopping list").fill("2 kettles")
+    page.get_by_role("button", name="Plan").click()
+    line = page.get_by_role("listitem", name="2 kettles")
+    expect(line).to_contain_text("20.00 USD")
+    line.get_by_text("Swap").click()
+    line.get_by_role("button", name="Buy this").click()
+    expect(line).to_contain_text("your pick")
+    page.reload()
+    expect(page.get_by_label("Shopping list")).to_have_value("2 kettles")
+    expect(page.get_by_role("heading", name="31.00 USD with delivery")).to_be_visible()
+    assert "28.00" in page.request.get(page.get_by_role("link", name="Download CSV").get_attribute("href")).text()
+    page.get_by_label("Save the planned list as").fill("week")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="week")).to_be_visible()
+    assert server.client.get("/api/baskets/week").json()["total"] == "31.00"

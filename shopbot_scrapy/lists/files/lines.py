@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Product
+from shopbot_scrapy.matching.differences import difference
 from shopbot_scrapy.matching.lexicon import grouped
 from shopbot_scrapy.matching.parsing.content import Content
 from shopbot_scrapy.matching.parsing.quantities import mentions
@@ -54,6 +55,12 @@ def _counted(found: re.Match[str]) -> Product:
     title = parse_title(name)
     if noun in _words("packs") and quantity > _DOZEN:  # "tea, 80 bags"
         count_of = "either"
+    elif noun in _words("containers"):
+        count_of = "containers"
+        if difference(title, parse_title(f"{name}, {noun}")):  # tins of tomatoes are no tomatoes
+            name = (
+                found.string[found.start("noun") :] if found.start("noun") < found.start("name") else f"{name} {noun}"
+            )
     elif noun in _words("packs") or (title.content and not noun):
         count_of = "packs"
     else:
@@ -121,7 +128,10 @@ def _forms() -> list[re.Pattern[str]]:
     def any_of(*keys: str) -> str:
         return "|".join(sorted((re.escape(word) for key in keys for word in words(key)), key=len, reverse=True))
 
-    noun, of = f"(?P<noun>{any_of('lists.packs', 'lists.pieces', 'lists.dozen')})\\.?", any_of("lists.of")
+    noun, of = (
+        f"(?P<noun>{any_of('lists.packs', 'lists.pieces', 'lists.containers', 'lists.dozen')})\\.?",
+        any_of("lists.of"),
+    )
     count, last_count = r"(?P<count>[0-9]{1,7})", r"(?P<count>[0-9]{1,3})"
     packs_of = f"(?:{noun} (?:(?:{of}) )?)?"
     after_no_number = r"(?<! [0-9])(?<! [0-9]{2})(?<! [0-9]{3})"

@@ -27,7 +27,7 @@ from shopbot_scrapy.text import counted
 
 MAX_PRODUCTS, MAX_MEGABYTES = 10_000, 20
 _ROWS_SEARCHED = 10
-_BULLET = re.compile(r"^(?:[-*•☐] |[0-9]{1,2}[.)] (?=\D))?(?:\[ ?\] )?")
+_BULLET = re.compile(r"^(?:[-*•☐] |[0-9]{1,2}[.)] )?(?:\[ ?\] )?")
 _COLUMN_BREAK = re.compile(r"[\t;|]|,(?! )(?!(?<=[0-9],)[0-9])")
 
 T = TypeVar("T")
