@@ -140,7 +140,7 @@ def test_a_persons_lists_and_settings_and_unfinished_work(folder, monkeypatch):
 
 def test_a_catalogue(folder):
     assert load_snapshot(folder, SHOP).oldest == STORED_AT
-    assert search_catalogue(folder, SHOP, "kettle") == [KETTLE]
+    assert search_catalogue(folder, SHOP, "kettle").offers == [KETTLE]
 
 
 def test_an_offer_still_finds_its_history(folder):
@@ -167,7 +167,7 @@ def test_removing_a_shop_clears_its_rows_and_keeps_its_prices(folder):
     shops.save(SHOP, LEARNED.load("catalogue"))
     remove_shop(shops, SHOP)
     forget_shop(shops, SHOP)
-    assert not (shops.names() or load_statistics(folder) or search_catalogue(folder, SHOP, "kettle"))
+    assert not (shops.names() or load_statistics(folder) or search_catalogue(folder, SHOP, "kettle").offers)
     assert load_history(folder, [listing_of(KETTLE)])
 
 
@@ -192,7 +192,7 @@ def test_a_renamed_shop_takes_all_its_records_along(folder):
     shops.save(SHOP, LEARNED.load("catalogue"))
     set_shop(shops, SHOP, name="Corner")
     assert list(load_statistics(folder)) == list(load_vocabularies(folder)) == ["Corner"]
-    assert [offer.title for offer in search_catalogue(folder, "Corner", "kettle")] == [KETTLE.title]
+    assert [offer.title for offer in search_catalogue(folder, "Corner", "kettle").offers] == [KETTLE.title]
     assert [memory.shops for memory in load_memories(folder, load_watches(folder)).values()] == [{"Corner"}]
     record_prices(folder, [replace(KETTLE, shop="Corner", price=Decimal(11))], STORED_AT + 86400)
     assert [(one.shop, one.price) for one in past_prices(folder, "kettle")] == [

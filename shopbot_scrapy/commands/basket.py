@@ -90,9 +90,10 @@ def _add_order(table: Table, order: "Order", plan: "Basket") -> None:
     lines: dict[int, Line] = {line.row: line for line in plan.lines}
     for place, item in enumerate(order.items):
         line, offer, url = lines[item.row], item.offer, one_line(item.offer.url or "")
+        notes = line.notes if item == line.items[-1] else []
         typed = Text(one_line(line.typed)) + Text(f"\n{one_line(line.reading)}", "dim")
         title = Text(f"{item.quantity} × {one_line(offer.title)}", Style(link=url or None))
-        details = Text("".join(f"\n{one_line(detail)}" for detail in (url, *line.notes)), "dim")
+        details = Text("".join(f"\n{one_line(detail)}" for detail in (url, *notes)), "dim")
         rate = Text(f"\n{money(offer.unit_price, None)}/{offer.unit}" if offer.unit_price else "", "dim")
         cost = Text(money(item.cost, order.currency)) + rate
         table.add_row("" if place else one_line(order.shop), typed, title + details, cost)

@@ -77,7 +77,7 @@ def _by_pieces(line: Product, offers: Sequence[Offer]) -> Need:
     packs = [Pack(offer, 1, Fraction(_pieces(offer) or 1, line.quantity)) for offer in countable]
     advice = f"give a weight, or write “{line.quantity} packs of {line.name}”"
     doubt = f"its packs do not say how many they hold; {advice}" if offers and not packs else None
-    return Need(f"{line.quantity} pieces of {line.name}", packs, doubt, is_measured=True)
+    return Need(f"{line.quantity} {line.name} in all", packs, doubt, is_measured=True)
 
 
 def _pieces(offer: Offer) -> int | None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
+
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer, Product
@@ -69,10 +71,10 @@ def assess(
     verdicts = verdicts_on(query, offers, rates) if query.terms else [Verdict("other", 0)] * len(offers)
     by_codes = [_by_code(product, query, offer, offer is by_barcode) for offer in offers]
     has_code = any(one and one.is_sure for one in by_codes)
+    exact = [(one.title, each.relevance) for one, each in zip(offers, verdicts, strict=True) if each.match == "exact"]
     assessed = []
     for offer, verdict, by_code in zip(offers, verdicts, by_codes, strict=True):
-        rivals = (each for other, each in zip(offers, verdicts, strict=True) if other.title != offer.title)
-        as_good = (each.match == "exact" and each.relevance > verdict.relevance - CLEAR_LEAD for each in rivals)
+        as_good = (title != offer.title and relevance > verdict.relevance - CLEAR_LEAD for title, relevance in exact)
         doubt = None
         if _has_other_gtin(product, offer):
             doubt = "it has another GTIN"
@@ -84,6 +86,13 @@ def assess(
             far = one.is_sure and far_from(_own_price(product, offer, rates), offer.price, "your own")
             assessed.append(one._replace(is_sure=False, reason=far) if far else one)
     return sorted(assessed, key=lambda one: (not one.is_sure, -one.likelihood))
+
+
+def likest(product: Product, offers: Sequence[Offer], most: int) -> list[Offer]:
+    """Those whose titles are most like its name, in their own order. It spares judging a whole brand's goods."""
+    titles = [offer.full_title for offer in offers]
+    best = process.extract(title_of(product), titles, scorer=fuzz.token_set_ratio, processor=fold, limit=most)
+    return [offers[place] for place in sorted(place for _, _, place in best)]
 
 
 def still_exact(product: Product, offers: Sequence[Offer], domain: Domain, rates: Rates) -> list[Offer]:

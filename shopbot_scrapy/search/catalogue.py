@@ -18,7 +18,6 @@ from shopbot_scrapy.shops.explanation import describe_snapshot, has_only_home
 from shopbot_scrapy.storage.catalogue import (
     MAX_HITS,
     CatalogueSnapshot,
-    count_hits,
     lacks_barcodes,
     load_snapshot,
     save_refreshed,
@@ -46,20 +45,26 @@ class StoredCatalogue:
     async def refresh(self, seconds: float) -> None:
         """If it is stale, and for at most that long; the next search carries on with whatever is left."""
         stale_before = time.time() - self.visit.fetcher.settings.getfloat("SHOPBOT_CATALOGUE_HOURS") * 3600
-        snapshot = await asyncio.to_thread(load_snapshot, self.store.folder, self.report.shop)
+        known = self.store.fresh_catalogues
+        snapshot = known.get(self.report.shop) or await asyncio.to_thread(
+            load_snapshot, self.store.folder, self.report.shop
+        )
         is_stale = snapshot.oldest is None or snapshot.oldest < stale_before
         try:
             await (self._crawl(snapshot, seconds, stale_before) if is_stale else self._check_it_is_up(seconds))
         except ShopError as error:
             self.failure = error
-        if is_stale:
+        if not is_stale:
+            known[self.report.shop] = snapshot
+        else:
+            known.pop(self.report.shop, None)
             snapshot = await asyncio.to_thread(load_snapshot, self.store.folder, self.report.shop)
         self.report.notes.append(describe_snapshot(snapshot, self.visit.site.home))
         self.report.partial = snapshot.is_partial or has_only_home(snapshot, self.visit.site.home)
 
     async def search(self, words: str) -> list[Offer]:
-        offers = await asyncio.to_thread(search_catalogue, self.store.folder, self.report.shop, words)
-        if (total := await asyncio.to_thread(count_hits, self.store.folder, self.report.shop, words)) > MAX_HITS:
+        offers, total = await asyncio.to_thread(search_catalogue, self.store.folder, self.report.shop, words)
+        if total > MAX_HITS:
             self.report.partial = True
             self.report.notes.append(f"{len(offers)} of about {total} results: a catalogue gives {MAX_HITS} at most")
         if (

@@ -167,9 +167,8 @@ class ShopLookup:
         found = ShopResults(self._shop, inquiry, ShopReport(shop=self._shop.name))
         # Only a catalogue's refresh heeds this. Waiting for a turn at a slow shop is no failure.
         deadline = asyncio.get_running_loop().time() + _REFRESH_SECONDS
-        await ask_or_repair(
-            Shopper(found, self._fetcher, self._store, deadline, may_rephrase=False, product=product), self._listener
-        )
+        shopper = Shopper(found, self._fetcher, self._store, deadline, False, product, not self._is_shopping_list)
+        await ask_or_repair(shopper, self._listener)
         return (
             found.offers,
             found.report.notes if found.report.partial and not self._shop.description.ask.is_live else [],

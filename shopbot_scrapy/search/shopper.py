@@ -13,6 +13,7 @@ from shopbot_scrapy.crawling.concurrency import for_each
 from shopbot_scrapy.crawling.fetcher import Fetcher
 from shopbot_scrapy.errors import ShopError, StorageError, UnreadablePageError
 from shopbot_scrapy.items import Offer, Product
+from shopbot_scrapy.matching.acceptance import likest
 from shopbot_scrapy.matching.queries import fallback_queries
 from shopbot_scrapy.matching.relevance import judge_list
 from shopbot_scrapy.matching.variants import one_of_each_product
@@ -30,6 +31,7 @@ from shopbot_scrapy.ways.sorting import is_cheapest_first
 from shopbot_scrapy.ways.way import Question, Reader, ResultPage, Way
 
 _SHARE_OF_TIME_FOR_A_REFRESH = 0.6
+_LIKE_A_PAGE = 20
 _PRICES_MISSING = "some prices are missing"
 
 
@@ -44,6 +46,8 @@ class Shopper:
     """Whether to try other queries when the person's own finds nothing exact."""
     product: Product | None = None
     """The one that is looked for, where the query is only a part of its name."""
+    wants_one_product: bool = False
+    """Rather than the cheapest of a kind."""
     on_page: Callable[[ResultPage], None] = lambda page: None
     """Is shown each result page, before that is trusted."""
 
@@ -204,9 +208,8 @@ class Shopper:
         stored = StoredCatalogue(self.visit, catalogue, self.description.read, self.store, self.report, self.priced)
         await stored.refresh((self.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_FOR_A_REFRESH)
         for question in self._questions():
-            for offer in one_of_each_product(
-                await stored.search(question.words), self._wanted, self.results.criteria.admits
-            ):
+            found = one_of_each_product(await stored.search(question.words), self._wanted, self.results.criteria.admits)
+            for offer in likest(self._wanted, found, _LIKE_A_PAGE) if self.wants_one_product else found:
                 self._add(offer)
         if stored.failure:
             raise stored.failure

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -51,6 +52,12 @@ class CatalogueSnapshot:
     @property
     def is_partial(self) -> bool:
         return any(page.missed or page.fetched_at is None for page in self.pages.values())
+
+
+class Hits(NamedTuple):
+    offers: list[Offer]
+    total: int
+    """Above MAX_HITS, some are left out."""
 
 
 def load_snapshot(folder: Path, shop: str) -> CatalogueSnapshot:
@@ -121,14 +128,16 @@ def save_relearned(folder: Path, shop: str, snapshot: CatalogueSnapshot) -> None
     save_refreshed(folder, shop, snapshot)
 
 
-def search_catalogue(folder: Path, shop: str, words: str) -> list[Offer]:
+def search_catalogue(folder: Path, shop: str, words: str) -> Hits:
     """The offers that have all the words. A product that several pages list comes once, as it was last seen."""
     found, values = _matching(shop, words)
-    rows = execute(folder, f"SELECT offer {found} ORDER BY length(words) LIMIT ?", [*values, MAX_HITS])
-    offers = [msgspec.json.decode(offer, type=Offer) for (offer,) in rows]
+    rows = execute(
+        folder, f"SELECT offer, count(*) OVER () {found} ORDER BY length(words) LIMIT ?", [*values, MAX_HITS]
+    )
+    offers = [msgspec.json.decode(offer, type=Offer) for offer, _ in rows]
     offers.sort(key=lambda offer: offer.seen_at or "")
     latest = {offer.url or offer.title: offer for offer in offers}
-    return list({(offer.title, offer.price): offer for offer in latest.values()}.values())
+    return Hits(list({(one.title, one.price): one for one in latest.values()}.values()), rows[0][1] if rows else 0)
 
 
 def lacks_barcodes(folder: Path, shop: str) -> bool:
@@ -136,12 +145,6 @@ def lacks_barcodes(folder: Path, shop: str) -> bool:
     return bool(
         execute(folder, f"SELECT 1 FROM catalogue_offers WHERE shop = shop_id(?) AND {without} LIMIT 1", [shop])
     )
-
-
-def count_hits(folder: Path, shop: str, words: str) -> int:
-    """Above MAX_HITS, a search leaves some out."""
-    found, values = _matching(shop, words)
-    return int(execute(folder, f"SELECT count(*) {found}", values)[0][0])
 
 
 def _matching(shop: str, words: str) -> tuple[str, list[str]]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from shopbot_scrapy.errors import StorageError
+from shopbot_scrapy.storage.catalogue import CatalogueSnapshot
 from shopbot_scrapy.storage.learned import LearnedShops
 
 
@@ -14,6 +15,8 @@ class Store:
         self.shops = LearnedShops(folder)
         self.unsaved: dict[str, str] = {}
         """What `bookkeeping` could not write, each with the cause."""
+        self.fresh_catalogues: dict[str, CatalogueSnapshot] = {}
+        """By shop. The searches of a list need not each load the same one."""
 
     @contextmanager
     def bookkeeping(self, what: str) -> Iterator[None]:

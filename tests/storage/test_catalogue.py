@@ -25,7 +25,7 @@ def refresh(tmp_path):
         known = {url: CataloguePage(url, 0, now.timestamp(), offers=len(names)) for url, names in pages.items()}
         fresh = {url: [Offer(title=f"Kettle {name}", seen_at=seen_at) for name in pages[url]] for url in pages}
         save_refreshed(tmp_path, SHOP, CatalogueSnapshot(known, fresh))
-        return "".join(sorted(offer.title[-1] for offer in search_catalogue(tmp_path, SHOP, "kettle")))
+        return "".join(sorted(offer.title[-1] for offer in search_catalogue(tmp_path, SHOP, "kettle").offers))
 
     return save
 
