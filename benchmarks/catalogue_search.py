@@ -1,4 +1,4 @@
-"""The CPU time of comparing 60 products with a stored catalogue of 2,000, beside that of a live search of the same goods.
+"""The CPU time of comparing 60 products with a stored catalogue of 2,000, beside a live search of the same goods.
 
 python -m benchmarks.catalogue_search ../shared/data/groceries.jsonl.xz
 """

@@ -16,14 +16,19 @@ from typing import Any
 
 import everyday
 
+REQUIREMENTS = "relevance-requirements"
 GROCERIES = "relevance-groceries"
 """Not a file of the data: its cases are drawn by everyday.py."""
-SPLIT_FILES = ("results-2", "jobs-2", "products", "relevance", "relevance-everyday", GROCERIES, "quantities")
+SPLIT_FILES = ("results-2", "jobs-2", "products", "relevance", "relevance-everyday", GROCERIES, "quantities", REQUIREMENTS)
+HELD_OUT_KINDS = ("washing machine", "monitor", "desktop computer", "blender")
+"""Queries with requirements are held out by whole kinds of goods. These have a third of them."""
 TUNING_FILES = ("results", "jobs", "forms", "pagination", "pairs")
 """Earlier releases were tuned on these, or they have a split of their own."""
 
 
 def is_held_out(case: Mapping[str, Any]) -> bool:
+    if "kind" in case:
+        return case["kind"] in HELD_OUT_KINDS
     return zlib.crc32((case.get("site") or case.get("query") or case["title"]).encode()) % 3 == 0
 
 

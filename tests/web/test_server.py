@@ -94,6 +94,7 @@ def test_a_watch_takes_numbers_as_json_has_them_and_is_added_once(server, serve)
         "search": {"q": "kettle", "max_price": "30"},
         "rule": {"kind": "drop", "amount": "7.5", "currency": ""},
         "minutes": 60,
+        "at": None,
     }
 
 
