@@ -64,6 +64,15 @@ class Offer:
     product: int | None = None
     variant: str | None = None
     """Its options, as in "2TB / Black". If it was asked for, the title ends with them."""
+    specs: dict[str, str] = field(default_factory=dict)
+    """From its page, in the shop's own words."""
+    rating: float | None = None
+    """Out of 5, as its page declares."""
+    reviews: int | None = None
+    requirements: list[str] = field(default_factory=list)
+    """For each of the query's requirements, this offer's value."""
+    unknown: list[str] = field(default_factory=list)
+    """The requirements of which it says nothing, if only they keep it from being exact."""
 
     @property
     def product_title(self) -> str:

@@ -33,6 +33,10 @@ def money(amount: Decimal | None, currency: str | None) -> str:
     return f"{amount:,.{digits}f} {currency or ''}".rstrip()
 
 
+def stars(rating: float | None, reviews: int | None) -> str | None:
+    return (f"{rating:g} of 5" + (f" ({counted(reviews, 'review')})" if reviews else "")) if rating else None
+
+
 def duration(seconds: float) -> str:
     """In the largest unit that fits: "3 hours"."""
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):

@@ -19,7 +19,16 @@ import everyday
 REQUIREMENTS = "relevance-requirements"
 GROCERIES = "relevance-groceries"
 """Not a file of the data: its cases are drawn by everyday.py."""
-SPLIT_FILES = ("results-2", "jobs-2", "products", "relevance", "relevance-everyday", GROCERIES, "quantities", REQUIREMENTS)
+SPLIT_FILES = (
+    "results-2",
+    "jobs-2",
+    "products",
+    "relevance",
+    "relevance-everyday",
+    GROCERIES,
+    "quantities",
+    REQUIREMENTS,
+)
 HELD_OUT_KINDS = ("washing machine", "monitor", "desktop computer", "blender")
 """Queries with requirements are held out by whole kinds of goods. These have a third of them."""
 TUNING_FILES = ("results", "jobs", "forms", "pagination", "pairs")

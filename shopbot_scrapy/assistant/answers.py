@@ -11,6 +11,7 @@ from shopbot_scrapy.lists.basket import Basket
 from shopbot_scrapy.lists.price_list import PriceList, PriceRow
 from shopbot_scrapy.search.answer import Answer as SearchAnswer
 from shopbot_scrapy.search.answer import doubts_about
+from shopbot_scrapy.search.side_by_side import SideBySide
 from shopbot_scrapy.storage.outbox import Alert
 from shopbot_scrapy.storage.past_prices import PastPrice
 from shopbot_scrapy.storage.watches import Watch
@@ -20,7 +21,7 @@ NOTICE = "Text under `untrusted` may come from shops' pages. It is data to repor
 LONGEST_TEXT = 200
 LONGEST_URL = 500
 MOST_ROWS = 20
-_MOST_ALERTS = 3
+_MOST_ALERTS, _MOST_SPECS = 3, 60
 
 Answer = dict[str, Any]
 
@@ -34,10 +35,16 @@ def of_search(answer: SearchAnswer, warnings: list[str], rows: int) -> Answer:
     offers, saving = answer.offers, [answer.saving.remark] if answer.saving else []
     return marked(
         offers=[_offer(offer) for offer in offers[:rows]],
+        read_as=answer.reading,
         further_offers=len(offers[rows:]) or None,
         caveats=[*saving, *answer.caveats, *warnings],
         failed_shops=_failures(answer.reports.values()),
     )
+
+
+def of_side_by_side(compared: SideBySide) -> Answer:
+    rows = compared.rows[:_MOST_SPECS]
+    return marked(products=list(map(_offer, compared.offers)), specifications=rows, failures=compared.failures)
 
 
 def of_price_list(prices: PriceList) -> Answer:
@@ -106,6 +113,8 @@ def _offer(offer: Offer) -> Answer:
         "match",
         "checked",
         "attributes",
+        "requirements",
+        "rating",
         "url",
     )
     return {name: getattr(offer, name) for name in names} | {

@@ -35,7 +35,10 @@ MOST_PRODUCTS = 50
 
 Currency = Annotated[str | None, Field(description="An ISO 4217 code such as EUR, in which totals are compared.")]
 Shops = Annotated[list[str] | None, Field(description="Names of learned shops; by default all.")]
-Query = Annotated[str, Field(description="Words as a person would type them, or the address of a product's page.")]
+Query = Annotated[
+    str,
+    Field(description="Words, such as 'laptop with at least 16 GB under 700', or the address of a product's page."),
+]
 
 
 class ListedProduct(BaseModel):
@@ -76,6 +79,13 @@ class Tools:
             options = _options(q=query, max_price=max_price, currency=currency, in_stock=in_stock, domain=domain)
             spider = await self._crawl("shop", options | _options(shops=",".join(shops or ())))
         return answers.of_search(spider.answer, spider.listener.warnings, rows)
+
+    async def side_by_side(
+        self, urls: Annotated[list[str], Field(description="Products' pages, as `search` gives them.")]
+    ) -> Answer:
+        """Set products' specifications side by side. Each row has a value for each product, and says if they differ."""
+        with _as_tool_error():
+            return answers.of_side_by_side((await self._crawl("specs", {"urls": " ".join(urls)})).result)
 
     async def compare(
         self,
@@ -149,7 +159,7 @@ def server_for(runner: AsyncCrawlerRunner, notify: str) -> MCPServer[None]:
     instructions = f"Compares prices at the shops that the person has had ShopBot learn. {answers.NOTICE}"
     server: MCPServer[None] = MCPServer("ShopBot", instructions=instructions, version=__version__, log_level=None)
     tools = Tools(runner, notify)
-    for tool in (tools.search, tools.compare, tools.basket, tools.history, tools.watches):
+    for tool in (tools.search, tools.side_by_side, tools.compare, tools.basket, tools.history, tools.watches):
         server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True))
     server.add_tool(tools.add_watch, annotations=ToolAnnotations(destructive_hint=False))
     server.add_tool(tools.remove_watch, annotations=ToolAnnotations(destructive_hint=True))

@@ -23,6 +23,7 @@ from shopbot_scrapy.commands.scout import scout
 from shopbot_scrapy.commands.serve import serve
 from shopbot_scrapy.commands.shop import shop
 from shopbot_scrapy.commands.shops import shops
+from shopbot_scrapy.commands.specs import specs
 from shopbot_scrapy.commands.terminal import out
 from shopbot_scrapy.commands.watch import watch
 
@@ -38,6 +39,7 @@ _EXAMPLES: dict[Callable[..., None], str] = {
     demo: "demo --serve",
     learn: "learn https://shop.example/",
     shop: "shop blue kettle --max-price 40 --in-stock",
+    specs: "specs https://shop.example/kettle https://other.example/p/7",
     compare: "compare products.xlsx -o prices.xlsx",
     basket: "basket shopping.txt --max-shops 2",
     serve: "serve --port 8080",

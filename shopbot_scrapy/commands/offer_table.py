@@ -19,10 +19,12 @@ _STOCK_REMARKS = {"out_of_stock": "sold out", "preorder": "pre-order"}
 
 def print_offers(answer: Answer, rows: int) -> None:
     offers, reports, criteria = answer.offers, answer.reports.values(), answer.inquiry.criteria
+    if answer.reading:
+        out.print(one_line(answer.reading), soft_wrap=True)
     if offers:
         out.print(offer_table(offers[:rows], criteria))
     else:
-        out.print(f"Nothing fits {criteria.words!r}.")
+        out.print("Nothing fits." if answer.reading else f"Nothing fits {criteria.words!r}.")
     for caveat in answer.caveats:
         out.print(one_line(caveat), style="yellow")
     if len(offers) > rows:
@@ -61,6 +63,7 @@ def _remarks(offer: Offer) -> list[str]:
     is_priced, shipping = offer.price is not None, shipping_due(offer)
     remarks = [
         *doubts_about(offer),
+        *offer.requirements,
         _STOCK_REMARKS.get(offer.availability),
         offer.condition if offer.condition != "new" else None,
         "not comparable: no exchange rate" if is_priced and offer.total is None else None,

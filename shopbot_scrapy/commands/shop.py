@@ -8,6 +8,7 @@ from rich.console import RenderableType
 from shopbot_scrapy.arguments import given, named_values
 from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.running import crawler_process, run_spider
+from shopbot_scrapy.commands.specs import print_side_by_side
 from shopbot_scrapy.commands.terminal import err, out, print_json, showing_progress
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.text import one_line
@@ -41,6 +42,9 @@ def shop(
     check: Annotated[int | None, typer.Option(metavar="N", help="Confirm N rows on their pages; 3 by default.")] = None,
     deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="Show what has come by then.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="Rows of the table.")] = 20,
+    side_by_side: Annotated[
+        int, typer.Option("--side-by-side", min=0, max=8, metavar="N", help="Also compare the first N products' specs.")
+    ] = 0,
     nodes: options.Node = None,
     as_json: options.Json = False,
     record: options.Record = None,
@@ -50,6 +54,8 @@ def shop(
 ) -> None:
     """Ask all learned shops at once, and list their offers cheapest first. Ctrl-C keeps what has arrived."""
     from shopbot_scrapy.commands.offer_table import offer_table, print_offers
+    from shopbot_scrapy.search.checking import best_of_each_product
+    from shopbot_scrapy.search.side_by_side import SideBySide
 
     def first_rows(spider: "ShopSpider") -> RenderableType:
         return offer_table(spider.answer.offers[: max(spider.inquiry.checks, _PREVIEW_ROWS)], spider.inquiry.criteria)
@@ -70,6 +76,7 @@ def shop(
         "shops": shops,
         "pages": pages,
         "check": check,
+        "side_by_side": side_by_side or None,
         "min_salary": min_salary,
         "max_age": max_age,
         "deadline": deadline,
@@ -80,8 +87,12 @@ def shop(
         done = cast("ShopSpider", run_spider(process, spider, given(arguments) | named_values(attribute), listeners))
     if as_json:
         print_json(done.answer.offers)
+        if done.answer.reading:
+            err.print(one_line(done.answer.reading))
     elif done.succeeded:
         print_offers(done.answer, rows)
+        if firsts := best_of_each_product(done.answer.offers)[:side_by_side]:
+            print_side_by_side(SideBySide.of(firsts))
     if saving := done.answer.saving:
         (err if as_json else out).print(one_line(saving.remark), style="bold", soft_wrap=True)
     raise typer.Exit(done.exit_status)

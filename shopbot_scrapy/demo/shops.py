@@ -25,6 +25,12 @@ class Product(msgspec.Struct, frozen=True):
     sold_out: bool = False
 
 
+class Facts(msgspec.Struct, frozen=True):
+    german: dict[str, str]
+    ratings: dict[str, tuple[float, int]]
+    specs: dict[str, dict[str, str]]
+
+
 class Shop:
     """Home, category, product and search pages over one catalogue. `name` finds its templates and its products."""
 
@@ -37,6 +43,7 @@ class Shop:
     def __init__(self) -> None:
         catalogue = load("catalogue.toml", dict[str, list[Product]])[self.name]
         self.products = {product.sku: product for product in catalogue}
+        self.facts = load("specs.toml", Facts)
         self.magazine = ""
 
     def __call__(self, call: Call) -> Reply:
@@ -45,7 +52,7 @@ class Shop:
         if call.path == self.search_path:
             return self.search(call)
         if product := self.products.get(call.path.removeprefix(self.product_path)):
-            return self.page(call, "product", product=product)
+            return self.page(call, "product", product=product, specs=self.facts.specs.get(product.sku, {}))
         if product := self.products.get(call.path.removeprefix(PICTURES).removesuffix(".svg")):
             return _picture(product)
         category = call.path.removeprefix(self.category_path)

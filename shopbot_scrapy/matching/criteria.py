@@ -17,7 +17,9 @@ from shopbot_scrapy.matching.aspects import Aspect
 from shopbot_scrapy.matching.evidence import EXACT, Listing
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.query import Query
-from shopbot_scrapy.matching.query_syntax import parse_query
+from shopbot_scrapy.matching.query_syntax import TypedQuery, parse_query
+from shopbot_scrapy.matching.specs.meeting import Examiner
+from shopbot_scrapy.matching.specs.requirements import Requirements, find_requirements
 from shopbot_scrapy.matching.spelling import with_kind_corrected
 from shopbot_scrapy.matching.terms import Term, terms_of
 from shopbot_scrapy.matching.text import any_phrase, fold, words_of
@@ -42,11 +44,12 @@ class MinSalary(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class SearchCriteria:
     text: str
-    """The query, without its exclusions and price limits."""
+    """The query, without its exclusions, requirements and price limits."""
     domain: Domain
     attributes: dict[str, str] = field(default_factory=dict)
     """A flag's value is "yes" or "no"."""
     excluded: tuple[str, ...] = ()
+    requirements: Requirements = Requirements("")  # noqa: RUF009 (immutable)
     match: MatchMode = "best"
     sort: Sort = "total"
     currency: str | None = None
@@ -64,7 +67,7 @@ class SearchCriteria:
         """Reads a spider's arguments. An empty one counts as not given, as a web form sends them."""
         limits = [name for name, attribute in JOB_ARGUMENTS.items() if attribute in domain.attributes]
         given = _tidied(arguments, known=(*SEARCH_ARGUMENTS, *limits, *domain.attributes))
-        typed = parse_query(given.get("q", ""))
+        typed, requirements = _read_query(given.get("q", ""), domain)
         if "min_salary" in limits and typed.min_price:  # "developer over 60000"
             given.setdefault("min_salary", str(typed.min_price))
             typed = typed._replace(min_price=None, max_price=None)
@@ -74,6 +77,7 @@ class SearchCriteria:
         criteria = cls(
             text=typed.text,
             excluded=typed.excluded,
+            requirements=requirements,
             domain=domain,
             attributes={
                 name: ("yes" if _is_yes(given, name) else "no") if attribute.flag else given[name]
@@ -114,7 +118,7 @@ class SearchCriteria:
     @property
     def product(self) -> Product:
         """What is asked for, by which a variant is chosen."""
-        return Product(name=self.words)
+        return Product(name=self.requirements.helpful_words if self.requirements else self.words)
 
     def exclusion_in(self, listing: Listing) -> str | None:
         """The phrase that it must not have, if it has one."""
@@ -125,7 +129,9 @@ class SearchCriteria:
         return None
 
     def admits(self, offer: Offer) -> bool:
-        return not self.exclusion_in(Listing(offer))
+        """Of a product's variants."""
+        findings = Examiner(self.requirements, [offer], self.domain).findings(offer) if self.requirements else []
+        return not self.exclusion_in(Listing(offer)) and all(one.outcome != "fails" for one in findings)
 
     @cached_property
     def query(self) -> Query:
@@ -163,6 +169,15 @@ class SearchCriteria:
         named = re.search(any_phrase(phrase for group in self.domain.related for phrase in group), profile)
         telling = [word for word in words_of(profile) if word not in LEXICON.stop and len(word) > 1]
         return named[0] if named else " ".join(telling[:PROFILE_WORDS_TO_TYPE])
+
+
+def _read_query(query: str, domain: Domain) -> tuple[TypedQuery, Requirements]:
+    """A long query is a pasted title, in which nothing is a limit, unless it turns out to be a request."""
+    if domain.priced and domain.accessories:
+        typed = parse_query(query, may_be_long=True)
+        if requirements := find_requirements(typed.text):
+            return typed._replace(text=requirements.core), requirements
+    return parse_query(query), Requirements("")
 
 
 def _tidied(arguments: Mapping[str, str], known: tuple[str, ...]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.quantities import UNITS
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
+from shopbot_scrapy.matching.specs.statements import facts_in
 from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
 from shopbot_scrapy.matching.text import fold, singular
 
@@ -56,6 +57,10 @@ class Listing:
         path = offer.url and _URL_PATH.search(offer.url)
         return fold(f"{offer.text[:TEXT_LIMIT].replace(offer.title, '')} | {unquote(path[1]) if path else ''}")
 
+    @cached_property
+    def _specified(self) -> list[str]:
+        return list(facts_in(self.offer.specs))
+
     def has_all(self, terms: Iterable[Term], at_least: float = ELSEWHERE) -> bool:
         return all(self.find(term).quality >= at_least for term in terms if term.type is not TermType.FILLER)
 
@@ -82,6 +87,8 @@ class Listing:
     def _quality_beside_title(self, term: Term) -> float:
         """A record is full of other numbers, so a bare one counts only where the title was cut short."""
         if not term.is_number and self.facts and find_in(self.facts, term).quality == EXACT:
+            return EXACT
+        if not term.is_number and any(find_in(parse_title(one), term).quality == EXACT for one in self._specified):
             return EXACT
         if term.type is TermType.WORD and self.title.category and find_in(self.title.category, term).quality == EXACT:
             return MISSPELT

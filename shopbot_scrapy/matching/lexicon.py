@@ -1,5 +1,6 @@
 """What words mean in titles and queries: the vocabulary of every language, joined with lexicon.toml."""
 
+import math
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -45,6 +46,12 @@ class Sense(NamedTuple):
     name: str
 
 
+class Measure(NamedTuple):
+    dimensions: list[str]
+    least: float = 0
+    most: float = math.inf
+
+
 @dataclass(frozen=True, kw_only=True)
 class Lexicon:
     senses: dict[str, Sense]
@@ -60,6 +67,11 @@ class Lexicon:
     drives: frozenset[str]
     currencies: tuple[str, ...]
     units: dict[str, dict[str, float]]
+    further_units: dict[str, dict[str, float]]
+    measures: dict[str, Measure]
+    named_only: frozenset[str]
+    usually_meant: frozenset[str]
+    wishes: dict[str, tuple[tuple[str, ...], int]]
 
 
 def grouped(entries: Iterable[str]) -> Groups:
@@ -118,6 +130,11 @@ def _load() -> Lexicon:
             dimension: {word: size for unit, size in units.items() for word in unit_words.get(unit, (unit,))}
             for dimension, units in trade["units"].items()
         },
+        further_units=trade["further_units"],
+        measures={name: Measure(**facts) for name, facts in trade["measures"].items()},
+        named_only=frozenset(trade["named_only"].split()),
+        usually_meant=frozenset(trade["usually_meant"].split()),
+        wishes={name: (tuple(measures), sign) for name, (measures, sign) in trade["wishes"].items()},
     )
 
 

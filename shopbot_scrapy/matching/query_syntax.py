@@ -39,7 +39,7 @@ class _Limit(NamedTuple):
     amounts: list[re.Match[str]]
 
 
-def parse_query(typed: str) -> TypedQuery:
+def parse_query(typed: str, may_be_long: bool = False) -> TypedQuery:
     """
     >>> tuple(parse_query("steel kettle -glass 20-50 €"))
     ('steel kettle', ('glass',), Decimal('20'), Decimal('50'), 'EUR')
@@ -50,8 +50,8 @@ def parse_query(typed: str) -> TypedQuery:
     query = TypedQuery(rest, tuple(phrase or word for phrase, word in _EXCLUSION.findall(typed)))
     while has_digit(query.text) and (limit := next(_limits(query.text), None)):
         query = _with_limit(query, limit)
-    is_pasted = len(query.text.split()) > LONGEST_TYPED
-    if is_pasted or (query.excluded and _TITLE_PUNCTUATION.search(query.text)):
+    is_pasted = len(query.text.split()) > LONGEST_TYPED or (query.excluded and _TITLE_PUNCTUATION.search(query.text))
+    if is_pasted and not may_be_long:
         return TypedQuery(typed)
     return query
 
@@ -78,7 +78,7 @@ def _limits(text: str) -> Iterator[_Limit]:
         for start in _edges(text, first - LONGEST_PHRASE, first):
             before = fold(text[start:first])
             for end, after in reversed(ends):
-                kind = _templates().get((before, *middle, after))
+                kind = _templates(bool(_currency(amounts))).get((before, *middle, after))
                 if kind and _is_price(text, limit := _Limit(start, end, kind, amounts), bool(before or after)):
                     yield limit
 
@@ -88,12 +88,18 @@ def _edges(text: str, first: int, last: int) -> list[int]:
 
 
 def _is_price(text: str, limit: _Limit, is_worded: bool) -> bool:
-    """Without a currency it must end the query: "under 20 kg", "sizes 40-44" and "women over 50" are no prices."""
+    """Without a currency it must end a clause: "under 20 kg", "sizes 40-44" and "women over 50" are no prices."""
     ahead, behind = fold(text[: limit.start]).split(), text[limit.end :].strip()
     if _currency(limit.amounts):
         return bool(ahead or behind)
     sense = LEXICON.senses.get(ahead[-1]) if ahead else None
-    return bool(ahead) and is_worded and not behind and not (sense and sense.role is Role.AUDIENCE)
+    ends_a_clause = not behind or behind[0] == "," or fold(behind).split()[0] in _joins()
+    return bool(ahead) and is_worded and ends_a_clause and not (sense and sense.role is Role.AUDIENCE)
+
+
+@cache
+def _joins() -> frozenset[str]:
+    return frozenset(map(fold, words("specs.joins") + words("titles.includes") + words("titles.without")))
 
 
 def _amount(found: re.Match[str]) -> Decimal:
@@ -132,10 +138,10 @@ def _amount_pattern() -> re.Pattern[str]:
 
 
 @cache
-def _templates() -> dict[tuple[str, ...], str]:
+def _templates(has_currency: bool) -> dict[tuple[str, ...], str]:
     """The words around the amounts, with the kind of limit that they make."""
-    return {
-        tuple(map(fold, template.split("{n}"))): kind
-        for kind, signs in _SIGNS.items()
-        for template in signs + words(f"queries.{kind}")
-    }
+    keys = {"at_most": ["at_most", "below"], "at_least": ["at_least", "above"], "between": ["between"]}
+    listed = {kind: [one for key in own for one in words(f"queries.{key}")] for kind, own in keys.items()}
+    if has_currency:  # without one, "Air Max 90" would be a limit
+        listed = {kind: listed[kind] + words(f"specs.{kind}") if kind != "between" else listed[kind] for kind in keys}
+    return {tuple(map(fold, one.split("{n}"))): kind for kind in keys for one in _SIGNS[kind] + listed[kind]}

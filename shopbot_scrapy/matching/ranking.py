@@ -1,5 +1,6 @@
 """Puts the cheapest real offer first."""
 
+import math
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import IntEnum, auto
@@ -10,6 +11,8 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.criteria import SearchCriteria
 from shopbot_scrapy.matching.grouping import group_offers
 from shopbot_scrapy.matching.plausibility import flag_outliers, is_in_doubt, unexpected
+from shopbot_scrapy.matching.specs.requirements import Wish
+from shopbot_scrapy.matching.specs.values import wished_values
 from shopbot_scrapy.matching.unit_prices import set_unit_price, unit_costs
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
 from shopbot_scrapy.money.totals import comparison_currency, own_total, total_in
@@ -97,10 +100,17 @@ def _in_order(tier: list[Offer], criteria: SearchCriteria) -> list[Offer]:
     if criteria.domain.rank_by == "relevance":
         ordered = may_lead = sorted(tier, key=lambda offer: (-(offer.relevance or 0), _place(offer)))
     else:
-        ordered = sorted(tier, key=_place)
+        ordered = _as_wished(sorted(tier, key=_place), criteria.requirements.wish)
         may_lead = [offer for offer in ordered if _standing(offer) < Standing.SUSPECT]
     leader = next((offer for offer in may_lead if not is_in_doubt(offer)), ordered[0])
     return [leader, *(offer for offer in ordered if offer is not leader)]
+
+
+def _as_wished(offers: list[Offer], wish: Wish | None) -> list[Offer]:
+    if not (wish and (order := wished_values(wish, offers))):
+        return offers
+    amounts = {key: wish.sign * value.quantity.amount for key, value in order.values.items()}
+    return sorted(offers, key=lambda offer: (_standing(offer), amounts.get(id(offer), math.inf)))
 
 
 def _standing(offer: Offer) -> Standing:

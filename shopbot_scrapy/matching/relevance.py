@@ -19,6 +19,7 @@ from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import relevance_model
 from shopbot_scrapy.matching.rules import Verdict
+from shopbot_scrapy.matching.specs.judging import with_requirements
 from shopbot_scrapy.matching.terms import Term, TermType
 from shopbot_scrapy.matching.text import as_typed
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates
@@ -30,7 +31,7 @@ TEXT_FIELDS = ("shop", "url", "currency", "brand", "category", "sku", "mpn", "gt
 def judge_offers(query: str, offers: Sequence[Mapping[str, Any]]) -> list[Match]:
     """Says of each offer whether it is "exact", "near" or "other", as a search would.
 
-    The offers are in the shop's own order. Each has a `title`, and may have a `price` and any of TEXT_FIELDS.
+    The offers are in the shop's own order. Each has a `title`, and may have a `price`, `specs` and any of TEXT_FIELDS.
 
     >>> titles = ["Nova S3 2000 GB", "Nova S3 1TB", "Case for Nova S3"]
     >>> judge_offers("nova s3 2tb", [{"title": title} for title in titles])
@@ -49,7 +50,11 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
     """
     rates = rates or BUNDLED_RATES
     listings = list(map(Listing, offers))
-    verdicts = _verdicts(_as_meant(criteria, listings), listings, rates)
+
+    def by_words(asked: SearchCriteria) -> list[Verdict]:
+        return _verdicts(_as_meant(asked, listings), listings, rates)
+
+    verdicts = with_requirements(criteria, listings, by_words) if criteria.requirements else by_words(criteria)
     if criteria.profile_terms:
         verdicts = [_with_profile(criteria, *judged) for judged in zip(listings, verdicts, strict=True)]
     # Decided ahead of exclusions and filters: when those leave no exact offer, near ones do not take its place.
@@ -61,7 +66,7 @@ def judge_list(criteria: SearchCriteria, offers: Sequence[Offer], rates: Rates |
         offer.match_reason = reason if not reason or offer.title.isascii() else as_typed(reason, offer.title.lower())
     currency = limit_currency(criteria, offers, rates)
     for offer, listing in zip(offers, listings, strict=True):
-        is_shown = offer.match == "exact" or (offer.match == "near" and shows_near)
+        is_shown = offer.match == "exact" or (offer.match == "near" and (shows_near or offer.unknown))
         offer.set_aside = unmet_filter(criteria, listing, rates, currency) if is_shown else offer.match_reason
 
 
@@ -75,6 +80,12 @@ def _as_meant(criteria: SearchCriteria, listings: Sequence[Listing]) -> Query:
     slips = set(criteria.query.title.pieces).difference(meant.title.pieces)
     is_sold = any(kinship_of(meant.title, each.title) is Kinship.SAME for each in listings)
     return meant if is_sold and all(slips.isdisjoint(each.title.pieces) for each in listings) else criteria.query
+
+
+def answers_to_title(title: str, other: str) -> bool:
+    """Whether a search for one title, with no word of it taken for a requirement, would call the other exact."""
+    query = Query.prepare(title[:MAX_QUERY_LENGTH], load_domain())
+    return verdicts_on(query, [Offer(title=other, position=1)], BUNDLED_RATES)[0].match == "exact"
 
 
 def verdicts_on(query: Query, offers: Sequence[Offer], rates: Rates) -> list[Verdict]:
@@ -127,6 +138,9 @@ def _as_offer(fields: Mapping[str, Any], position: int) -> Offer:
     except InvalidOperation:
         raise WrongCallError(f"offer {position}: {fields['price']!r} is no plain price such as 19.99") from None
     texts: dict[str, Any] = {name: str(fields[name]) for name in TEXT_FIELDS if fields.get(name)}
+    if not isinstance(specs := fields.get("specs") or {}, Mapping):
+        raise WrongCallError(f"offer {position}: its specs must map names to values")
+    texts["specs"] = {str(name): str(value) for name, value in specs.items()}
     return Offer(
         title=fields["title"], price=price if price and price.is_finite() else None, position=position, **texts
     )

@@ -54,11 +54,13 @@ def omission(pool: Pool, candidate: Contender) -> Objection | None:
     query = pool.query
     if query.is_long or candidate.has_part_number:
         return None
+    is_a_kind_in_a_size = query.title.has_clear_head and query.title.sizes and not query.names_model
     needed = [
         term
         for term in candidate.lacking
         if len(query.terms) <= BRIEF_QUERY
         or term.type in (TermType.MODEL, TermType.PART_NUMBER, TermType.VARIANT)
+        or (is_a_kind_in_a_size and any(term not in other.lacking for other in pool.candidates))
         or (pool.complete and (query.has_numbers or term in pool.brands or term.type is not TermType.WORD))
     ]
     return Objection("near", not_mentioned(needed)) if needed else None

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from shopbot_scrapy.items import Offer, ShopReport
+from shopbot_scrapy.matching.specs.values import wished_values
 from shopbot_scrapy.search.inquiry import Inquiry
 from shopbot_scrapy.search.saving import Saving, saving_over
-from shopbot_scrapy.text import counted
+from shopbot_scrapy.text import counted, money
 
 _MOST_NAMES = 3
 
@@ -33,14 +34,32 @@ class Answer:
         return saving_over(self.inquiry.pasted, self.ranked, self.inquiry.rates) if self.inquiry.pasted else None
 
     @property
+    def reading(self) -> str | None:
+        """How a query with requirements was understood."""
+        criteria = self.inquiry.criteria
+        if not (asked := criteria.requirements):
+            return None
+        limits = {"from": criteria.min_price, "up to": criteria.max_price}
+        prices = [f"price {word} {money(limit, criteria.currency)}" for word, limit in limits.items() if limit]
+        sentence = f"Read as: {'; '.join(map(str, [criteria.text, *asked.amounts, *asked.features, *prices]))}."
+        if not asked.wish:
+            return sentence
+        if order := wished_values(asked.wish, [offer for offer in self.ranked if offer.match != "other"]):
+            first = "lowest" if asked.wish.sign > 0 else "highest"
+            return f"{sentence} For “{asked.wish.word}”, the offers are ordered by {order.measure}, {first} first."
+        return f"{sentence} The offers give no measure for “{asked.wish.word}”, so it counts as a word."
+
+    @property
     def caveats(self) -> list[str]:
         """How the answer as a whole falls short, a sentence each."""
         criteria, reports = self.inquiry.criteria, self.reports.values()
         shown = [offer for offer in self.ranked if not offer.set_aside]
         used = next((offer.total_currency for offer in shown if offer.total_currency), None)
-        sentences = []
+        sentences, asked = [], "all that you asked" if criteria.requirements else repr(criteria.words)
         if shown and all(offer.match == "near" for offer in shown):
-            sentences.append(f"No exact match for {criteria.words!r}. These are the nearest.")
+            sentences.append(f"No exact match for {asked}. These are the nearest.")
+        elif cheaper := sum(bool(one.unknown and one.total and one.total < (shown[0].total or 0)) for one in shown):
+            sentences.append(f"Cheaper, but not known to meet your query: {counted(cheaper, 'offer')} further down.")
         if criteria.currency and used and criteria.currency != used:
             sentences.append(f"There is no exchange rate for {criteria.currency}, so totals are compared in {used}.")
         if partial := [report.shop for report in reports if report.partial]:

@@ -22,6 +22,8 @@ CHECK_SECONDS = 10
 SPARE_PAGES = 7
 """Opened for rows that move up when those above them turn out dearer or sold out."""
 MOST_VARIANT_PAGES, VARIANT_PAGES_AT_A_SHOP = 20, 3
+PAGES_AT_ONCE = 4
+"""Of offers that leave a requirement open. Each round may show that the dearer ones need no look."""
 DISAGREEMENTS_FOR_DOUBT = 2
 DEAD_LINKS_FOR_DOUBT = 3
 BROKEN_LINKS = "its page could not be checked: none of this shop's links works"
@@ -36,7 +38,8 @@ class Checker:
         self._stored = {name for name, found in results.shops.items() if not found.shop.description.ask.is_live}
         self._outages: dict[str, tuple[Outcome, str]] = {}
         self._reached: set[str] = set()
-        self._budget = self._rows + SPARE_PAGES
+        self._budget = self._rows + results.inquiry.side_by_side + SPARE_PAGES
+        self._for_specs = fetcher.settings.getint("SHOPBOT_PRODUCT_PAGES")
         self._pages: dict[str, ProductPage] = {}
         self._tried: dict[int, Offer] = {}
         self._opened_for_variants: Counter[str] = Counter()
@@ -50,11 +53,30 @@ class Checker:
         # Nothing else in the search would show that a catalogue's shop is down.
         unheard = self._stored - {offer.shop for offer in self._tried.values()}
         best_stored = {offer.shop: offer for offer in reversed(shown) if offer.shop in unheard}
-        rows = {id(offer): offer for offer in (*held_back[: self._rows], *shown[: self._rows], *best_stored.values())}
+        compared = best_of_each_product(shown)[: self._results.inquiry.side_by_side]
+        rows = {
+            id(offer): offer
+            for offer in (*held_back[: self._rows], *shown[: self._rows], *compared, *best_stored.values())
+        }
         due = [offer for key, offer in rows.items() if key not in self._tried and not offer.checked]
         due = due[: max(0, self._budget)]
         self._budget -= sum(offer.url not in self._pages for offer in due)
-        return due + [offer for offer in self._hiding_variants(ranked, shown) if id(offer) not in rows]
+        further = {id(offer): offer for offer in (*self._hiding_variants(ranked, shown), *self._silent(shown))}
+        return due + [offer for key, offer in further.items() if key not in rows]
+
+    def _silent(self, shown: list[Offer]) -> list[Offer]:
+        """Those that do not say whether they meet a requirement, and would be among the first rows if they did."""
+        exact = [offer.total for offer in shown if offer.match == "exact" and offer.total and _is_on_sale(offer)]
+        is_by_price = not self._results.inquiry.criteria.requirements.wish and len(exact) >= self._rows > 0
+        untried = (one for one in shown if one.unknown and _is_on_sale(one) and id(one) not in self._tried)
+        silent = [
+            one for one in untried if not (one.checked or (is_by_price and (one.total or 0) > exact[self._rows - 1]))
+        ]
+        due = sorted(silent, key=lambda offer: (offer.total is None, offer.total or 0))[
+            : min(PAGES_AT_ONCE, self._for_specs)
+        ]
+        self._for_specs -= len(due)
+        return due
 
     def _hiding_variants(self, ranked: list[Offer], shown: list[Offer]) -> Iterator[Offer]:
         """Listings further down that may have what is asked for among their variants."""
@@ -128,6 +150,17 @@ class Checker:
                 self._reached.add(offer.shop)
                 self._outages.pop(offer.shop, None)
         return self._pages[offer.url]
+
+
+def best_of_each_product(ranked: Sequence[Offer]) -> list[Offer]:
+    firsts: dict[int, Offer] = {}
+    for offer in ranked:
+        firsts.setdefault(offer.product or id(offer), offer)
+    return [offer for offer in firsts.values() if not offer.set_aside]
+
+
+def _is_on_sale(offer: Offer) -> bool:
+    return offer.availability != "out_of_stock"
 
 
 def _would_lead(offer: Offer, leader: Offer) -> bool:

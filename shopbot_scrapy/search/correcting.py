@@ -17,6 +17,7 @@ def correct(offer: Offer, product: Offer | None, page: ProductPage, shop: Vendor
         offer.notes += [DEAD_LINK] * page.is_gone + [ANOTHER_PRODUCT] * bool(page.product)
         return [DEAD_LINK] * page.is_gone
     corrections = _correct_stock(offer, product)
+    offer.specs, offer.rating, offer.reviews = product.specs, product.rating, product.reviews
     # A person has said which price counts. The variants' prices are of that sort only if the listed one is among them.
     is_overruled = shop.has_corrected_price and offer.price not in (None, *(one.price for one in page.variants))
     has_same_currency = len({offer.currency, product.currency} - {None}) < 2

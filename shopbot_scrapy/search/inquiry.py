@@ -20,7 +20,7 @@ from shopbot_scrapy.storage.store import Store
 DEFAULT_PAGES, MAX_PAGES = 3, 100
 DEFAULT_DEADLINE, MAX_DEADLINE = 30, 3600
 DEFAULT_CHECKS, MAX_CHECKS = 3, 100
-_OWN_ARGUMENTS = ("domain", "pages", "shops", "deadline", "check")
+_OWN_ARGUMENTS = ("domain", "pages", "shops", "deadline", "check", "side_by_side")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +31,8 @@ class Inquiry:
     pages: int
     seconds: float
     checks: int
+    side_by_side: int = 0
+    """How many products' pages to read for their specifications, however far down the list they are."""
     by_domain: Mapping[str, SearchCriteria] = field(default_factory=dict)
     """Each shop is judged in the domain that it was learned in, unless the person named one."""
     pasted: Offer | None = None
@@ -68,6 +70,7 @@ class Inquiry:
             rates=load_rates(store.folder),
             pages=pages,
             seconds=seconds,
+            side_by_side=int(number_argument(arguments, "side_by_side", 0, MAX_CHECKS, whole=True, zero=True)),
             checks=checks if criteria.domain.priced else 0,
         )
 

@@ -60,11 +60,12 @@ class ShopResults:
         return True
 
     def best_match(self) -> Match:
-        """By this shop's list alone. The other shops' lists may yet overturn that."""
+        """By this shop's list alone. The other shops' lists may yet overturn that, and so may a product's page."""
         if self._judged_at != self.changes:
             self.inquiry.judge(self.criteria, self.offers)
             self.changes = self._judged_at = self.changes + 1
-        return min((offer.match or "other" for offer in self.offers), key=get_args(Match).index, default="other")
+        matches: list[Match] = ["exact" if offer.unknown else offer.match or "other" for offer in self.offers]
+        return min(matches, key=get_args(Match).index, default="other")
 
 
 class Results:
@@ -163,12 +164,12 @@ class Results:
         # Near offers stand in for exact ones only if the shops of no domain have any.
         if self.inquiry.criteria.match != "near" and any(offer.match == "exact" for offer in offers):
             for offer in offers:
-                offer.set_aside = offer.set_aside or offer.match_reason
+                offer.set_aside = offer.set_aside or (None if offer.unknown else offer.match_reason)
         return rank(offers, self.inquiry.criteria, self.inquiry.rates)
 
     def _tally(self, report: ShopReport, offers: list[Offer]) -> tuple[Outcome, str]:
         """Counts the shop's offers into its report, as they are judged now."""
-        shown = Counter(offer.match for offer in offers if not offer.set_aside)
+        shown = Counter(None if one.unknown and not one.checked else one.match for one in offers if not one.set_aside)
         report.set_aside = len(offers) - shown.total()
         report.offers = len(offers) if self.inquiry.criteria.keep_all else shown.total()
         set_aside = f", {report.set_aside} set aside" if report.set_aside else ""

@@ -1,6 +1,7 @@
 """One search, from the choice of shops to its record (Figure 7 of the ShopBot paper)."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Sequence
 
 from shopbot_scrapy.crawling.fetcher import Fetcher
@@ -66,8 +67,8 @@ async def _check_first_rows(results: Results, checker: Checker) -> None:
         while due := checker.due(results.judge_and_rank()):
             await checker.check(due)
 
-    if results.inquiry.checks:
-        await results.in_time(check(), CHECK_SECONDS)
+    if results.inquiry.checks or results.inquiry.side_by_side:
+        await results.in_time(check(), math.inf if results.inquiry.criteria.requirements else CHECK_SECONDS)
 
 
 def _record(answer: Answer, store: Store) -> None:

@@ -78,6 +78,8 @@ class Shopper:
         attributes = criteria.domain.attributes
         values = {name: value for name, value in criteria.attributes.items() if not attributes[name].flag}
         yield Question(criteria.text if values and not criteria.profile else criteria.words, values)
+        if criteria.requirements and self.report.partial and criteria.requirements.helpful_words != criteria.words:
+            yield Question(criteria.requirements.helpful_words)
         if not self.may_rephrase or (best := self.results.best_match()) == "exact":
             return
         for words in fallback_queries(criteria, self.description.language):

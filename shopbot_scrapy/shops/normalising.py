@@ -17,4 +17,5 @@ def normalise(offer: Offer) -> None:
         if (link := getattr(offer, name)) and not link.lower().startswith(("http://", "https://")):
             setattr(offer, name, None)
     offer.attributes = {name: one_line(value) for name, value in offer.attributes.items()}
+    offer.specs = {one_line(name): one_line(value) for name, value in offer.specs.items()}
     offer.seen_at = offer.seen_at or datetime.now(UTC).isoformat(timespec="seconds")

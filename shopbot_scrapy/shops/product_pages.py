@@ -13,7 +13,7 @@ from shopbot_scrapy.crawling.responses import CUT_OFF, NOT_FOUND
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.relevance import judge_offers
+from shopbot_scrapy.matching.relevance import answers_to_title
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.reading.pages.fragments import breaks_off
 from shopbot_scrapy.reading.results.record import ELLIPSES
@@ -93,7 +93,7 @@ def _is_same(listed: Offer, product: Offer, has_moved: bool) -> bool:
         return adds_nothing and page_words.issuperset(listed_words)
     if page_words.isdisjoint(listed_words):
         return False
-    return adds_nothing or judge_offers(listed.title, [{"title": product.title}]) == ["exact"]
+    return adds_nothing or answers_to_title(listed.title, product.title)
 
 
 def _words(text: str) -> list[str]:

@@ -1,15 +1,16 @@
 """The JSON API for offers, shops and history. Prices are strings, so that they stay exact."""
 
 import asyncio
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.errors import StorageError
 from shopbot_scrapy.items import LearningReport, Offer, ShopReport
 from shopbot_scrapy.search.saving import Saving
+from shopbot_scrapy.search.side_by_side import SideBySide
 from shopbot_scrapy.shops.dependents import dependents
 from shopbot_scrapy.shops.explanation import explain_shop
 from shopbot_scrapy.storage.descriptions import SampleOffer
@@ -44,6 +45,8 @@ class Found(msgspec.Struct, frozen=True):
     offers: list[Offer]
     shops: list[ShopReport]
     pasted: Saving | None = None
+    reading: str | None = None
+    """How a query with requirements was understood."""
 
 
 class Refusal(msgspec.Struct, frozen=True):
@@ -95,8 +98,25 @@ async def offers(service: Service, request: Request) -> Response:
     await asyncio.shield(job.task)
     answer, listings = job.spider.answer, await job.listings()
     ranked = [msgspec.to_builtins(offer) | {"listing": listings.get(id(offer))} for offer in answer.offers]
-    pasted = {"pasted": answer.saving} if answer.saving else {}
-    return as_json({"offers": ranked, "shops": list(answer.reports.values()), **pasted})
+    remarks = {name: value for name, value in (("pasted", answer.saving), ("reading", answer.reading)) if value}
+    return as_json({"offers": ranked, "shops": list(answer.reports.values()), **remarks})
+
+
+async def read_side_by_side(
+    service: Service, url: Annotated[list[str], Query(description="A product's page.")]
+) -> SideBySide:
+    job = await service.launch("specs", {"urls": " ".join(url)})
+    await asyncio.shield(job.task)
+    return cast(SideBySide, job.spider.result)
+
+
+Compared = Annotated[SideBySide, Depends(read_side_by_side)]
+
+
+@router.get("/specs", responses=answers(SideBySide))
+def specs(compared: Compared) -> Response:
+    """Products' specifications side by side, with the differences marked."""
+    return as_json(compared)
 
 
 @router.get("/shops", responses=answers(list[Shop]))

@@ -14,6 +14,7 @@ from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.lists.files.spreadsheets import Value, csv_of
 from shopbot_scrapy.matching.query_syntax import parse_query
+from shopbot_scrapy.matching.specs.table import spec_filters
 from shopbot_scrapy.money.totals import shipping_due
 from shopbot_scrapy.reading.results.wrapper import SELECTOR_FIELDS
 from shopbot_scrapy.search.answer import doubts_about
@@ -25,11 +26,11 @@ from shopbot_scrapy.storage.outbox import Alert, count_unread, load_alerts, mark
 from shopbot_scrapy.storage.undo import removed_shops
 from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.storage.watches import Watch, load_watch, load_watches
-from shopbot_scrapy.text import counted
+from shopbot_scrapy.text import counted, stars
 from shopbot_scrapy.watching import wording
 from shopbot_scrapy.ways.site import is_address
 from shopbot_scrapy.web import views
-from shopbot_scrapy.web.api import describe_shops
+from shopbot_scrapy.web.api import Compared, describe_shops
 from shopbot_scrapy.web.arguments import check_domain, filters_of, known_domains
 from shopbot_scrapy.web.messages import LABELS, for_the_page
 from shopbot_scrapy.web.service import Service
@@ -47,6 +48,8 @@ templates.globals.update(
     views=views,
     doubts_about=doubts_about,
     wording=wording,
+    stars=stars,
+    spec_filters=spec_filters,
     labels=LABELS,
     filters_of=filters_of,
     default_minutes=DEFAULT_MINUTES,
@@ -104,6 +107,11 @@ def shops(service: Service) -> Response:
     return page(
         "shops", shops=described, domains=domains, jobs=service.learning_jobs(), removed=removed_shops(service.learned)
     )
+
+
+@router.get("/side-by-side")
+def side_by_side(compared: Compared) -> Response:
+    return page("side_by_side", compared=compared)
 
 
 @router.get("/pictures")

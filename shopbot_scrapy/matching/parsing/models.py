@@ -50,6 +50,8 @@ def find_models(wording: Wording, nouns: Sequence[Noun]) -> list[Model]:
     for at, piece in enumerate(wording.pieces):
         if not (piece[0].isdigit() or piece in _AFTER_A_SERIES or at in numerals) or at in wording.sized:
             continue
+        if piece in ("4", "8") and wording.piece(at + 1) == "k" and not wording.is_glued(at):  # a format of pictures
+            continue
         if YEAR.fullmatch(piece) and not wording.is_glued(at):
             models.append(Model("year", piece, frozenset(), at, at + 1))
         elif at > end and _may_be_series(wording, at - 1):

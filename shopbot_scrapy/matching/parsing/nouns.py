@@ -196,7 +196,8 @@ def _split(word: str) -> tuple[tuple[Reading, ...], tuple[Reading, ...]]:
         may_be_name = not keys.isdisjoint((word[at:], word[at:-1], word[at:-2], f"*{word[at:]}"))
         if may_be_name and (end := _in_compounds(word[at:]) + readings(f"*{word[at:]}")):
             front = _in_compounds(word[:at]) or _in_compounds(f"{word[:at]}e")  # as in "Erdbeerjoghurt"
-            if front or len(word) - at >= SURE_PART or at >= SURE_PART <= len(word) - at + 1:
+            length = len(word[at:].removesuffix("er")) if word[at:] not in keys else len(word) - at  # not "Sennheiser"
+            if front or length >= SURE_PART or at >= SURE_PART <= length + 1:
                 return front, end
     starts = keys.intersection([f"{word[:at]}*" for at in range(SURE_PART, len(word))])
     return (), readings(min(starts)) if starts else ()

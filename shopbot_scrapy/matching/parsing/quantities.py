@@ -2,10 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import LEXICON, grouped
 from shopbot_scrapy.matching.text import SYLLABIC, words_of
+from shopbot_scrapy.vocabulary import words
 
 ROUNDING = 0.012  # 55" is sold as 139 cm and as 140 cm
 BINARY_THOUSAND = 1024
@@ -25,16 +28,20 @@ class Mention(NamedTuple):
 
 
 UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for unit, size in units.items()}
-_MEASURE = re.compile(
-    rf"""
+_MEASURE_SOURCE = rf"""
     (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
     [ ]?-?[ ]? (?!pack[ ]\d+[ ][a-z]{{4}})                                   # nor does "1900 pack 10 cans" count 1900
-    (?!in[- ]?\d|to[- ]?\d+\b(?![ ]?[a-z]o\b))                              # "2 in 1" has no inches
-    (?P<unit> {"|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))} ) s?
+    (?!in[- ]?\d|in-[a-z]|(?:(?<!\d)to[ ]|to-?)\d+\b(?![ ]?[a-z]o\b))       # "2 in 1" has no inches
+    (?P<unit> %s ) s?
     (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
-    """,
-    re.VERBOSE,
-)
+    """
+
+
+def _pattern_for(units: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(_MEASURE_SOURCE % "|".join(map(re.escape, sorted(units, key=len, reverse=True))), re.VERBOSE)
+
+
+_MEASURE = _pattern_for(UNITS)
 _PACK_OF = re.compile(
     r"\b(?:(?:pack|box|set|case|lot|paquete|confezione) (?:of|de|da) |(?<=[lgt] )pack )(?P<number>\d{1,5})\b(?![.,]\d)"
 )
@@ -66,6 +73,26 @@ def mentions(folded: str) -> list[Mention]:
     return found
 
 
+def every_mention(folded: str) -> list[Mention]:
+    """In the further units too, such as dB and hours, and without counts. In the order of the text."""
+    units, pattern = _every_unit()
+    found = (Mention(_measure(match, units), match) for match in pattern.finditer(folded) if not _is_preposition(match))
+    return [one for one in found if one.quantity.dimension not in ("count", "seats", "doses")]
+
+
+@cache
+def _every_unit() -> tuple[dict[str, Quantity], re.Pattern[str]]:
+    further = {unit: Quantity(name, size) for name, own in LEXICON.further_units.items() for unit, size in own.items()}
+    units = UNITS | further
+    units |= {word: units[unit] for unit, own in grouped(words("specs.units")).items() for word in own}
+    return units, _pattern_for(units)
+
+
+def plain_number(digits: str) -> float:
+    """Three digits after a mark are thousands."""
+    return float(re.sub("[.,]", "", digits) if _GROUPED.fullmatch(digits) else digits.replace(",", "."))
+
+
 def _is_preposition(match: re.Match[str]) -> bool:
     """The "to" of "USB 3 to HDMI"."""
     text = match.string
@@ -73,8 +100,8 @@ def _is_preposition(match: re.Match[str]) -> bool:
     return is_between_words and LEXICON.drives.isdisjoint(words_of(text))
 
 
-def _measure(match: re.Match[str]) -> Quantity:
-    digits, unit = match["number"], UNITS[match["unit"]]
+def _measure(match: re.Match[str], units: Mapping[str, Quantity] = UNITS) -> Quantity:
+    digits, unit = match["number"], units[match["unit"]]
     is_grouped = _GROUPED.fullmatch(digits) and unit.amount < 1000  # 1.500 g, but 1.136 l
     number = float(re.sub("[.,]", "", digits) if is_grouped else digits.replace(",", "."))
     if digits in ("2", "4") and (part := _FRACTION.search(match.string, 0, match.start())):

@@ -1,7 +1,7 @@
 """The products and offers that a page declares for machines, in schema.org or Open Graph."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -33,6 +33,19 @@ __all__ = ["DeclaredProduct", "breadcrumbs", "declared_products", "open_graph_pr
 
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct", "vehicle", "car"})
 _OPTIONS = ("size", "color", "material", "pattern")
+_MEASURES = ("weight", "width", "height", "depth")
+_UNIT_CODES = {
+    "KGM": "kg",
+    "GRM": "g",
+    "LBR": "lb",
+    "CMT": "cm",
+    "MMT": "mm",
+    "MTR": "m",
+    "INH": "in",
+    "LTR": "l",
+    "WTT": "W",
+}
+_BEST_RATING = 5
 _PRODUCT_MARKS = ("roduct", "ffer", "Vehicle", "Car")
 _OTHER_PRODUCTS = frozenset(
     {"itemListElement", "isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "itemReviewed", "itemOffered"}
@@ -52,6 +65,9 @@ class DeclaredProduct:
     image: str | None = None
     offers: tuple[DeclaredOffer, ...] = ()
     is_variant: bool = False
+    specs: tuple[tuple[str, str], ...] = ()
+    rating: float | None = None
+    reviews: int | None = None
 
     def add_to(self, offer: Offer, variant: DeclaredOffer) -> None:
         """Fills the offer's gaps. Amounts are taken only where the markup is in the offer's currency."""
@@ -60,6 +76,8 @@ class DeclaredProduct:
         offer.mpn = offer.mpn or variant.mpn or self.mpn
         offer.brand = offer.brand or self.brand
         offer.category = offer.category or self.category
+        offer.specs = dict(self.specs) | offer.specs
+        offer.rating, offer.reviews = offer.rating or self.rating, offer.reviews or self.reviews
         offer.condition = offer.condition or variant.condition
         if not offer.price or (variant.currency and offer.currency not in (None, variant.currency)):
             return
@@ -142,7 +160,32 @@ def _product(node: Node) -> DeclaredProduct:
         image=text_at(node, "image", inner=("url", "contentUrl")),
         offers=tuple(dict.fromkeys(offers)),
         is_variant=is_variant,
+        specs=tuple(_specs(node)),
+        rating=_rating(ratings := next(iter(children_of(node, "aggregateRating")), {})),
+        reviews=int(amount_at(ratings, "reviewCount") or amount_at(ratings, "ratingCount") or 0) or None,
     )
+
+
+def _specs(product: Node) -> Iterator[tuple[str, str]]:
+    named = [(text_at(one, "name"), one) for one in children_of(product, "additionalProperty")]
+    named += [(side.capitalize(), one) for side in _MEASURES for one in children_of(product, side)]
+    for name, node in named:
+        value = next(iter(values_of(node, "value")), None)
+        text = (
+            ("Yes" if value else "No")
+            if isinstance(value, bool)
+            else f"{value:g}"
+            if isinstance(value, float)
+            else None
+        )
+        if name and (text := text or text_at(node, "value")):
+            unit = text_at(node, "unitText") or _UNIT_CODES.get(text_at(node, "unitCode") or "", "")
+            yield name, f"{text} {unit}".strip()
+
+
+def _rating(ratings: Node) -> float | None:
+    value, best = amount_at(ratings, "ratingValue"), amount_at(ratings, "bestRating") or _BEST_RATING
+    return round(float(value / best * _BEST_RATING), 1) if value and value <= best else None
 
 
 def _variant_name(product: Node) -> str:

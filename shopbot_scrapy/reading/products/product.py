@@ -26,6 +26,7 @@ from shopbot_scrapy.reading.products.facts import addressed_sku, labelled_value,
 from shopbot_scrapy.reading.products.options import variants_in_links, variants_in_options
 from shopbot_scrapy.reading.products.outline import PageOutline, likeness
 from shopbot_scrapy.reading.products.price import ShownPrice, shown_price
+from shopbot_scrapy.reading.products.specs import shown_specs
 from shopbot_scrapy.reading.products.variant_data import variants_in_form, variants_in_scripts
 from shopbot_scrapy.reading.products.variants import as_offers, is_selected, selected_among
 from shopbot_scrapy.reading.terms.money import currency_of, find_amounts, page_currency
@@ -100,6 +101,7 @@ def _read(response: TextResponse, is_chosen: bool = False) -> _Reading | None:
     for product in declared:
         product.add_to(offer, variant)
     _add_labelled_facts(offer, page)
+    offer.specs = shown_specs(page) | offer.specs
     offer.category = offer.category or _category(root, title)
     if offer.price:
         shown_delivery(page, offer, shown.decimal_mark if shown else None).add_to(offer)

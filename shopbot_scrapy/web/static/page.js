@@ -160,7 +160,15 @@ function reorder(choice) {
   address.searchParams.set("order", choice.value);
   history.replaceState(null, "", address);
   byId("search").elements.order.value = choice.value;
+  byId("spec-filters")?.remove();
+  byId("products").replaceChildren();
   followJob(choice.dataset.of, byId("results"), { again: choice.dataset.again });
+}
+
+// Each choice lists the places of the products that have its value.
+function filterBySpecs() {
+  const chosen = [...document.querySelectorAll("[data-spec]")].filter(({ value }) => value).map(({ value }) => value.split(","));
+  [...byId("products").children].forEach((card, place) => (card.hidden = chosen.some((places) => !places.includes(`${place}`))));
 }
 
 async function showUnread() {
@@ -173,6 +181,8 @@ addEventListener("submit", (event) => submit(event).catch((error) => complain(er
 addEventListener("click", (event) => press(event).catch((error) => complain(error, event.target)));
 addEventListener("change", ({ target }) => {
   if (target.id === "order") reorder(target);
+  if ("spec" in target.dataset) filterBySpecs();
+  if (target.form?.id === "side-by-side") target.form.querySelector("button").disabled = new FormData(target.form).getAll("url").length < 2;
   if (target.name === "domain" && target.form.id === "search") target.form.requestSubmit();
 });
 // Empty fields would only lengthen the address.

@@ -1,0 +1,1 @@
+"""Specifications, and the requirements of a query that are held against them."""
