@@ -131,7 +131,7 @@ class SearchCriteria:
     def admits(self, offer: Offer) -> bool:
         """Of a product's variants."""
         findings = Examiner(self.requirements, [offer], self.domain).findings(offer) if self.requirements else []
-        return not self.exclusion_in(Listing(offer)) and all(one.outcome != "fails" for one in findings)
+        return not self.exclusion_in(Listing(offer)) and all(one.outcome in ("meets", "unknown") for one in findings)
 
     @cached_property
     def query(self) -> Query:

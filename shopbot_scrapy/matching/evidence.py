@@ -11,8 +11,8 @@ from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.parsing.models import LONG_CODE
 from shopbot_scrapy.matching.parsing.quantities import UNITS
+from shopbot_scrapy.matching.parsing.statements import facts_in
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title, title_of_offer
-from shopbot_scrapy.matching.specs.statements import facts_in
 from shopbot_scrapy.matching.terms import LONG_WORD, Term, TermType
 from shopbot_scrapy.matching.text import fold, singular
 

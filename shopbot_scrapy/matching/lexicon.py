@@ -70,7 +70,7 @@ class Lexicon:
     further_units: dict[str, dict[str, float]]
     measures: dict[str, Measure]
     named_only: frozenset[str]
-    usually_meant: frozenset[str]
+    usually_meant: tuple[str, ...]
     wishes: dict[str, tuple[tuple[str, ...], int]]
 
 
@@ -133,7 +133,7 @@ def _load() -> Lexicon:
         further_units=trade["further_units"],
         measures={name: Measure(**facts) for name, facts in trade["measures"].items()},
         named_only=frozenset(trade["named_only"].split()),
-        usually_meant=frozenset(trade["usually_meant"].split()),
+        usually_meant=tuple(trade["usually_meant"].split()),
         wishes={name: (tuple(measures), sign) for name, (measures, sign) in trade["wishes"].items()},
     )
 

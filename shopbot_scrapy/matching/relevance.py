@@ -18,8 +18,8 @@ from shopbot_scrapy.matching.parsing.kinds import Kinship
 from shopbot_scrapy.matching.pool import Pool
 from shopbot_scrapy.matching.query import Query
 from shopbot_scrapy.matching.relevance_model import relevance_model
+from shopbot_scrapy.matching.requirement_verdicts import with_requirements
 from shopbot_scrapy.matching.rules import Verdict
-from shopbot_scrapy.matching.specs.judging import with_requirements
 from shopbot_scrapy.matching.terms import Term, TermType
 from shopbot_scrapy.matching.text import as_typed
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates

@@ -124,7 +124,6 @@ def test_exclusions_are_taken_out_of_the_query():
         "Alder case 010-10823 -01",
         "word 2004 d48-00487",
         "lens 18-55",
-        "suitcase under 3 kg",
         "air max 90",
         "10-12 cup coffee maker",
         "vitamins for women over 50",

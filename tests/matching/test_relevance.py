@@ -209,7 +209,7 @@ def test_a_lesser_match_is_shown_when_there_is_no_better(query, title):
         ("photoshop cs3 upgrade", "Adobe Photoshop CS3", "upgrade"),
         ("nova s3", "Nova S3 Starter Bundle", "a bundle"),
         ("sims 2 nightlife", "Sims 2 University", "nightlife"),
-        ("desk chair without wheels", "Desk Chair with Wheels", "has wheels"),
+        ("desk chair without wheels", "Desk Chair with Wheels", "with wheels"),
         ("iphone 13", "iPhone 13 for parts", "not in working order"),
     ],
 )
@@ -326,9 +326,9 @@ def test_a_dear_offer_is_another_kind_of_thing_only_if_it_starts_with_another_no
     ) == ("exact exact other")
 
 
-def test_silence_means_without_only_where_titles_say_with():
-    fans = ["Alder ceiling fan", "Birch ceiling fan with light", "Cedar ceiling fan with light kit"]
-    assert matches("ceiling fan without light", *fans) == "exact near near"
+def test_silence_is_not_taken_for_without():
+    fans = ["Alder ceiling fan", "Birch ceiling fan with light", "Cedar ceiling fan without light"]
+    assert matches("ceiling fan without light", *fans) == "near other exact"
     assert matches("cola without sugar", "Alder cola", "Birch cola, sugar free") == "near exact"
 
 

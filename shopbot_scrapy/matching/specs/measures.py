@@ -17,7 +17,6 @@ _NUMBER = r"\d+(?:[.,]\d+)?"
 _SIDES = re.compile(rf"({_NUMBER}) ?\w{{0,2}}\"? ?x ?({_NUMBER}) ?\w{{0,2}}\"? ?x ?({_NUMBER}) ?(\w+|\")?")
 _ORDER_OF_SIDES = re.compile(r"\b([a-z]) ?x ?([a-z]) ?x ?([a-z])\b")
 _SIDE_BY_LETTER = {"w": "width", "b": "width", "h": "height", "d": "depth", "t": "depth", "p": "depth", "l": "length"}
-_BRACKETED_UNIT = re.compile(r"[(\[,] ?(?:in |en )?([^()\[\],]{1,12})[)\]]?$")
 _CLAUSE_END = re.compile(r"[,;|/()\[\]]| - |\d")
 
 
@@ -82,8 +81,9 @@ def _is_telling(reading: Reading) -> bool:
 @lru_cache(maxsize=1 << 13)
 def _in_spec(name: str, value: str) -> tuple[Reading, ...]:
     name, text = fold(name), fold(value[:LONGEST_VALUE])
-    if (unit := _BRACKETED_UNIT.search(name)) and not re.search(r"[^\W\dx]|\"", text):
-        text = f"{text} {unit[1]}"
+    if not re.search(r"[^\W\dx]|\"", text):  # its unit is in its name: "Weight (kg)", "Capacidad en litros"
+        units = (word for word in re.findall(r"[\w/°]+", name)[::-1] if word != "in" and every_mention(f"1 {word}"))
+        text = f"{text} {next(units, '')}".strip()
     if _SIDES.search(text):
         return tuple(_sides(text, name, is_spec=True))
     firsts = {one.quantity.dimension: one for one in reversed(every_mention(text))}

@@ -9,18 +9,21 @@ from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.evidence import DENIAL_REACH, EXACT, find_in
 from shopbot_scrapy.matching.parsing.quantities import ROUNDING
+from shopbot_scrapy.matching.parsing.statements import is_no, is_yes, says_what_it_is_for
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.specs.measures import LONGEST_VALUE, readings_of, shared_words
 from shopbot_scrapy.matching.specs.requirements import Amount, Feature, Requirements
-from shopbot_scrapy.matching.specs.statements import is_no, is_yes, says_what_it_is_for
 from shopbot_scrapy.matching.specs.values import value_for
 from shopbot_scrapy.matching.terms import Term, TermType, terms_of
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.vocabulary import words
 
+_OF_VARIANTS = ("data", "length", "mass", "volume")
+"""A "from" price may be that of a variant that has another such amount."""
 _CONVERSION = 0.002
 
-Outcome = Literal["fails", "unknown", "meets"]
+Outcome = Literal["fails", "differs", "unknown", "meets"]
+"""An offer that differs from an exact amount is another size, and so is still near."""
 
 
 class Finding(NamedTuple):
@@ -52,10 +55,11 @@ class Examiner:
 
     def _of_amount(self, amount: Amount, offer: Offer) -> Finding:
         found = value_for(amount, offer, [word for word in amount.beside if word in self.naming_words])
-        if found is None:
+        if found is None or (offer.price_from and not offer.variant and amount.dimension in _OF_VARIANTS):
             return Finding("unknown", f"does not say whether it has {amount}")
         value = f"{amount.name} {found.said}".strip() if amount.dimension else found.said
-        outcome: Outcome = "meets" if _is_within(amount, found.quantity.amount) else "fails"
+        missed: Outcome = "differs" if amount.comparison == "exactly" else "fails"
+        outcome = "meets" if _is_within(amount, found.quantity.amount) else missed
         return Finding(outcome, f"{value}; you asked for {amount.bound}")
 
     def _of_feature(self, feature: Feature, offer: Offer) -> Finding:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.quantities import Quantity, every_mention, plain_number
 from shopbot_scrapy.matching.parsing.titles import parse_title
 from shopbot_scrapy.matching.specs.measures import measures_in, name_at_end, name_at_start
@@ -129,24 +128,14 @@ def _counted(number: Number, text: str) -> str:
 
 
 def _without_plain_numbers(numbers: list[Number]) -> list[Number]:
-    """An amount that is only given, as in "ssd 2tb", is a word like any other, unless there are others."""
-    kept, has_any = numbers[:1], any(map(_is_a_requirement, numbers[1:]))
-    has_any = has_any or len({number.quantity.dimension for number in numbers} - {""}) > 1
+    """A number with no unit is a word like any other, unless it is compared or follows "with"."""
+    kept = numbers[:1]
     for number in numbers[1:]:
-        is_asked_for = bool(pattern("joining_at_end").search(kept[-1].after))
-        if number.quantity.dimension:
-            is_kept = has_any or is_asked_for
-        else:
-            is_small = number.quantity.amount <= LARGEST_PLAIN_COUNT
-            is_kept = bool(number.names and (number.comparison or (is_asked_for and is_small)))
-        if is_kept:
+        is_asked_for = (
+            pattern("joining_at_end").search(kept[-1].after) and number.quantity.amount <= LARGEST_PLAIN_COUNT
+        )
+        if number.quantity.dimension or (number.names and (number.comparison or is_asked_for)):
             kept.append(number)
         else:
             kept[-1].after += " ".join(["", number.compared_by, number.said, *number.names, number.after])
     return kept
-
-
-def _is_a_requirement(number: Number) -> bool:
-    """No product's name has an amount in a unit such as dB."""
-    dimension = number.quantity.dimension
-    return bool(number.comparison or (dimension and (number.names or dimension not in LEXICON.units)))

@@ -69,10 +69,13 @@ class Requirements(NamedTuple):
         return bool(self.amounts or self.features or self.wish)
 
     @property
+    def exact_amounts(self) -> list[str]:
+        return [one.said for one in self.amounts if one.comparison == "exactly" and one.dimension]
+
+    @property
     def helpful_words(self) -> str:
         """Those that a fitting offer's title may have. No title has a comparison."""
-        exact = (one.said for one in self.amounts if one.comparison == "exactly" and one.dimension)
-        return " ".join([self.core, *(one.words for one in self.features if one.is_wanted), *exact])
+        return " ".join([self.core, *(one.words for one in self.features if one.is_wanted), *self.exact_amounts])
 
 
 def find_requirements(typed: str) -> Requirements:
@@ -115,7 +118,8 @@ def _without_wish(core: str) -> tuple[str, Wish | None]:
     title, rest = parse_title(core), parse_title(f"{core[: found.start()]} {core[found.end() :]}")
     if not rest.head or rest.head.has(Flag.BULK, Flag.ADDON) or rest.kind != title.kind or _is_named(rest):
         return core, None
-    if Role.COLOUR in rest.variant:
+    at = len(parse_title(core[: found.start()]).pieces)
+    if Role.COLOUR in rest.variant or any(noun.start <= at < noun.end - 1 for noun in title.nouns):
         return core, None
     name = next(
         name for name, phrases in grouped(words("specs.wishes")).items() if found[0].replace("-", " ") in phrases
@@ -147,7 +151,7 @@ def _is_a_request(found: Requirements, lead: str, numbers: list[Number]) -> bool
     if is_compared:
         return True
     is_a_kind = title.head and not title.head.has(Flag.BULK) and not _is_named(title)
-    if not is_a_kind or (not trimmed(lead) and title.heads[0].has(Flag.ADDON)):
+    if not is_a_kind or (numbers and title.heads[0].has(Flag.ADDON)):  # whose amounts may be of what it fits
         return False
     if any(not set(one.pieces).isdisjoint(title.pieces) for one in parts) or (
         numbers and len(title.pieces) + sum(len(one.pieces) for one in parts) > LONGEST_CORE

@@ -9,8 +9,8 @@ from msgspec import Struct
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.quantities import every_mention
+from shopbot_scrapy.matching.parsing.statements import is_no, is_yes
 from shopbot_scrapy.matching.specs.measures import Reading, measures_in, name_at_start, readings_of
-from shopbot_scrapy.matching.specs.statements import is_no, is_yes
 from shopbot_scrapy.matching.text import fold, squeeze
 from shopbot_scrapy.vocabulary import phrases
 

@@ -11,15 +11,17 @@ from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.lexicon import LEXICON
 from shopbot_scrapy.matching.parsing.content import UNITS
 from shopbot_scrapy.matching.parsing.quantities import Quantity, plain_number
+from shopbot_scrapy.matching.parsing.statements import is_no
 from shopbot_scrapy.matching.parsing.titles import title_of_offer
 from shopbot_scrapy.matching.specs.measures import LONGEST_VALUE, Reading, measures_in, readings_of, shared_words
 from shopbot_scrapy.matching.specs.requirements import Amount, Wish
-from shopbot_scrapy.matching.specs.statements import is_no
 from shopbot_scrapy.matching.text import fold, singular, words_of
 from shopbot_scrapy.vocabulary import words
 
 FARTHEST = 20
 """An amount that nothing names, and that is this many times the one asked for, measures something else."""
+NEAR_ENOUGH = 3
+"""Within this factor, the more usual measure is meant rather than the nearer one."""
 LEAST_FOR_AN_ORDER = 2
 _LEADING_COUNT = re.compile(r"(?:x ?)?(\d{1,5}(?:[.,]\d+)?)(?![\d.,]*\d)")
 _BY_SIDE = re.compile(r"(?:^|, )(\d) ?\(")
@@ -47,12 +49,13 @@ def value_for(amount: Amount, offer: Offer, hints: Sequence[str] = ()) -> Readin
 
     unnamed = [one for one in plausible if not (one.is_spec or one.measures)]
     named = max((one for one in plausible if fit(one)[0]), key=fit, default=None)
-    of_variant = (one for one in plausible if not one.is_spec and one.said.lower() in (offer.variant or "").lower())
-    if wanted or named:
-        own = next((one for one in of_variant if one in unnamed or fit(one)[0]), None)
-        may_be_unnamed = wanted.isdisjoint(LEXICON.named_only)
-        return (may_be_unnamed and own) or named or (next(iter(unnamed), None) if may_be_unnamed else _lone(unnamed))
-    return _by_size(amount, alike)
+    options = readings_of(Offer(title=offer.variant)) if offer.variant else []
+    of_variant = [one for one in plausible if not one.is_spec and any(one.quantity == own.quantity for own in options)]
+    if not (wanted or named):
+        return _by_size(amount, of_variant) or _by_size(amount, alike)
+    if not wanted.isdisjoint(LEXICON.named_only):
+        return named or _lone(unnamed)
+    return next((one for one in of_variant if one in unnamed or fit(one)[0]), named) or next(iter(unnamed), None)
 
 
 def wished_values(wish: Wish, offers: Sequence[Offer]) -> WishedOrder | None:
@@ -78,7 +81,15 @@ def _by_size(amount: Amount, readings: Sequence[Reading]) -> Reading | None:
     in_title = [one for one in near if not one.is_spec]
     usual = [one for one in near if one.is_spec and not one.measures.isdisjoint(LEXICON.usually_meant)]
     borne_out = [one for one in usual if any(one.quantity.equals(own.quantity) for own in in_title)]
-    return min(borne_out or in_title or usual or near, key=distance, default=None)
+    if borne_out or in_title or not usual:
+        return min(borne_out or in_title or near, key=distance, default=None)
+    # A washing machine's 9 kg are its load, though it weighs only 24. Of a measure, the plainest name is the main one.
+    mains = [
+        min(own, key=lambda one: len(words_of(one.name)))
+        for measure in LEXICON.usually_meant
+        if (own := [one for one in usual if measure in one.measures])
+    ]
+    return min(mains, key=lambda one: max(distance(one), math.log(NEAR_ENOUGH)))
 
 
 def _content(offer: Offer) -> Iterator[Reading]:
