@@ -24,6 +24,7 @@ class Wordy(Shop):
 CALLS = {
     "search": ("search", {"query": "kettle", "rows": 2}),
     "wordy": ("search", {"query": "skillet"}),
+    "requirement": ("search", {"query": "kettle of at least 2 l"}),
     "file": ("search", {"query": "kettle", "domain": "pyproject.toml"}),
     "compare": ("compare", {"products": [{"name": "Alder kettle", "price": 12}, {"name": "Zelkova lantern"}]}),
     "basket": ("basket", {"products": [{"name": "Alder kettle", "quantity": 2}, {"name": "Alder toaster"}]}),
@@ -43,7 +44,8 @@ def results(tmp_path_factory):
     async def call_all():
         server = StdioServerParameters(command=sys.executable, args=arguments, env=bot.environment, cwd=ROOT)
         async with Client(server) as client:
-            return {label: await client.call_tool(*call) for label, call in CALLS.items()}
+            pages = {"side by side": ("side_by_side", {"urls": [f"{shop.home}item/0", f"{shop.home}item/5"]})}
+            return {label: await client.call_tool(*call) for label, call in (CALLS | pages).items()}
 
     with serving(Wordy()) as shop:
         describe(bot, shop)
@@ -95,3 +97,11 @@ def test_a_watch_is_added_listed_and_removed(results):
     (watch,) = data(results["watches"])["watches"]
     assert (watch["number"], watch["watching"], watch["rule"]) == (1, "kettle", "a drop of 10%")
     assert data(results["watches after"]) == {"watches": []}
+
+
+def test_a_search_says_how_it_read_a_requirement(results):
+    assert data(results["requirement"])["read_as"] == "Read as: kettle; at least 2 l."
+
+
+def test_products_are_set_side_by_side(results):
+    assert [one["title"] for one in data(results["side by side"])["products"]] == ["Alder kettle", "Birch kettle"]

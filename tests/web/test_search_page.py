@@ -5,7 +5,9 @@ from playwright.sync_api import expect
 
 from shopbot_scrapy.demo.server import demo_sites
 from shopbot_scrapy.web.service import MAX_KEPT
-from tests.support import PRODUCTS, Answer, Shop, expected
+from tests.plumbing import describe
+from tests.search.dishwashers import Dishwashers
+from tests.support import PRODUCTS, Answer, Shop, expected, serving
 from tests.web.support import SaleShop, SlowShop, downloaded, heading
 
 KETTLE = PRODUCTS[0]
@@ -211,3 +213,18 @@ def test_a_job_query_is_led_to_the_job_boards_and_downloaded_with_its_columns(pa
         expect(page.get_by_label("Order")).to_be_visible()
         expect(page.get_by_label("Salary", exact=True)).to_have_count(0)
         assert all(map(downloaded(page)[0].get, ("company", "location", "salary")))
+
+
+def test_specifications_filter_the_products_and_stand_side_by_side(page, server):
+    with serving(Dishwashers()) as shop:
+        describe(server.bot, shop)
+        page.goto("/?q=quiet+dishwasher")
+        expect(page.get_by_text("ordered by noise, lowest first")).to_be_visible()
+        page.get_by_role("combobox", name="Noise level").select_option(label="44 dB (2)")
+        expect(page.get_by_role("article")).to_have_count(2)
+        for box in page.get_by_role("checkbox", name="Compare").all():
+            box.check()
+        with page.expect_popup() as opened:
+            page.get_by_role("button", name="Compare the ticked products").click()
+        expect(opened.value.get_by_role("row", name="Noise level").get_by_role("cell")).to_have_text(["44 dB"] * 2)
+        expect(opened.value.get_by_role("row", name="Best offer")).to_contain_text("380 USD")

@@ -31,7 +31,7 @@ UNITS = {unit: Quantity(name, size) for name, units in LEXICON.units.items() for
 _MEASURE_SOURCE = rf"""
     (?P<number> \d (?<![^\Wx{SYLLABIC}]\d) (?<!\d[.,]\d) \d* (?:[.,]\d+)? )  # no code's tail, though "2x8gb" will do
     [ ]?-?[ ]? (?!pack[ ]\d+[ ][a-z]{{4}})                                   # nor does "1900 pack 10 cans" count 1900
-    (?!in[- ]?\d|in-[a-z]|(?:(?<!\d)to[ ]|to-?)\d+\b(?![ ]?[a-z]o\b))       # "2 in 1" has no inches
+    (?!in[- ]?\d(?!\d)|in-[a-z]|(?:(?<!\d)to[ ]|to-?)\d+\b(?![ ]?[a-z]o\b)) # "2 in 1" has no inches
     (?P<unit> %s ) s?
     (?! [^\W{SYLLABIC}] | /s\b )                                            # "550 MB/s" is no capacity
     """
