@@ -31,16 +31,28 @@ def test_a_sentence_is_taken_apart(query, read):
 
 @pytest.mark.parametrize(
     "query",
-    ["iphone 15 pro max 256 GB", "air max 90", "light bulbs", "light blue chair", "toys for kids under 3 years"]
-    + ["rice 1 kg", "case for laptop 15 inch", "Alder kettle (1.7 l) with filter", "large eggs"],
+    [
+        "iphone 15 pro max 256 GB",
+        "air max 90",
+        "light bulbs",
+        "light blue chair",
+        "toys for kids under 3 years",
+        "rice 1 kg",
+        "case for laptop 15 inch",
+        "Alder kettle (1.7 l) with filter",
+        "large eggs",
+    ],
 )
 def test_a_name_asks_for_nothing(query):
     assert not find_requirements(query)
     assert find_requirements(query).core == query
 
 
+WORDS = "tv with no under at least between and 0 3 1,5 kg dB ram , quiet - x"
+
+
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["tv", "with", "no", "under", "at", "least", "between", "and", "0", "3", "1,5", "kg", "dB", "ram", ",", "quiet", "-", "x"])))
+@given(st.lists(st.sampled_from(WORDS.split())))
 def test_any_order_of_a_requests_words_is_judged(parts):
     offers = [{"title": "Varn tv 0 kg", "specs": {"Noise": "0 dB", "RAM": "3"}}]
     assert len(judge_offers(" ".join(["tv", *parts[:12]]), offers)) == 1
