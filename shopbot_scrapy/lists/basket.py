@@ -10,7 +10,7 @@ from msgspec import Struct
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
 from shopbot_scrapy.lists.market import Market, answers_to, is_for_sale, market_of
-from shopbot_scrapy.lists.needs import amount_in
+from shopbot_scrapy.lists.needs import amount_in, counts_in
 from shopbot_scrapy.lists.purchase import Choice, Purchase, by_shop, cheapest_purchase, delivery_of, total_of
 from shopbot_scrapy.search.lookup import Cell
 from shopbot_scrapy.search.piping import Pipeline
@@ -221,11 +221,15 @@ def _line(search: ListSearch, market: Market, place: int, items: list[Item]) -> 
 
 
 def _better_value(search: ListSearch, bought: Offer, offers: list[Offer]) -> Offer | None:
+    def measure(offer: Offer) -> tuple[str | None, set[str]]:
+        """An item may be a roll, or one of its sheets."""
+        return offer.unit, counts_in(offer).keys() - {""} if offer.unit == "item" else set()
+
     costs = {
         id(offer): cost
         for offer in offers
         if offer.unit_price
-        and offer.unit == bought.unit
+        and measure(offer) == measure(bought)
         and (cost := search.rates.convert(offer.unit_price, offer.currency, bought.currency))
     }
     best = min((offer for offer in offers if id(offer) in costs), key=lambda offer: costs[id(offer)], default=None)

@@ -73,6 +73,12 @@ def test_a_plain_line_buys_the_cheapest_ordinary_pack_and_names_a_better_value(b
     assert all(part in shown for part in ("1 × Table Salt 250 g", "2.40/kg", "better value: Table Salt 1 kg"))
 
 
+def test_a_price_for_a_sheet_is_no_better_value_than_one_for_a_roll(bot, rivals):
+    rivals[0].stock({"Toilet Paper 4 Rolls": "2.00", "Toilet Paper 8 x 150 Sheets": "6.00"})
+    [line] = run(bot, "basket", "toilet paper", "--json")["lines"]
+    assert (bought(line), line["notes"]) == ([("ann", "Toilet Paper 4 Rolls", 1)], [])
+
+
 def test_a_pick_is_remembered_for_any_count_until_it_is_taken_back(bot, rivals):
     ann, bob = rivals
     ann.stock({"Alder kettle": "10.00"})

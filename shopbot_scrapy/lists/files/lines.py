@@ -1,24 +1,28 @@
 """A line of a shopping list: a count or an amount, and a thing."""
 
 import re
+from decimal import Decimal
 from functools import cache
 
 from msgspec.structs import replace
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Product
+from shopbot_scrapy.lists.files.amounts import any_of, in_decimals, meanings
 from shopbot_scrapy.matching.differences import difference
-from shopbot_scrapy.matching.lexicon import grouped
 from shopbot_scrapy.matching.parsing.content import Content
+from shopbot_scrapy.matching.parsing.kinds import GLUE, Flag
+from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.quantities import mentions
 from shopbot_scrapy.matching.parsing.titles import parse_title
-from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.vocabulary import words
 
 MAX_QUANTITY = 100_000
 _SHORTEST_GTIN = 8
 _LONGEST_AMOUNT = 3  # words, as in "1.5 fl oz"
 _DOZEN = 12
+_FEW = 2
 
 
 def named(text: str) -> Product:
@@ -38,9 +42,26 @@ def read_line(typed: str) -> Product:
     >>> line.amount, line.unit, line.name
     (Decimal('1.5'), 'kg', 'rice')
     """
-    text = _in_digits(typed)
+    text = _in_digits(in_decimals(typed))
+    if line := _packs_of_a_size(text):
+        return replace(line, typed=typed)
     found = next(filter(None, (form.fullmatch(text) for form in _forms())), None)
     return replace(_counted(found) if found else _measured(text), typed=typed)
+
+
+def _packs_of_a_size(text: str) -> Product | None:
+    """ "2 x 6 eggs" and "2 six-packs of beer", but not "4 x 6 photo paper". The size is its amount."""
+    if not (found := _sized_form().fullmatch(text)):
+        return None
+    size, title = int(found["size"] or meanings("sized_packs")[found["word"].lower()]), parse_title(found["name"])
+    if not (size > 1 and title.head and title.head.has(Flag.BULK, Flag.COUNTED)):
+        return None
+    if not (found["word"] or found["mark"]):
+        counted = f"{size} {found['name']}"
+        if not found["count"] or _starts_with_a_size(counted) or not parse_title(counted).content:
+            return None
+    quantity = int(found["count"] or 1)
+    return Product(name=found["name"], quantity=quantity, count_of="packs", amount=Decimal(size), unit="item")
 
 
 def _counted(found: re.Match[str]) -> Product:
@@ -55,16 +76,22 @@ def _counted(found: re.Match[str]) -> Product:
     title = parse_title(name)
     if noun in _words("packs") and quantity > _DOZEN:  # "tea, 80 bags"
         count_of = "either"
-    elif noun in _words("containers"):
-        count_of = "containers"
+    elif noun in _words("containers") or noun in portions():
+        count_of = "pieces" if noun in portions() else "containers"
         if difference(title, parse_title(f"{name}, {noun}")):  # tins of tomatoes are no tomatoes
             name = (
                 found.string[found.start("noun") :] if found.start("noun") < found.start("name") else f"{name} {noun}"
             )
-    elif noun in _words("packs") or (title.content and not noun):
+    elif noun in _words("packs") | _words("crates") or (title.content and not noun):
         count_of = "packs"
     else:
-        count_of = "pieces" if noun or (is_bare and _is_plural(name, found.string)) else "either"
+        is_loose = bool(title.head and title.head.has(Flag.SOLID))
+        is_several = any(is_plural(one, title.language) for one in title.nouns)
+        if is_bare:
+            is_several = is_several or is_loose or (title.language != "en" and bool(parse_title(found.string).content))
+        else:  # "2 x potatoes" are two bags, but "potatoes x6" are hardly six
+            is_several = is_several and is_loose and quantity > _FEW
+        count_of = "pieces" if noun or is_several else "either"
     doubt = None if 0 < quantity <= MAX_QUANTITY else f"its quantity must be from 1 to {MAX_QUANTITY:,}"
     if quantity == 1 and noun not in _words("dozen"):
         return replace(named(name) if not is_bare or noun else _measured(name), count_of="packs")
@@ -87,7 +114,7 @@ def _measured(text: str) -> Product:
 
 def _is_amount(text: str, content: Content) -> bool:
     folded = fold(text).rstrip(".")
-    is_whole = any(one.match[0] == re.sub(r"^\d/", "", folded) for one in mentions(folded))
+    is_whole = any(one.match[0] == folded for one in mentions(folded))
     return is_whole and parse_title(text).content == content
 
 
@@ -95,27 +122,37 @@ def _starts_with_a_size(text: str) -> bool:
     return any(size.start == 0 for size in parse_title(text).sizes)
 
 
-def _is_plural(name: str, line: str) -> bool:
-    title = parse_title(name)
-    if title.language != "en":
-        return bool(parse_title(line).content)
-    return any(re.search(r"[^su]s$", noun.words[-1]) for noun in title.nouns)
+def is_plural(noun: Noun, language: str) -> bool:
+    """The kinds are listed in the singular, so another form is a plural."""
+
+    def joined(name: str) -> str:
+        return "".join(word for word in words_of(fold(name)) if word not in GLUE)
+
+    said = joined(" ".join(noun.words))
+    names = [joined(name) for kind in noun.kinds for own in (language, "en") for name in kind.names(own)]
+    is_inflected = bool(names) and not said.endswith(tuple(names))
+    return is_inflected or any(re.search(f"{ending}$", said) for ending in words("lists.plurals", language))
 
 
 def _in_digits(text: str) -> str:
-    for number, phrase in _numbers():
-        if fold(text[: len(phrase)]) == phrase and text[len(phrase) :].startswith(" "):
-            return number + text[len(phrase) :]
+    for phrase in sorted(meanings("numbers"), key=len, reverse=True):
+        if fold(text[: len(phrase)]) == fold(phrase) and text[len(phrase) :].startswith(" "):
+            return meanings("numbers")[phrase] + text[len(phrase) :]
     return text
 
 
 @cache
-def _numbers() -> list[tuple[str, str]]:
-    """The longest phrase first."""
-    pairs = [
-        (number, phrase) for number, (_, *phrases) in grouped(words("lists.numbers")).items() for phrase in phrases
-    ]
-    return sorted(pairs, key=lambda pair: -len(pair[1]))
+def portions() -> dict[str, str]:
+    """Such as "slice" for "scheiben"."""
+    return {fold(word): portion for word, portion in meanings("portions").items()}
+
+
+@cache
+def _sized_form() -> re.Pattern[str]:
+    packs, of, mark = (any_of(words(f"lists.{key}")) for key in ("packs", "of", "after_pack_size"))
+    count = rf"(?P<count>[1-9][0-9]{{0,2}})(?: ?[x×*] ?| (?:{packs}) (?:(?:{of}|à) )?| (?=[0-9]*[^0-9 ]))"
+    size = rf"(?P<word>{any_of(meanings('sized_packs'))})|(?P<size>[0-9]{{1,3}})(?P<mark>(?(count)[ -]?|-?)(?:{mark}))?"
+    return re.compile(rf"(?:{count})?(?:{size}) (?:(?:{of}) )?(?P<name>.+)", re.IGNORECASE)
 
 
 @cache
@@ -125,13 +162,8 @@ def _words(key: str) -> frozenset[str]:
 
 @cache
 def _forms() -> list[re.Pattern[str]]:
-    def any_of(*keys: str) -> str:
-        return "|".join(sorted((re.escape(word) for key in keys for word in words(key)), key=len, reverse=True))
-
-    noun, of = (
-        f"(?P<noun>{any_of('lists.packs', 'lists.pieces', 'lists.containers', 'lists.dozen')})\\.?",
-        any_of("lists.of"),
-    )
+    nouns = (word for key in ("packs", "crates", "pieces", "containers", "dozen") for word in words(f"lists.{key}"))
+    noun, of = f"(?P<noun>{any_of([*nouns, *meanings('portions')])})\\.?", any_of(words("lists.of"))
     count, last_count = r"(?P<count>[0-9]{1,7})", r"(?P<count>[0-9]{1,3})"
     packs_of = f"(?:{noun} (?:(?:{of}) )?)?"
     after_no_number = r"(?<! [0-9])(?<! [0-9]{2})(?<! [0-9]{3})"
@@ -139,7 +171,7 @@ def _forms() -> list[re.Pattern[str]]:
         # Not "4 x 6 photo paper" or "2x4 lumber", but "2 x 400 g beans".
         rf"{count}(?: ?[x*] | ?× ?|x(?=[^\W\d]{{3}}))(?![0-9]{{1,3}} (?![mk]?[gl]\b|pack)){packs_of}(?P<name>.+)",
         rf"{count} ?[\t;,] ?(?![0-9])(?P<name>.+)",
-        rf"(?P<name>.+?),? (?:{any_of('columns.quantity')})[.:]? ?{last_count}",
+        rf"(?P<name>.+?),? (?:{any_of(words('columns.quantity'))})[.:]? ?{last_count}",
         rf"(?P<name>.+?),? \(?{last_count} ?(?:[x×]|{noun})\)?",
         rf"(?P<name>.+?) ?\([x×]? ?{last_count}\)",
         # Not "paper 4 x 6", "cable 1,5" or "Poco X3".
