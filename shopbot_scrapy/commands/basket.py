@@ -15,8 +15,7 @@ from shopbot_scrapy.commands.list_files import check_output, read_list, showing_
 from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import learned_shops, out, print_json
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
-from shopbot_scrapy.storage.baskets import load_basket
-from shopbot_scrapy.storage.lists import check_name
+from shopbot_scrapy.storage.baskets import load_basket, load_baskets
 from shopbot_scrapy.text import counted, money, one_line
 
 if TYPE_CHECKING:
@@ -36,6 +35,7 @@ def basket(
     currency: options.Currency = None,
     domain: options.Domain = None,
     save: options.Save = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Save it over another list of that name.")] = False,
     saved: options.Saved = None,
     as_json: options.Json = False,
     record: options.Record = None,
@@ -45,14 +45,16 @@ def basket(
 ) -> None:
     """Say what to buy where, for the lowest total with delivery."""
     from shopbot_scrapy.lists.basket_sheet import WRITERS
+    from shopbot_scrapy.lists.runs import check_saving
 
     if bool(file) == bool(saved):
         raise WrongCallError("name a file with a product on each line, or a saved list with --list")
     check_output(output, file)
-    if save is not None:
-        check_name(save)
     folder = learned_shops(changes).folder
     listed = read_list(file, "quantity", column, sheet, encoding) if file else load_basket(folder, saved or "").listed
+    if save is not None:
+        old = None if replace else load_baskets(folder).get(save)
+        check_saving(save, old.listed if old else None, listed)
     limits = {"max_shops": max_shops, "time_limit": time_limit, "shops": shops, "currency": currency, "domain": domain}
     arguments = listed.arguments | given(limits | {"save": save or saved})
     process = crawler_process(changes, verbose, record, replay)

@@ -18,7 +18,7 @@ from shopbot_scrapy.commands.list_files import check_output, read_list, showing_
 from shopbot_scrapy.commands.running import crawler_process, run_spider
 from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
 from shopbot_scrapy.errors import WrongCallError
-from shopbot_scrapy.storage.lists import SavedList, check_name, load_lists, save_list
+from shopbot_scrapy.storage.lists import SavedList, load_lists, save_list
 from shopbot_scrapy.text import money, one_line
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def compare(
 ) -> None:
     """Find each of your products at each learned shop, and compare prices. After Ctrl-C, the same call carries on."""
     from shopbot_scrapy.lists.price_sheet import WRITERS
-    from shopbot_scrapy.lists.runs import current_list, table_of
+    from shopbot_scrapy.lists.runs import check_saving, current_list, table_of
 
     if bool(file) == bool(saved):
         raise WrongCallError("name a file of products, or a saved list with --list")
@@ -63,7 +63,7 @@ def compare(
     chosen = base.options | given({"shops": shops, "currency": currency, "domain": domain})
     listed = SavedList(base.products, chosen, base.notes, base.source if follow or saved else None)
     if save is not None:
-        _check_saving(folder, save, listed, replace)
+        check_saving(save, None if replace else load_lists(folder).get(save), listed)
     process = crawler_process(changes, verbose, record, replay)
     with showing_list_progress() as listeners:
         arguments = listed.arguments | given({"list": save or saved})
@@ -82,14 +82,6 @@ def compare(
     if save:
         save_list(folder, save, listed)
     raise typer.Exit(done.exit_status if done.search.is_complete else 1)
-
-
-def _check_saving(folder: Path, name: str, listed: SavedList, may_replace: bool) -> None:
-    from shopbot_scrapy.lists.runs import is_another_list
-
-    check_name(name)
-    if not may_replace and (old := load_lists(folder).get(name)) and is_another_list(old, listed):
-        raise WrongCallError(f"another list is named {name!r}; choose another name, or add --replace")
 
 
 def print_changes(changes: "list[Change]") -> None:

@@ -17,7 +17,15 @@ from shopbot_scrapy.lists.files.product_list import MAX_MEGABYTES, read_product_
 from shopbot_scrapy.lists.price_list import Findings, PriceList, price_list
 from shopbot_scrapy.search.decisions import Decisions, own_keys
 from shopbot_scrapy.storage.list_runs import UNSAVED, load_run, run_times, save_run
-from shopbot_scrapy.storage.lists import Decision, SavedList, load_decisions, load_list, load_lists, save_list
+from shopbot_scrapy.storage.lists import (
+    Decision,
+    SavedList,
+    check_name,
+    load_decisions,
+    load_list,
+    load_lists,
+    save_list,
+)
 from shopbot_scrapy.storage.watch_records import Seen
 
 
@@ -109,7 +117,9 @@ def current_list(folder: Path, name: str) -> SavedList:
     return fresh
 
 
-def is_another_list(saved: SavedList, new: SavedList) -> bool:
-    """Rather than a newer copy of it, which would have most of its products."""
+def check_saving(name: str, saved: SavedList | None, new: SavedList, advice: str = "add --replace") -> None:
+    """Only a newer copy of a list, which has most of its products, takes its place unasked."""
+    check_name(name)
     keys = {key for own in own_keys(new.products) for key in own}
-    return 2 * sum(not keys.isdisjoint(own) for own in own_keys(saved.products)) < len(saved.products)
+    if saved and 2 * sum(not keys.isdisjoint(own) for own in own_keys(saved.products)) < len(saved.products):
+        raise WrongCallError(f"another list is named {name!r}; choose another name, or {advice}")

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Body, Depends, Query, Response
+from fastapi.responses import JSONResponse
 from msgspec.structs import replace
 
 from shopbot_scrapy.errors import ShopbotError, WrongCallError
 from shopbot_scrapy.lists.basket import Basket
 from shopbot_scrapy.lists.basket_sheet import WRITERS
 from shopbot_scrapy.lists.deciding import choose
+from shopbot_scrapy.lists.runs import check_saving
 from shopbot_scrapy.storage.baskets import LATEST, SavedBasket, delete_basket, load_basket, load_baskets, save_basket
 from shopbot_scrapy.storage.deliveries import load_deliveries
 from shopbot_scrapy.storage.lists import SavedList, check_name
@@ -22,6 +24,8 @@ from shopbot_scrapy.web.uploads import FILE_BODY, Upload, spreadsheet
 
 router = APIRouter()
 
+_NOT_ON_THE_PAGE = ("time_limit", "domain", "pages")
+
 
 async def _shopping_list(
     upload: Upload,
@@ -32,6 +36,7 @@ async def _shopping_list(
 
 
 ShoppingList = Annotated[SavedList, Depends(_shopping_list)]
+Overwrite = Annotated[bool, Query(alias="replace", description="Save it over another list of that name.")]
 
 
 @router.post("/api/basket", responses=answers(Basket), openapi_extra=FILE_BODY)
@@ -39,11 +44,13 @@ async def plan(
     service: Service,
     listed: ShoppingList,
     save: Annotated[str, Query(description="A name under which to keep the list and its plan.")] = "",
+    overwrite: Overwrite = False,
     format: Format = "json",
 ) -> Response:
     """What to buy where, for a list with a product on each line."""
     if save:
-        check_name(save)
+        old = None if overwrite else load_baskets(service.learned.folder).get(save)
+        check_saving(save, old.listed if old else None, listed, "send replace=true")
     job = await service.launch("basket", listed.arguments | ({"save": save} if save else {}))
     job.has_been_shown = True
     await asyncio.shield(job.task)
@@ -103,15 +110,23 @@ def basket_page(service: Service, name: str = LATEST) -> Response:
 
 
 @router.post("/basket/start", include_in_schema=False)
-async def start_planning(service: Service, listed: ShoppingList, name: str = LATEST) -> dict[str, str]:
+async def start_planning(
+    service: Service, listed: ShoppingList, name: str = LATEST, overwrite: Overwrite = False
+) -> Response:
     """The page shows a file as text. While that text stays as it is, it stands for all that the file had."""
     folder = service.learned.folder
-    if (saved := load_baskets(folder).get(name)) and _text_of(saved.listed) == _text_of(listed):
+    saved = load_baskets(folder).get(name)
+    if saved and _text_of(saved.listed) == _text_of(listed):
         listed = replace(listed, products=saved.listed.products)
+    if saved and name:
+        unseen = {option: value for option, value in saved.listed.options.items() if option in _NOT_ON_THE_PAGE}
+        listed = replace(listed, options=unseen | listed.options)
     service.rehearse("basket", listed.arguments)
+    if saved and name and not overwrite and listed.arguments != saved.listed.arguments:
+        return JSONResponse({"detail": f"this would change the saved list {name!r}"}, 412)
     save_basket(folder, name, listed)
     job = await service.launch("basket", listed.arguments | {"save": name}, f"basket {name}")
-    return {"id": job.id, "text": _text_of(listed)}
+    return as_json({"id": job.id, "text": _text_of(listed)})
 
 
 @router.post("/basket/save", include_in_schema=False, status_code=204)

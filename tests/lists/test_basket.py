@@ -111,3 +111,8 @@ def test_a_recording_is_replayed(bot, rivals, command):
     for shop in rivals:
         shop.status = 500
     assert totals(run(bot, command, "Alder kettle", "--json", "--replay", bot.folder / "r")) == totals(recorded)
+
+
+def test_another_basket_is_not_saved_over_one_unasked(bot, rivals):
+    calls = [("Alder kettle",), ("Birch toaster",), ("Birch toaster", "--replace")]
+    assert [run(bot, "basket", *call, "--save", "week").returncode for call in calls] == [0, 2, 0]

@@ -9,11 +9,11 @@ const listOf = (form) => encodeURIComponent(form.dataset.list);
 const valuesOf = (form) => Object.fromEntries(new FormData(form));
 const follow = (id) => followJob(id, byId("outcome"), { inView: true });
 
-async function upload(method, path, form, body, headers = {}) {
+async function upload(method, path, form, body, { headers = {}, ...query } = {}) {
   byId("problem").textContent = "";
   const options = new URLSearchParams([...new FormData(form)].filter(([name, value]) => value && !["file", "lines"].includes(name)));
   for (const { dataset, value } of form.querySelectorAll("[data-column]")) options.append("column", `${dataset.column}=${value}`);
-  options.set("detail", form.dataset.detail);
+  for (const [name, value] of Object.entries({ detail: form.dataset.detail, ...query })) options.set(name, value);
   const response = await fetch(`${path}?${options}`, { method, body, headers });
   if (!response.ok && response.status !== NAME_IS_TAKEN) throw new Error((await response.json()).detail);
   return response;
@@ -37,7 +37,7 @@ function forgetFile(form) {
 const actions = {
   async upload(form) {
     const [[file], name] = [form.elements.file.files, form.elements.name.value.trim()];
-    const save = (headers) => upload("PUT", `/api/lists/${encodeURIComponent(name)}`, form, file, headers);
+    const save = (headers) => upload("PUT", `/api/lists/${encodeURIComponent(name)}`, form, file, { headers });
     if (!(await save({ "If-None-Match": "*" })).ok) {
       if (!confirm(`You have a list named ${name}. Replace its products with this file's?`)) return form.elements.name.focus();
       await save();
@@ -57,7 +57,16 @@ const actions = {
   },
   async basket(form) {
     const { file, lines } = form.elements;
-    const { id, text } = await (await upload("POST", "/basket/start", form, file.files[0] ?? lines.value)).json();
+    const start = (query) => upload("POST", "/basket/start", form, file.files[0] ?? lines.value, query);
+    let response = await start();
+    if (!response.ok) {
+      if (!confirm(`Save these changes in ${form.elements.name.value}? Cancel plans them and leaves it as it is.`)) {
+        await start({ name: "" });
+        return location.assign("/basket");
+      }
+      response = await start({ replace: true });
+    }
+    const { id, text } = await response.json();
     if (file.files.length) lines.value = text;
     forgetFile(form);
     follow(id);
