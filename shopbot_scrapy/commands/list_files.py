@@ -34,6 +34,8 @@ def read_list(path: Path, detail: str, columns: list[str] | None, sheet: str | N
     with content_of(path, MAX_MEGABYTES) as content:
         listed = read_product_list(content, detail=detail, columns=named, sheet=sheet, encoding=encoding)
     err.print(one_line(listed.summary))
+    if listed.lacks_prices:
+        err.print('For the gap and the rank, name your price with --column price="HEADER".', style="yellow")
     for warning in listed.warnings:
         err.print(one_line(warning), style="yellow")
     source = Source(str(path.expanduser().absolute()), named, sheet, encoding)

@@ -199,3 +199,25 @@ def test_an_amount(text):
 @pytest.mark.parametrize("text", ["0 x kettle", "Name;Qty\nkettle;1,5", "Name;Qty\nkettle;some"])
 def test_a_quantity_that_cannot_be_read_is_not_guessed(text):
     assert "its quantity" in line_of(text).doubt
+
+
+@pytest.mark.parametrize(
+    "titles", ["RRP,Sell Price (inc VAT)", "List Price,Web Price", "RRP,Selling", "RRP,List Price", "Listenpreis,VK"]
+)
+def test_the_selling_price_goes_before_a_list_price(titles):
+    assert essentials(f"Product,{titles}\nMug,70,55") == [("Mug", None, 55)]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "name", "warnings"),
+    [
+        ("Condition", "New", "Mug", 0),
+        ("Condition", "Like new", "Mug used", 0),
+        ("Zustand", "gebraucht", "Mug gebraucht", 0),
+        ("Google Shopping / Condition", "used", "Mug used", 0),
+        ("Condition", "C3", "Mug", 1),
+    ],
+)
+def test_a_condition_joins_the_name(title, cell, name, warnings):
+    listed = read_product_list(f"Name,{title}\nMug,{cell}".encode())
+    assert (listed.products[0].name, len(listed.warnings)) == (name, warnings)

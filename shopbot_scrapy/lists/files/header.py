@@ -14,12 +14,36 @@ from shopbot_scrapy.reading.pages.page import plain_words
 from shopbot_scrapy.reading.terms.money import currency_of
 from shopbot_scrapy.vocabulary import markup_pattern, phrases, words
 
-FIELDS = ("name", "brand", "gtin", "mpn", "sku", "variant", "price", "sale_price", "cost", "currency", "quantity")
+FIELDS = (
+    "name",
+    "brand",
+    "gtin",
+    "mpn",
+    "sku",
+    "variant",
+    "condition",
+    "price",
+    "sale_price",
+    "cost",
+    "currency",
+    "quantity",
+)
 """Those that a person can name a column for."""
 _IDENTIFYING = frozenset({"name", "gtin", "mpn"})
 _ONLY_FOR = {"price": "price", "sale_price": "price", "sale_dates": "price", "cost": "price", "quantity": "quantity"}
 _MAY_BE_SEVERAL = frozenset({"sku", "variant", "sale_dates", "brand", "cost", "sale_price"})
-_IN_LANGUAGES = ("name", "description", "price", "sale_price", "cost", "variant", "currency", "quantity")
+_IN_LANGUAGES = (
+    "name",
+    "description",
+    "price",
+    "list_price",
+    "sale_price",
+    "cost",
+    "variant",
+    "condition",
+    "currency",
+    "quantity",
+)
 _IN_EXPORTS = ("sku", "gtin", "brand", "price", "variant", "sale_dates", "id", "handle", "parent")
 _FIELD_BY_KEY = {
     **{f"columns.{field}": field for field in _IN_LANGUAGES},
@@ -87,7 +111,9 @@ def find_header(tables: Sequence[Table], detail: str, named: Mapping[str, str]) 
     for field, columns in wanted.items():
         if len(columns) > 1 and field not in _MAY_BE_SEVERAL:
             titles = " and ".join(repr(best.row.at(column)) for column in columns)
-            raise WrongCallError(f"the columns {titles} could each be the {field}; name the one to read")
+            raise WrongCallError(
+                f"the columns {titles} could each be the {field}; name one with --column {field}=HEADER"
+            )
     return Header(best.table, best.row, wanted)
 
 
@@ -98,7 +124,7 @@ def likely_headers(tables: Sequence[Table], named: Mapping[str, str]) -> list[He
 
 
 def _settled(header: Header, named: Mapping[str, str]) -> Header:
-    """A description serves as the name if there is none, or only codes; and an id as the SKU if there is none."""
+    """A description stands in for no name or mere codes, an id for no SKU, and a list price for no price."""
     columns, sample = dict(header.candidates), []
     with suppress(WrongCallError):
         sample = [row for row in islice(header.table.rows(), 2 * _ROWS_SEARCHED) if row.number > header.row.number]
@@ -107,6 +133,8 @@ def _settled(header: Header, named: Mapping[str, str]) -> Header:
         if names and "name" not in named and all(map(_CODE.fullmatch, names)):
             columns.setdefault("sku", columns.pop("name"))
         columns.setdefault("name", descriptions)
+    if list_prices := columns.pop("list_price", None):
+        columns.setdefault("price", list_prices)
     if "id" in columns:
         columns.setdefault("sku", columns["id"])
     return Header(header.table, header.row, columns)
@@ -153,7 +181,7 @@ def _field_of(title: str) -> str | None:
     if field := next((name for name in _IN_EXPORTS if markup_pattern(f"columns.{name}").fullmatch(whole)), None):
         return field
     bare, known = _REMARK.sub("", _without_currency(title)[0]), phrases(*_FIELD_BY_KEY)
-    readings = (bare, plain_words(bare), _qualifiers().sub("", plain_words(bare)))
+    readings = (whole, bare, plain_words(bare), _qualifiers().sub("", plain_words(bare)))
     return next((_FIELD_BY_KEY[key] for reading in readings if (key := known.fullmatch(reading))), None)
 
 

@@ -39,6 +39,10 @@ class ProductList(Struct, frozen=True):
     """How the file was understood."""
     warnings: list[str] = []
 
+    @property
+    def lacks_prices(self) -> bool:
+        return self.summary.endswith("no price column")
+
 
 class Layout(Struct, frozen=True):
     """What a person can choose from, where a file leaves that open."""

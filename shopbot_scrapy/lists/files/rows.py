@@ -13,6 +13,7 @@ from shopbot_scrapy.items import Product
 from shopbot_scrapy.lists.files.header import Header
 from shopbot_scrapy.lists.files.lines import read_line
 from shopbot_scrapy.lists.files.tables import Money, Row, text_in
+from shopbot_scrapy.matching.parsing.titles import parse_title
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.reading.terms.money import currency_of, find_amounts, learn_decimal_mark, parse_number
 from shopbot_scrapy.vocabulary import phrases
@@ -70,6 +71,8 @@ class RowReader:
         if not (any(map(str.isalnum, name)) or gtin or mpn):
             self.warnings.append(f"line {row.number} names no product, and is left out")
             return None
+        if condition := self._condition(row):
+            name = _with_words(name or mpn or gtin or "", condition)
         price, currency = self._amount(row, "price")
         if (sale := self._amount(row, "sale_price"))[0] and self._is_on_sale(row):
             price, currency = sale[0], sale[1] or currency
@@ -84,6 +87,17 @@ class RowReader:
             currency=currency or currency_of(self._text(row, "currency").upper()) or self._header.currency,
             cost=self._amount(row, "cost")[0],
         )
+
+    def _condition(self, row: Row) -> str:
+        """The words that tell a title's reader that it is not new."""
+        text = self._inherited(row, "condition")
+        if parse_title(text).condition != "new":
+            return text
+        if phrases("columns.used").fullmatch(text):
+            return "used"
+        if text and not phrases("columns.new").fullmatch(text):
+            self.warnings.append(f"line {row.number}: {text!r} is no condition, so the product is taken to be new")
+        return ""
 
     def _gtin(self, row: Row) -> str | None:
         text = text_in(self._header.cell(row, "gtin"))
