@@ -5,7 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from shopbot_scrapy.items import Offer
 from shopbot_scrapy.lists.price_list import PriceList, PriceRow, ShopPrice
+from shopbot_scrapy.search.decisions import is_at
 from shopbot_scrapy.storage.watch_records import Seen
 from shopbot_scrapy.text import money
 
@@ -37,7 +39,9 @@ def changes_since(before: Mapping[str, Seen], table: PriceList) -> tuple[list[Ch
     seen, changes = dict(before), []
     for row, shop, key in _cells(table):
         cell, earlier = row.shops[shop], before.get(key)
-        if cell.status == "not_stocked":
+        page_key = f"page {key}"
+        page = before.get(page_key, Seen()).variant
+        if cell.status == "not_stocked" or (page and cell.candidates and not _has(page, cell.candidates)):
             now = None
         elif cell.offer and (cell.offer.price is not None or cell.offer.availability == "out_of_stock"):
             now = (
@@ -45,16 +49,20 @@ def changes_since(before: Mapping[str, Seen], table: PriceList) -> tuple[list[Ch
             )
         else:
             continue
-        found = [] if cell.is_rejected else list(_moves(earlier, now))
+        rejected = [Offer(title="", url=url) for url in cell.rejected]
+        is_rejected = not now and (_has(page, rejected) if page else cell.is_rejected)
+        found = [] if is_rejected else list(_moves(earlier, now))
         undercut_key = f"undercut {key}"
-        seen.pop(key, None)
-        seen.pop(undercut_key, None)
+        for outdated in (key, page_key, undercut_key):
+            seen.pop(outdated, None)
         if now:
-            seen[key] = now
+            seen |= {key: now, page_key: Seen(variant=cell.url)}
         if now and row.is_undercut_by(cell):
             seen[undercut_key] = now
             found += [] if undercut_key in before else [("undercut", undercut(row, cell))]
-        changes += [Change(kind, row.reference, row.title, shop, detail, cell.url) for kind, detail in found]
+        changes += [
+            Change(kind, row.reference, row.title, shop, detail, cell.url if now else None) for kind, detail in found
+        ]
     return sorted(changes, key=lambda change: list(HEADINGS).index(change.kind)), seen
 
 
@@ -63,6 +71,10 @@ def undercut(row: PriceRow, cell: ShopPrice) -> str:
     gap = row.own_price - cell.price
     against = f"{money(cell.price, row.currency)} against your {money(row.own_price, None)}"
     return f"{against}, a gap of {money(gap, None)} ({gap / cell.price:.1%})"
+
+
+def _has(page: str, offers: list[Offer]) -> bool:
+    return any(is_at(offer, page) for offer in offers)
 
 
 def _cells(table: PriceList) -> Iterator[tuple[PriceRow, str, str]]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from shopbot_scrapy.items import Offer, Product, ShopReport
 from shopbot_scrapy.lists.list_search import ListSearch
+from shopbot_scrapy.matching.parsing.titles import parse_title
 from shopbot_scrapy.matching.plausibility import far_from
 from shopbot_scrapy.matching.text import fold
 from shopbot_scrapy.money.rates import BUNDLED_RATES, Rates, RateTable
@@ -37,6 +38,8 @@ class ShopPrice(Struct, frozen=True):
     offer: Offer | None = None
     candidates: list[Offer] = []
     """If the status is "unsure", what may be the product."""
+    rejected: list[str] = []
+    """The pages that the shop has, and the person has rejected."""
 
     @property
     def is_rejected(self) -> bool:
@@ -154,11 +157,12 @@ def price_list(findings: Findings, decisions: Decisions) -> PriceList:
         for product, cells in zip(products, findings.grid, strict=True)
     ]
     _set_totals((offer for cells in grid for cell in cells.values() for offer in cell.offers), currency, rates)
+    # A used one has the GTIN of a new one.
+    names = [(one.gtin or (one.label, one.mpn), parse_title(one.name).condition) for one in products]
+    grid = _without_others_matches(list(map(unless_far_from_others, _one_product_each(grid, names))), names)
     rows = [
-        _row(product, reference, unless_far_from_others(cells), currency, rates)
-        for product, reference, cells in zip(
-            products, references(products), _one_product_each(grid, products), strict=True
-        )
+        _row(product, reference, cells, _rejected(found, product, decisions), currency, rates)
+        for product, reference, cells, found in zip(products, references(products), grid, findings.grid, strict=True)
     ]
     return PriceList(currency, findings.shops, rows, [*findings.caveats, *_caveats(rows, currency)])
 
@@ -197,6 +201,13 @@ def _as_decided(cell: Cell, product: Product, shop: str, decisions: Decisions) -
     return Cell(cell.status, cell.reason, offers, candidates, cell.likelihood)
 
 
+def _rejected(cells: Mapping[str, Cell], product: Product, decisions: Decisions) -> dict[str, list[str]]:
+    return {
+        shop: [one.url for one in (*cell.offers, *cell.candidates) if one.url and decisions.is_rejected(product, one)]
+        for shop, cell in cells.items()
+    }
+
+
 def _fill_in_totals(search: ListSearch) -> str | None:
     """Returns their currency."""
     own = [product.currency for product in search.products if product.currency]
@@ -211,9 +222,9 @@ def _set_totals(offers: Iterable[Offer], currency: str | None, rates: Rates) -> 
         offer.total_currency = None if offer.total is None else currency
 
 
-def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) -> list[dict[str, Cell]]:
+def _one_product_each(grid: list[dict[str, Cell]], names: Sequence[object]) -> list[dict[str, Cell]]:
     """A listing that different products of the list have matched is at most one of them."""
-    claims, names = defaultdict(list), [one.gtin or (one.label, one.mpn) for one in products]
+    claims = defaultdict(list)
     for place, cells in enumerate(grid):
         for cell in cells.values():
             for offer in cell.offers:
@@ -230,6 +241,28 @@ def _one_product_each(grid: list[dict[str, Cell]], products: Sequence[Product]) 
         return cell.doubting(disputed, "it fits another product of the list too")
 
     return [{shop: settled(place, cell) for shop, cell in cells.items()} for place, cells in enumerate(grid)]
+
+
+def _without_others_matches(grid: list[dict[str, Cell]], names: Sequence[object]) -> list[dict[str, Cell]]:
+    """A listing that is one product of the list is no candidate for another."""
+    owners = {
+        offer.duplicate_key: name
+        for name, cells in zip(names, grid, strict=True)
+        for cell in cells.values()
+        for offer in cell.offers
+    }
+
+    def settled(name: object, cell: Cell) -> Cell:
+        left = [offer for offer in cell.candidates if owners.get(offer.duplicate_key, name) == name]
+        if cell.offers or left == cell.candidates:
+            return cell
+        if not left:
+            return Cell("not_stocked", "what it has is another product of the list")
+        return Cell("unsure", left[0].match_reason or cell.reason, candidates=left)
+
+    return [
+        {shop: settled(name, cell) for shop, cell in cells.items()} for name, cells in zip(names, grid, strict=True)
+    ]
 
 
 def unless_far_from_others(cells: dict[str, Cell]) -> dict[str, Cell]:
@@ -249,10 +282,17 @@ def unless_far_from_others(cells: dict[str, Cell]) -> dict[str, Cell]:
     return settled
 
 
-def _row(product: Product, reference: str, cells: Mapping[str, Cell], currency: str | None, rates: Rates) -> PriceRow:
+def _row(
+    product: Product,
+    reference: str,
+    cells: Mapping[str, Cell],
+    rejected: Mapping[str, list[str]],
+    currency: str | None,
+    rates: Rates,
+) -> PriceRow:
     offers = [offer for cell in cells.values() for offer in cell.offers]
     offers.sort(key=lambda offer: (offer.availability == "out_of_stock", offer.total is None, offer.total or 0))
-    shops = {shop: _shop_price(cell, offers, currency, rates) for shop, cell in cells.items()}
+    shops = {shop: _shop_price(cell, offers, rejected[shop], currency, rates) for shop, cell in cells.items()}
     prices = {shop: cell.price for shop, cell in shops.items() if cell.price is not None}
     lowest_shop = min(prices, key=prices.__getitem__, default=None)
     lowest = prices.get(lowest_shop or "")
@@ -289,12 +329,12 @@ def _margin(price: Decimal | None, cost: Decimal | None) -> Decimal | None:
     return round((price - cost) / price * 100, 1) if price and cost else None
 
 
-def _shop_price(cell: Cell, ranked: list[Offer], currency: str | None, rates: Rates) -> ShopPrice:
+def _shop_price(cell: Cell, ranked: list[Offer], rejected: list[str], currency: str | None, rates: Rates) -> ShopPrice:
     best = next((offer for offer in ranked if any(offer is own for own in cell.offers)), None)
     if best is None:
-        return ShopPrice(cell.status, cell.reason, candidates=cell.candidates)
+        return ShopPrice(cell.status, cell.reason, candidates=cell.candidates, rejected=rejected)
     price = None if best.availability == "out_of_stock" else _shelf_price(best, currency, rates)
-    return ShopPrice(cell.status, cell.reason, price, best)
+    return ShopPrice(cell.status, cell.reason, price, best, rejected=rejected)
 
 
 def _shelf_price(offer: Offer, currency: str | None, rates: Rates) -> Decimal | None:
