@@ -8,6 +8,7 @@ import typer
 from shopbot_scrapy.commands import options
 from shopbot_scrapy.commands.compare import print_changes, print_price_list
 from shopbot_scrapy.commands.list_files import check_output
+from shopbot_scrapy.commands.running import crawler_process, run_to_end
 from shopbot_scrapy.commands.terminal import err, learned_shops, out, print_json
 from shopbot_scrapy.lists.files.inputs import content_of
 from shopbot_scrapy.storage.files import write_output
@@ -73,15 +74,18 @@ def show(
 def schedule(
     name: NameArgument,
     notify: Annotated[str, typer.Option(envvar="SHOPBOT_NOTIFY", metavar="URL", help="An Apprise address.")] = "",
-    every: Annotated[int, typer.Option(metavar="MINUTES", help="Between runs.")] = DEFAULT_MINUTES,
+    every: Annotated[
+        int | None, typer.Option(metavar="MINUTES", help=f"Between runs; {DEFAULT_MINUTES} at first.")
+    ] = None,
     at: Annotated[str | None, typer.Option(metavar="HH:MM", help="Each day at this time instead.")] = None,
     changes: options.Set = None,
 ) -> None:
-    """Run a saved list as a watch, which sends one digest of what has changed."""
+    """Run a saved list as a watch, which sends one digest of what has changed; or change its schedule."""
     from shopbot_scrapy.watching.digests import schedule_list
 
-    number = schedule_list(learned_shops(changes).folder, name, every, notify, at)
-    err.print(f"Added watch {number}. `shopbot serve` runs it on schedule, and so does `shopbot watch run` in cron.")
+    number, old = schedule_list(learned_shops(changes).folder, name, every, notify, at)
+    done = "Changed" if old else "Added"
+    err.print(f"{done} watch {number}. `shopbot serve` runs it on schedule, and so does `shopbot watch run` in cron.")
 
 
 @lists.command(epilog="Example: shopbot lists remove kitchen")
@@ -150,7 +154,15 @@ def pick(
 
 
 def _decide(verdict: "Verdict", product: str, url: str, shop: str | None, changes: list[str] | None) -> None:
-    from shopbot_scrapy.lists.deciding import decide
+    from shopbot_scrapy.lists.deciding import Decider
 
-    decision = decide(learned_shops(changes), verdict, product, url, shop)
+    decider = Decider(learned_shops(changes))
+    decision = decider.decide(verdict, product, url, shop)
+    if decision.is_confirmed:
+        from shopbot_scrapy.lists.page_check import check_page
+
+        process = crawler_process(changes, verbose=False)
+        if failure := run_to_end(process, check_page(process, decision)):
+            err.print(one_line(f"The page could not be checked: {failure}."), style="yellow")
+    decider.save()
     err.print(one_line(f"Noted for {decision.product!r} at {decision.shop}."))

@@ -94,13 +94,6 @@ class Decider:
         return fitting[0] if fitting else typed.strip()
 
 
-def decide(learned: LearnedShops, verdict: Verdict, product: str, url: str, shop: str | None = None) -> Decision:
-    decider = Decider(learned)
-    decision = decider.decide(verdict, product, url, shop)
-    decider.save()
-    return decision
-
-
 def load_marks(learned: LearnedShops, content: bytes) -> int:
     """From a table that a person has marked. All are taken, or none. Returns how many decisions changed."""
     decider = Decider(learned)

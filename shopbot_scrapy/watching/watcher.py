@@ -33,7 +33,7 @@ class Watcher:
 
     def __init__(self, runner: AsyncCrawlerRunner, folder: Path) -> None:
         share_pace(runner.settings)  # its crawls run beside each other, and beside a visitor's
-        self._runner = runner
+        self.runner = runner
         self._folder = folder
         self._sender = Sender(folder)
         self._one_crawl: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -101,9 +101,9 @@ class Watcher:
     async def _crawl(self, lane: str, early: bool = False) -> None:
         async with self._one_crawl[lane]:
             if await asyncio.to_thread(due_in_lane, self._folder, lane, early):
-                crawler = self._runner.create_crawler(WatchSpider)
+                crawler = self.runner.create_crawler(WatchSpider)
                 crawler.signals.connect(self._sender.start_sending, watches_checked)
-                await self._runner.crawl(crawler, lane=lane, early="yes" if early else "")
+                await self.runner.crawl(crawler, lane=lane, early="yes" if early else "")
                 if failure := cast(WatchSpider, crawler.spider).failure:
                     raise failure
 

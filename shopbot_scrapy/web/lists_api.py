@@ -8,14 +8,14 @@ from fastapi import APIRouter, Body, Depends, Header, Query, Response
 from fastapi.responses import JSONResponse
 
 from shopbot_scrapy.lists.changes import Change
-from shopbot_scrapy.lists.deciding import Verdict, decide, load_marks
+from shopbot_scrapy.lists.deciding import Decider, Verdict, load_marks
+from shopbot_scrapy.lists.page_check import check_page
 from shopbot_scrapy.lists.price_list import Order, PriceList, PriceRow, arranged
 from shopbot_scrapy.lists.price_sheet import WRITERS
 from shopbot_scrapy.lists.runs import Table, require_table, table_of
 from shopbot_scrapy.shops.settings import set_shop
 from shopbot_scrapy.storage.list_runs import run_times
 from shopbot_scrapy.storage.lists import Decision, SavedList, load_decisions, load_list, load_lists, save_list
-from shopbot_scrapy.storage.watch_records import DEFAULT_MINUTES
 from shopbot_scrapy.watching.digests import remove_list, schedule_list
 from shopbot_scrapy.web.api import answers, as_json
 from shopbot_scrapy.web.service import CrawlService, Service
@@ -92,11 +92,11 @@ def schedule(
     service: Service,
     name: str,
     notify: Annotated[str, Body()] = "",
-    minutes: Annotated[int, Body()] = DEFAULT_MINUTES,
+    minutes: Annotated[int | None, Body()] = None,
     at: Annotated[str, Body(description="A time of day, such as 07:00, in place of `minutes`.")] = "",
 ) -> dict[str, int]:
-    """Add a watch that runs the list, and sends one digest of who moved and who undercuts."""
-    return {"id": schedule_list(service.learned.folder, name, minutes, notify, at)}
+    """Add or change the watch that runs the list, and sends one digest of who moved and who undercuts."""
+    return {"id": schedule_list(service.learned.folder, name, minutes, notify, at).number}
 
 
 @router.delete("/lists/{name}", status_code=204)
@@ -112,7 +112,7 @@ def matches(service: Service) -> Response:
 
 
 @router.post("/matches", status_code=204)
-def decide_match(
+async def decide_match(
     service: Service,
     verdict: Annotated[Verdict, Body()],
     product: Annotated[str, Body(description="A row's `reference`, or its SKU, GTIN, part number or name.")],
@@ -120,7 +120,11 @@ def decide_match(
     shop: Annotated[str, Body(description="If the address does not show it.")] = "",
 ) -> None:
     """Say that a page is, or is not, a product. Later comparisons keep to it."""
-    decide(service.learned, verdict, product, url, shop)
+    decider = await asyncio.to_thread(Decider, service.learned)
+    decision = await asyncio.to_thread(decider.decide, verdict, product, url, shop)
+    if decision.is_confirmed:
+        await check_page(service.watcher.runner, decision)
+    await asyncio.to_thread(decider.save)
 
 
 @router.post("/matches/marks", openapi_extra=FILE_BODY)

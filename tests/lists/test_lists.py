@@ -117,9 +117,10 @@ def test_a_saved_list_raises_one_digest_when_something_has_changed(bot, rivals):
         with transaction(bot.learned) as database:
             return [body for (body,) in database.execute("SELECT body FROM alerts")]
 
-    (first,) = digests()
-    assert "Alder kettle at ann: 10.00 USD against your 12.00" in first and "Moved" not in first
+    assert digests() == []
     bob.status = 500
+    (first,) = digests()
+    assert "Prices are missing from bob" in first and "New undercuts" not in first
     assert len(digests()) == 1
     bob.status = 200
     bob.stock({"Alder kettle": "11.00"})

@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from shopbot_scrapy.lists.price_sheet import MARK
+from shopbot_scrapy.storage.lists import load_decisions
 from shopbot_scrapy.storage.outbox import load_alerts
 from shopbot_scrapy.storage.watches import load_watches
 from tests.lists.rivals import QUICKLY, run, statuses
@@ -109,3 +110,49 @@ def test_a_run_in_which_a_shop_fails_leaves_the_whole_table(bot, ann):
     whole, ann.status = file.read_bytes(), 500
     run(bot, "compare", LIST, "-o", file)
     assert (file.read_bytes(), b"shop failed" in (bot.folder / "prices.incomplete.csv").read_bytes()) == (whole, True)
+
+
+def test_scheduling_again_changes_the_schedule(bot, ann):
+    for options in (("--every", "60"), ("--at", "7pm"), ()):
+        done = bot.shopbot("lists", "schedule", "kitchen", *options)
+    assert ([watch.plan.at for watch in load_watches(bot.learned)], "Changed" in done.stderr) == (["19:00"], True)
+    assert "not '13pm'" in bot.shopbot("lists", "schedule", "kitchen", "--at", "13pm").stderr
+
+
+def test_a_page_that_is_not_there_is_not_confirmed(bot, ann):
+    done = bot.shopbot("matches", "confirm", "K1", f"{ann.home}item/99", *QUICKLY)
+    assert (done.returncode, "has no page" in done.stderr, load_decisions(bot.learned)) == (2, True, [])
+    ann.status = 500
+    done = bot.shopbot("matches", "confirm", "K1", ann.link("Alder kettle"), *QUICKLY)
+    assert (done.returncode, "could not be checked" in done.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(("rows", "status"), [("", "unsure"), ("\nAlder K200 kettle white,30", "not_stocked")])
+def test_a_delisting_is_told_though_a_sibling_remains(bot, rivals, rows, status):
+    ann, _ = rivals
+    ann.stock({"Alder K200 kettle black": "30.00", "Alder K200 kettle white": "31.00"})
+    run(bot, "compare", f"Name,Price\nAlder K200 kettle black,30{rows}", "--save", "kitchen")
+    del ann.products[0]
+    shown = bot.shopbot("compare", "--list", "kitchen", *QUICKLY).stdout
+    assert ("black at ann: no longer listed" in shown, statuses(stored(bot), "ann")[0]) == (True, status)
+
+
+def test_a_rejection_is_no_delisting(bot, rivals):
+    ann, _ = rivals
+    ann.stock({"Alder K200 kettle black": "30.00", "Alder K200 kettle white": "31.00"})
+    for _ in range(2):
+        run(bot, "compare", "Name,Price\nAlder K200 kettle black,30", "--save", "kitchen")
+    bot.shopbot("matches", "reject", "black", ann.link("Alder K200 kettle black"))
+    assert "no longer listed" not in bot.shopbot("lists", "show", "kitchen").stdout
+
+
+def test_a_used_product_is_held_against_used_ones(bot, rivals):
+    ann, bob = rivals
+    ann.stock({"Alder K200 kettle": "30.00", "Alder K200 kettle, refurbished": "20.00"})
+    bob.stock({"Alder K200 kettle": "18.00"})
+    text = "id\ttitle\tcondition\nA\tAlder K200 kettle\tnew\nB\tAlder K200 kettle\trefurbished"
+    assert [row["lowest_price"] for row in run(bot, "compare", text, "--json")] == ["18.00", "20.00"]
+
+
+def test_an_unknown_price_header_is_answered_with_the_option(bot, rivals):
+    assert "--column price=" in run(bot, "compare", "Name,Ticket\nAlder kettle,12").stderr

@@ -151,3 +151,34 @@ def test_a_basket_is_swapped_reloaded_saved_and_downloaded(page, server, rivals)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="week")).to_be_visible()
     assert server.client.get("/api/baskets/week").json()["total"] == "31.00"
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("dismiss", "Alder kettle"), ("accept", "Birch toaster")])
+def test_planning_changes_a_saved_basket_only_when_told_to(page, server, rivals, answer, kept):
+    saved = server.client.post(f"/api/basket?save={answer}&max_shops=2&time_limit=5", content="Alder kettle")
+    assert saved.is_success, saved.text
+    assert server.client.post(f"/api/basket?save={answer}", content="Birch toaster").status_code == 400
+    page.goto(f"/basket?name={answer}")
+    with page.expect_response("**/basket/start?*") as unchanged:
+        page.get_by_role("button", name="Plan").click()
+    assert unchanged.value.ok
+    page.on("dialog", lambda dialog: getattr(dialog, answer)())
+    page.get_by_label("Shopping list").fill("Birch toaster")
+    page.get_by_role("button", name="Plan").click()
+    expect(page.get_by_role("listitem", name="Birch toaster")).to_be_visible()
+    assert server.client.get("/api/baskets").json()[answer]["products"][0]["name"] == kept
+
+
+def test_the_column_picker_opens_for_an_unknown_price_header(page, rivals):
+    page.goto("/compare")
+    choose_file(page, "Your price list", "stock.csv", "Name,Ticket\nAlder kettle,12")
+    expect(page.get_by_label("Price column")).to_be_visible()
+
+
+def test_the_api_confirms_no_page_that_is_not_there(server, rivals):
+    ann, _ = rivals
+    bodies = (
+        {"verdict": "confirm", "product": "kettle", "url": url}
+        for url in (f"{ann.home}item/9", ann.link("Alder kettle"))
+    )
+    assert [server.client.post("/api/matches", json=body).status_code for body in bodies] == [400, 204]
