@@ -18,18 +18,22 @@ _DOWNLOADER_MIDDLEWARES = {
     "shopbot_scrapy.crawling.replay.ReplayMiddleware": 755,
     "shopbot_scrapy.crawling.guard.AddressGuardMiddleware": 760,
 }
+FEED_EXPORTERS = {
+    "json": "shopbot_scrapy.crawling.feeds.JsonExporter",
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "shopbot_scrapy.crawling.feeds.JsonLinesExporter"),
+    "csv": "shopbot_scrapy.crawling.feeds.CsvExporter",
+    "xml": "shopbot_scrapy.crawling.feeds.XmlExporter",
+    "xlsx": "shopbot_scrapy.catalogues.formats.XlsxExporter",
+    "zyte": "shopbot_scrapy.catalogues.formats.ZyteExporter",
+    "merchant": "shopbot_scrapy.catalogues.formats.MerchantExporter",
+}
 _BY_SCHEME_OR_FORMAT = {
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), "shopbot_scrapy.crawling.handler.DownloadHandler"),
         **dict.fromkeys(("file", "data", "ftp", "s3")),
     },
     "FEED_STORAGES": dict.fromkeys(("", "file"), "shopbot_scrapy.crawling.feeds.ReportingFileStorage"),
-    "FEED_EXPORTERS": {
-        "json": "shopbot_scrapy.crawling.feeds.JsonExporter",
-        **dict.fromkeys(("jsonlines", "jsonl", "jl"), "shopbot_scrapy.crawling.feeds.JsonLinesExporter"),
-        "csv": "shopbot_scrapy.crawling.feeds.CsvExporter",
-        "xml": "shopbot_scrapy.crawling.feeds.XmlExporter",
-    },
+    "FEED_EXPORTERS": FEED_EXPORTERS,
 }
 _SERVERS = (".TelnetConsole", ".RemoteControl")
 

@@ -8,6 +8,15 @@ from typing import Any
 from shopbot_scrapy import settings as project
 from shopbot_scrapy.errors import WrongCallError
 
+YES, NO = ("yes", "true", "1", "on"), ("no", "false", "0", "off")
+
+
+def is_yes(arguments: Mapping[str, str], name: str) -> bool:
+    answer = arguments.get(name, "no").lower()
+    if answer not in YES + NO:
+        raise WrongCallError(f"{name} must be yes or no, not {arguments[name]!r}")
+    return answer in YES
+
 
 def number_argument(
     arguments: Mapping[str, str], name: str, default: float, most: float, whole: bool = False, zero: bool = False

@@ -73,6 +73,8 @@ class Offer:
     """For each of the query's requirements, this offer's value."""
     unknown: list[str] = field(default_factory=list)
     """The requirements of which it says nothing, if only they keep it from being exact."""
+    change: Literal["new", "changed", "gone"] | None = None
+    """Since the last run, in a catalogue's feed of changes."""
 
     @property
     def product_title(self) -> str:

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from shopbot_scrapy.commands import options
+from shopbot_scrapy.commands.catalogue import FORMATS
 from shopbot_scrapy.commands.terminal import err, learned_shops
+from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.storage.files import write_output
 from shopbot_scrapy.text import one_line
 
@@ -22,6 +24,8 @@ def export(
     from shopbot_scrapy.exporting.spider import export_spider
     from shopbot_scrapy.shops.learned_shop import LearnedShop
 
+    if output and output.suffix.lower()[1:] in FORMATS:
+        raise WrongCallError(f"export writes Python. For a feed, run `shopbot catalogue {name} -o {output}`")
     learned = learned_shops(changes)
     shop = LearnedShop(name, learned.load(learned.require(name)))
     spider = export_spider(shop, has_access=bool(AccessSettings(learned).of(shop.description.home)))

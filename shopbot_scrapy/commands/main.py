@@ -10,6 +10,7 @@ import typer
 
 from shopbot_scrapy import __version__
 from shopbot_scrapy.commands.basket import basket
+from shopbot_scrapy.commands.catalogue import catalogue
 from shopbot_scrapy.commands.compare import compare
 from shopbot_scrapy.commands.demo import demo
 from shopbot_scrapy.commands.export import export
@@ -42,6 +43,7 @@ _EXAMPLES: dict[Callable[..., None], str] = {
     specs: "specs https://shop.example/kettle https://other.example/p/7",
     compare: "compare products.xlsx -o prices.xlsx",
     basket: "basket shopping.txt --max-shops 2",
+    catalogue: "catalogue shop.example -o feed.jsonl",
     serve: "serve --port 8080",
     mcp: "mcp",
     scout: "scout blue kettle --seeds https://reviews.example/ --learn",

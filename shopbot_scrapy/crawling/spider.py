@@ -7,7 +7,7 @@ written as coroutines over Scrapy's engine rather than as chains of callbacks.
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self, cast
+from typing import IO, Any, ClassVar, Self, cast
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -36,11 +36,15 @@ class BaseSpider(Spider):
     parameters: ClassVar[tuple[str, ...] | None] = ()
     """The arguments that it takes; None if `prepare` refuses unknown ones itself."""
     offer_pipelines: ClassVar[Mapping[type, int]] = {}
+    is_streaming: ClassVar[bool] = False
+    """Its feeds take each item as it comes, and `arrange` is not called."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__()
         settings = crawler.settings
         self.succeeded = False
+        self.withholds_feeds = False
+        """Its items are too few to replace a file."""
         self.listener = Listener(crawler.signals.send_catch_log)
         self.replay = Replay(crawler, self.name, self.listener) if settings.get("SHOPBOT_REPLAY") else None
         self.store = Store(learned_dir(settings.get("SHOPBOT_LEARNED_DIR")))
@@ -113,7 +117,7 @@ class BaseSpider(Spider):
             await self.crawler.signals.send_catch_log_async(offers_piped)
         return [item for item in items if isinstance(item, Offer)]
 
-    def write_output(self, path: Path, content: bytes, append: bool = False) -> None:
+    def write_output(self, path: Path, content: bytes | IO[bytes], append: bool = False) -> None:
         try:
             write_output(path, content, append)
         except StorageError as error:

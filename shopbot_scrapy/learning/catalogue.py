@@ -8,6 +8,7 @@ from shopbot_scrapy.crawling.robots import parse_robots
 from shopbot_scrapy.errors import InductionError, ShopError
 from shopbot_scrapy.induction.learner import induce
 from shopbot_scrapy.learning.context import LearningContext
+from shopbot_scrapy.learning.discovery import Discovery
 from shopbot_scrapy.learning.executor import run_off_loop
 from shopbot_scrapy.learning.trial import Sample, Trial
 from shopbot_scrapy.reading.markup.syndication import feed_links
@@ -38,8 +39,10 @@ async def by_catalogue(context: LearningContext) -> None:
     if listing := platform_listing(home):
         await _crawl_catalogue(context, Catalogue((listing[0],), within), listing[1])
     if context.best is None:
-        starts = (home.url, *filter(context.visit.site.hosts, feed_links(home)), *await _sitemaps(context))
-        await _crawl_catalogue(context, Catalogue(tuple(dict.fromkeys(starts)), within), await _list_wrapper(context))
+        starts = (home.url, *filter(context.visit.site.hosts, feed_links(home)), *await sitemaps_of(context.discovery))
+        await _crawl_catalogue(
+            context, Catalogue(tuple(dict.fromkeys(starts)), within), await list_wrapper(context.discovery)
+        )
 
 
 async def _crawl_catalogue(context: LearningContext, catalogue: Catalogue, read: Reader | None) -> None:
@@ -61,9 +64,9 @@ async def _crawl_catalogue(context: LearningContext, catalogue: Catalogue, read:
     context.consider(Trial(catalogue, read, SCORE, [Sample("", context.discovery.home, offers)]))
 
 
-async def _list_wrapper(context: LearningContext) -> Wrapper | None:
+async def list_wrapper(discovery: Discovery) -> Wrapper | None:
     """For category pages. Without one, every product is read from its own page."""
-    domain, discovery = context.options.domain, context.discovery
+    domain = discovery.domain
     for _ in range(_PAGES_FOR_LISTS):
         await discovery.look_for_goods()
     sizes = {
@@ -82,7 +85,7 @@ async def _list_wrapper(context: LearningContext) -> Wrapper | None:
     return None
 
 
-async def _sitemaps(context: LearningContext) -> list[str]:
-    home = context.discovery.home.url
-    declared = parse_robots(await context.visit.robots_of(home)).sitemaps
-    return [url for url in declared if context.visit.site.hosts(url)] or [urljoin(home, "sitemap.xml")]
+async def sitemaps_of(discovery: Discovery) -> list[str]:
+    home, visit = discovery.home.url, discovery.visit
+    declared = parse_robots(await visit.robots_of(home)).sitemaps
+    return [url for url in declared if visit.site.hosts(url)] or [urljoin(home, "sitemap.xml")]

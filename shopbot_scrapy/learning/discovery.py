@@ -74,6 +74,14 @@ class Discovery:
 
     async def discover(self) -> None:
         """Crawl until there is a good candidate, or the page budget is spent. The home page must answer."""
+        await self.open_home()
+        for _ in range(self.visit.fetcher.settings.getint("SHOPBOT_DISCOVERY_PAGES") - 1):
+            if self._has_enough() or not await self._follow(self._promise_of_search):
+                break
+        if not self._has_enough():
+            await self.read_opensearch()
+
+    async def open_home(self) -> None:
         home = await self.visit.fetch(self.visit.site.home)
         tree_of(home)
         if not find_search_forms(home):
@@ -81,11 +89,6 @@ class Discovery:
         self.visit.site = self.visit.site.moved_to(home.url)
         self._asked |= {self.visit.site.home, home.url}
         self._note(home)
-        for _ in range(self.visit.fetcher.settings.getint("SHOPBOT_DISCOVERY_PAGES") - 1):
-            if self._has_enough() or not await self._follow(self._promise_of_search):
-                break
-        if not self._has_enough():
-            await self.read_opensearch()
 
     async def look_for_goods(self) -> bool:
         """Open the link likeliest to show products. False if none is left."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.lists.price_list import PriceList, PriceRow, ShopPrice
 from shopbot_scrapy.search.decisions import is_at
+from shopbot_scrapy.search.lookup import NO_LONGER_SHOWN
 from shopbot_scrapy.storage.watch_records import Seen
 from shopbot_scrapy.text import money
 
@@ -41,7 +42,8 @@ def changes_since(before: Mapping[str, Seen], table: PriceList) -> tuple[list[Ch
         cell, earlier = row.shops[shop], before.get(key)
         page_key = f"page {key}"
         page = before.get(page_key, Seen()).variant
-        if cell.status == "not_stocked" or (page and cell.candidates and not _has(page, cell.candidates)):
+        has_only_others = page and cell.candidates and not _has(page, cell.candidates)
+        if cell.status == "not_stocked" or cell.reason == NO_LONGER_SHOWN or has_only_others:
             now = None
         elif cell.offer and (cell.offer.price is not None or cell.offer.availability == "out_of_stock"):
             now = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
+from shopbot_scrapy.arguments import NO, YES
 from shopbot_scrapy.errors import WrongCallError
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer, Product
@@ -11,7 +12,6 @@ from shopbot_scrapy.lists.files.lines import read_line
 from shopbot_scrapy.lists.files.tables import decoded, is_workbook, sheets_of, splittings_of, text_in
 from shopbot_scrapy.lists.price_sheet import MARK, PAGE, REFERENCE
 from shopbot_scrapy.lists.runs import known_lists
-from shopbot_scrapy.matching.criteria import NO, YES
 from shopbot_scrapy.matching.text import fold, words_of
 from shopbot_scrapy.search.decisions import is_at, key_of, own_keys, references
 from shopbot_scrapy.shops.directory import ShopDirectory

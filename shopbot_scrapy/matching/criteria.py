@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 
 from babel.numbers import is_currency
 
+from shopbot_scrapy.arguments import is_yes
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.domains.loader import JOB_ARGUMENTS, SEARCH_ARGUMENTS
 from shopbot_scrapy.errors import WrongCallError
@@ -28,7 +29,7 @@ from shopbot_scrapy.reading.salary import Period, Salary, read_salary
 MAX_QUERY_LENGTH = 300
 MAX_PROFILE_LENGTH = 1000
 PROFILE_WORDS_TO_TYPE = 3
-YES, NO = ("yes", "true", "1", "on"), ("no", "false", "0", "off")
+
 _AMOUNT = re.compile(r"[0-9]{1,12}(?:[.,][0-9]{1,2})?")
 _Choice = TypeVar("_Choice", bound=str)
 
@@ -80,7 +81,7 @@ class SearchCriteria:
             requirements=requirements,
             domain=domain,
             attributes={
-                name: ("yes" if _is_yes(given, name) else "no") if attribute.flag else given[name]
+                name: ("yes" if is_yes(given, name) else "no") if attribute.flag else given[name]
                 for name, attribute in domain.attributes.items()
                 if name in given
             },
@@ -89,7 +90,7 @@ class SearchCriteria:
             currency=_currency(given, typed.currency or (salary.currency if salary else None)),
             min_price=max(_known(_amount(given, "min_price"), typed.min_price), default=None),
             max_price=min(_known(_amount(given, "max_price"), typed.max_price), default=None),
-            in_stock=_is_yes(given, "in_stock"),
+            in_stock=is_yes(given, "in_stock"),
             condition=_choice(given, "condition", get_args(Condition)),
             profile=given.get("profile"),
             min_salary=salary and MinSalary(salary.low, salary.period or "year"),
@@ -197,13 +198,6 @@ def _choice(given: Mapping[str, str], name: str, choices: tuple[_Choice, ...]) -
         if given[name].lower() == choice:
             return choice
     raise WrongCallError(f"{name} must be {' or '.join(choices)}, not {given[name]!r}")
-
-
-def _is_yes(given: Mapping[str, str], name: str) -> bool:
-    answer = given.get(name, "no").lower()
-    if answer not in YES + NO:
-        raise WrongCallError(f"{name} must be yes or no, not {given[name]!r}")
-    return answer in YES
 
 
 def _known(*amounts: Decimal | None) -> list[Decimal]:

@@ -13,7 +13,8 @@ from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.reading.pages.walls import refuse_wall
 from shopbot_scrapy.search.results import STORED_NOTE
-from shopbot_scrapy.shops.catalogue_crawl import CatalogueCrawl, is_outage
+from shopbot_scrapy.shops.catalogue_crawl import CatalogueCrawl
+from shopbot_scrapy.shops.catalogue_pages import is_outage
 from shopbot_scrapy.shops.explanation import describe_snapshot, has_only_home
 from shopbot_scrapy.storage.catalogue import (
     MAX_HITS,

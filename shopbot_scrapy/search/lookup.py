@@ -33,6 +33,7 @@ from shopbot_scrapy.shops.variants import offer_on
 from shopbot_scrapy.storage.store import Store
 
 CONFIRMED = "you confirmed this page"
+NO_LONGER_SHOWN = "the confirmed page no longer shows it"
 MOST_CANDIDATES = 3
 PATIENCE = 10
 """A code is no longer tried at a shop where it has been of no use this many times, and never of any."""
@@ -96,7 +97,7 @@ class ShopLookup:
             return Cell("confirmed", CONFIRMED, [offer], [one for one in others if not is_at(one, url)], likelihood=1)
         cell = await self._search_for(product)
         if url and not self._is_shopping_list:
-            return Cell("unsure", "the confirmed page no longer shows it", candidates=cell.offers + cell.candidates)
+            return Cell("unsure", NO_LONGER_SHOWN, candidates=cell.offers + cell.candidates)
         return cell
 
     async def check(self, offer: Offer, wanted: Product | None = None) -> None:

@@ -49,7 +49,7 @@ async def offer_at_address(
     selected = selected_among(page.variants, page.product.url or "")
     offer = await offer_on(page, selected or page.product, wanted, visit)
     if offer and shop and shop.has_corrected_price:
-        await _take_the_lists_price(offer, page, visit, shop)
+        await take_the_lists_price(offer, page, visit, shop)
     return offer
 
 
@@ -63,7 +63,7 @@ async def _as_drawn(url: str, page: ProductPage, visit: Visit) -> ProductPage:
     return page
 
 
-async def _take_the_lists_price(offer: Offer, page: ProductPage, visit: Visit, shop: VendorDescription) -> None:
+async def take_the_lists_price(offer: Offer, page: ProductPage, visit: Visit, shop: VendorDescription) -> None:
     """A person's correction is a rule for the shop's lists, so the price is read there. Unknown beats wrong."""
     if not (shop.read and shop.ask.is_live):
         return

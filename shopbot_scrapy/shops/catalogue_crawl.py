@@ -1,52 +1,45 @@
 """Walks the permitted pages of a shop that cannot be searched, and notes every product on them."""
 
 import asyncio
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from scrapy.http import HtmlResponse, Request, Response, TextResponse
-from w3lib.url import add_or_replace_parameter, url_query_parameter
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from shopbot_scrapy.crawling.large_pages import read_unblocking
 from shopbot_scrapy.crawling.responses import NOT_FOUND, refuse_failure, within_limit
 from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.errors import ShopbotError, ShopError
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.reading.markup.syndication import MAX_SITEMAP_BYTES, feed_offers, is_feed, sitemap_in
+from shopbot_scrapy.reading.markup.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.pages.json_data import is_json
 from shopbot_scrapy.reading.pages.walls import refuse_wall
-from shopbot_scrapy.reading.products.product import is_product_page, read_with_variants
+from shopbot_scrapy.reading.products.product import read_if_product
 from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.results.pagination import find_next_page
+from shopbot_scrapy.shops.catalogue_pages import (
+    MAX_FAILURES_IN_A_ROW,
+    Rank,
+    following_page,
+    is_outage,
+    is_sitemap,
+    ranked_links,
+    request_for,
+)
 from shopbot_scrapy.shops.result_pages import whole_offers
 from shopbot_scrapy.storage.catalogue import GRACE_SECONDS, LEAST_SHARE_LEFT, CataloguePage, CatalogueSnapshot
 from shopbot_scrapy.ways.catalogue import Catalogue
-from shopbot_scrapy.ways.links import Link, rearranges
+from shopbot_scrapy.ways.links import Link
 from shopbot_scrapy.ways.site import Site
 from shopbot_scrapy.ways.tokens import without_tokens
 from shopbot_scrapy.ways.way import Reader
 
 MAX_KNOWN_PAGES = 20_000
 AT_ONCE = 4
-MAX_FAILURES_IN_A_ROW = 8
-_SITEMAP_ADDRESS = re.compile(r"sitemap|\.(?:xml|txt|gz)(?:\?|$)", re.IGNORECASE)
-
-
-class Rank(IntEnum):
-    """Lists come before single products, since one request then brings many offers."""
-
-    START = 0
-    MORE_OF_A_LIST = 1
-    GOODS = 2
-    OTHER = 3
-    IN_SITEMAP = 4
-    UNLIKELY = 5
 
 
 class _Contents(NamedTuple):
@@ -55,15 +48,6 @@ class _Contents(NamedTuple):
     is_cut: bool
     next_page: str | None
     links: list[Link]
-
-
-def is_outage(error: Exception) -> bool:
-    """Whether it is the shop that failed, and not just one page."""
-    return isinstance(error, ShopError) and error.outcome in ("blocked", "timeout", "unreachable")
-
-
-def _is_sitemap(page: CataloguePage) -> bool:
-    return bool(_SITEMAP_ADDRESS.search(page.url)) and page.rank in (Rank.START, Rank.OTHER)
 
 
 class CatalogueCrawl:
@@ -123,15 +107,16 @@ class CatalogueCrawl:
 
     async def _crawl_page(self, page: CataloguePage) -> None:
         try:
-            limit = {"download_maxsize": MAX_SITEMAP_BYTES, "download_warnsize": 0} if _is_sitemap(page) else {}
-            response = await self._visit.download(Request(page.url, meta=limit))
+            response = await self._visit.download(request_for(page.url, page.rank))
             if response.status not in NOT_FOUND:
                 refuse_failure(response)
             offers = [] if response.status in NOT_FOUND else await self._offers_on(response, page)
         except (ShopbotError, ValueError) as error:
             is_forbidden = isinstance(error, ShopError) and error.outcome == "forbidden"
             page.missed = (
-                page.rank == Rank.MORE_OF_A_LIST or page.offers > 0 or (_is_sitemap(page) and not is_forbidden)
+                page.rank == Rank.MORE_OF_A_LIST
+                or page.offers > 0
+                or (is_sitemap(page.url, page.rank) and not is_forbidden)
             )
             if is_outage(error):
                 self._failures.append(error)
@@ -184,8 +169,7 @@ class CatalogueCrawl:
                 else []
             )
             if offers:
-                following = int(url_query_parameter(page.url, "page") or 1) + 1
-                self._add(add_or_replace_parameter(page.url, "page", str(following)), Rank.MORE_OF_A_LIST)
+                self._add(following_page(page.url), Rank.MORE_OF_A_LIST)
         elif is_feed(response):
             offers = await read_unblocking(response, lambda: feed_offers(response))  # a whole shop, so it is not cut
         elif isinstance(response, HtmlResponse):
@@ -196,7 +180,7 @@ class CatalogueCrawl:
         return offers
 
     def _contents_of(self, response: TextResponse) -> _Contents:
-        product, variants = read_with_variants(response) if is_product_page(response) else (None, [])
+        product, variants = read_if_product(response)
         offers = [product] if product else self._read.extract(response, None) if self._read else []
         offers, is_cut = whole_offers(response, offers)
         if offers and variants and all(variant.price or variant.availability == "out_of_stock" for variant in variants):
@@ -217,12 +201,8 @@ class CatalogueCrawl:
             self._next_pages.add(without_tokens(next_page))
             self._add(next_page, Rank.MORE_OF_A_LIST)
         if offers or page.rank != Rank.UNLIKELY:
-            for link in links:
-                if rearranges(link.url):
-                    self._visit.fetcher.reject("link", "rearranges", link.url)
-                elif link.text not in self._listed and not link.is_frame:
-                    likely = Rank.GOODS if link.is_about("goods") and not product else Rank.OTHER
-                    self._add(link.url, Rank.UNLIKELY if link.is_about("no_goods") else likely)
+            for url, rank in ranked_links(self._visit, links, self._listed, product):
+                self._add(url, rank)
         return offers
 
     def _note_listed(self, offers: list[Offer]) -> None:

@@ -13,9 +13,12 @@ from shopbot_scrapy.errors import MisfitError, ShopError, UnreadablePageError
 from shopbot_scrapy.items import Offer, Outcome
 from shopbot_scrapy.reading.pages.walls import refuse_wall
 from shopbot_scrapy.shops.catalogue_crawl import CatalogueCrawl
+from shopbot_scrapy.shops.census import Census
 from shopbot_scrapy.shops.product_pages import has_own_page, open_product_page
 from shopbot_scrapy.shops.result_pages import count_mentioning, identity, result_pages
+from shopbot_scrapy.shops.variants import offer_on
 from shopbot_scrapy.storage.catalogue import load_snapshot
+from shopbot_scrapy.storage.catalogue_runs import CatalogueRun
 from shopbot_scrapy.storage.descriptions import VendorDescription
 from shopbot_scrapy.text import counted, money
 from shopbot_scrapy.ways.catalogue import Catalogue
@@ -35,8 +38,31 @@ class CheckReport:
 
 async def check_shop(visit: Visit, description: VendorDescription, folder: Path, name: str, priced: bool) -> str:
     """What was found. Raises MisfitError if the description has decayed, and ShopError if that cannot be told."""
-    if not description.ask.is_live:
-        return await _check_catalogue(visit, description, folder, name, priced)
+    if description.ask.is_live:
+        found = await _check_search(visit, description, priced)
+    else:
+        found = await _check_catalogue(visit, description, folder, name, priced)
+    if priced and (last := CatalogueRun.last(folder, name, lists_only=False)):
+        return f"{found}; {await _check_against(last, visit)}"
+    return found
+
+
+async def _check_against(last: CatalogueRun, visit: Visit) -> str:
+    """Reads some of its products again, and compares as the next run would."""
+    before, now = [offer for offer in last.sample(_CATALOGUE_PAGES) if has_own_page(visit, offer)], []
+    for offer in list(before):
+        try:
+            page = await open_product_page(visit, str(offer.url), may_be_gone=True)
+        except (ShopError, UnreadablePageError):
+            before.remove(offer)
+        else:
+            now += [own] if (own := await offer_on(page, offer, None, visit)) else []
+    if collapse := Census.of(now).collapse_since(Census.of(before)):
+        raise MisfitError(f"among {counted(len(before), 'offer')} of its last feed, {collapse}")
+    return f"{len(now)} of {counted(len(before), 'offer')} from its last feed found again"
+
+
+async def _check_search(visit: Visit, description: VendorDescription, priced: bool) -> str:
     queries = description.known_queries or tuple(sample.title for sample in description.samples)
     if not queries:
         raise ShopError("skipped", "its file has no `known_queries` to try")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 from urllib.parse import urldefrag
 
 from msgspec.structs import replace as replace_fields
@@ -20,6 +21,8 @@ from shopbot_scrapy.shops.product_pages import ProductPage, open_product_page
 
 MOST_PAGES = 6
 """Of variants that have pages of their own, for one listing."""
+MOST_ASKED_FOR = 100
+"""Of one product's variants in a catalogue. Each may take a page, or a browser."""
 UNSETTLED = "its page does not say what that variant costs"
 
 
@@ -41,6 +44,16 @@ async def offer_on(
     if priced := [one for one in priced if one.price or one.availability == "out_of_stock"]:
         return best_of(priced, admits)
     return replace(product, variant=None, title=product.product_title, price=None, price_from=True, notes=[UNSETTLED])
+
+
+async def every_variant(page: ProductPage, visit: Visit) -> list[Offer]:
+    """Each with its own price, or else with a note that the page does not give it."""
+    product = cast(Offer, page.product)
+    variants = [(await _with_prices([one], product, product, visit))[0] for one in page.variants[:MOST_ASKED_FOR]]
+    return [
+        one if one.price or one.availability == "out_of_stock" else replace(one, notes=[UNSETTLED])
+        for one in (*variants, *page.variants[MOST_ASKED_FOR:])
+    ]
 
 
 def _named(listed: Offer, wanted: Product, variants: Sequence[Offer]) -> list[Offer]:

@@ -1,7 +1,10 @@
 """Where state is kept, and writing a file so that it is never half there."""
 
 import os
+import shutil
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 from uuid import uuid4
 
 from platformdirs import user_data_path
@@ -24,13 +27,13 @@ def read_file(path: Path) -> bytes:
         raise StorageError(f"cannot read {path}: {error.strerror}") from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | IO[bytes]) -> None:
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                file.write(content)
+                _copy(content, file)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
@@ -40,7 +43,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def write_output(path: Path, content: bytes, append: bool = False) -> None:
+def write_output(path: Path, content: bytes | IO[bytes], append: bool = False) -> None:
     """For a path that a person named. A plain file is replaced atomically; a link, pipe or device is written to."""
     try:
         is_replaceable = not path.is_symlink() and (path.is_file() or not path.exists())
@@ -49,7 +52,7 @@ def write_output(path: Path, content: bytes, append: bool = False) -> None:
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab" if append else "wb") as file:
-            file.write(content)
+            _copy(content, file)
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
 
@@ -59,3 +62,7 @@ def is_writable(path: Path) -> bool:
     path = path.absolute()
     nearest = next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110 (never raises)
     return nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)
+
+
+def _copy(content: bytes | IO[bytes], file: IO[bytes]) -> None:
+    shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)

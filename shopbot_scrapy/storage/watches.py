@@ -118,8 +118,10 @@ def change_watch(folder: Path, number: int, plan: Plan, notify: str | None, paus
             memory, row["best"], row["status"] = Memory(), None, "not checked yet"
         elif plan.rule != old.rule and (plan.rule.kind == "below" or plan.rule.kind != old.rule.kind):
             memory = replace(memory, listings={key: replace(seen, price=None) for key, seen in memory.listings.items()})
-        if plan != old:
-            row["due_at"] = _next_check(plan, row["checked_at"]) if replace(plan, minutes=old.minutes) == old else 0
+        if replace(plan, minutes=old.minutes, at=old.at) != old:
+            row["due_at"] = 0
+        elif plan != old:
+            row["due_at"] = _next_check(plan, datetime.now().timestamp() if plan.at else row["checked_at"])
         row |= {"plan": _stored(database, plan), "memory": _stored(database, memory), "paused": paused}
         database.execute(
             """

@@ -20,7 +20,7 @@ _JSON = {"accept": "application/json"}
 
 
 def platform_routes(home: TextResponse) -> Iterator[tuple[Route, JsonWrapper]]:
-    if "woocommerce" in home.text.lower() or "api.w.org" in home.text:
+    if _may_be_woocommerce(home):
         yield _woocommerce(home)
     if _is_shopify(home):
         yield _shopify_suggestions(home)
@@ -56,6 +56,18 @@ def platform_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
         brand="vendor",
         image="images[0].src",
     )
+
+
+def woocommerce_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
+    """It gives a range in place of a product's variants, so it will not do for a stored catalogue."""
+    if not _may_be_woocommerce(home):
+        return None
+    route, read = _woocommerce(home)
+    return route.url.replace("search={q|url}", "catalog_visibility=catalog&orderby=id&page=1"), read
+
+
+def _may_be_woocommerce(home: TextResponse) -> bool:
+    return "woocommerce" in home.text.lower() or "api.w.org" in home.text
 
 
 def _woocommerce(home: TextResponse) -> tuple[Route, JsonWrapper]:

@@ -9,6 +9,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 from w3lib.url import file_uri_to_path
 
+from shopbot_scrapy.addon import FEED_EXPORTERS
 from shopbot_scrapy.commands.lines import Listeners, correction_line, report_lines, say
 from shopbot_scrapy.commands.running import exit_on_error, run_spider, tune_interpreter
 from shopbot_scrapy.crawling.loader import own_spiders
@@ -25,6 +26,7 @@ class Command(crawl.Command):
         tune_interpreter()
         with exit_on_error():
             change_settings(self.settings, dict(pair.split("=", 1) for pair in opts.set if "=" in pair))
+            self.settings["FEED_EXPORTERS"].setdict(FEED_EXPORTERS, "addon")  # -o is checked before add-ons run
             try:
                 super().process_options(args, opts)
             except UsageError as error:

@@ -53,11 +53,15 @@ def read_product(response: TextResponse) -> Offer | None:
 def read_with_variants(response: TextResponse) -> tuple[Offer | None, list[Offer]]:
     """The product, or that variant of it which the address selects; and all its variants."""
     reading = _read(response)
-    if not (reading and (reading.is_one_product or reading.offer.price)):
-        return None, []
-    variants = reading.variants()
-    selected = selected_among(variants, response.url)
-    return replace(selected, url=response.url) if selected and selected.price else reading.offer, variants
+    return (
+        _selected(reading, response.url) if reading and (reading.is_one_product or reading.offer.price) else (None, [])
+    )
+
+
+def read_if_product(response: TextResponse) -> tuple[Offer | None, list[Offer]]:
+    """The same for a page that may be anything, where a price alone is no sign of a product."""
+    reading = _read(response)
+    return _selected(reading, response.url) if reading and reading.is_one_product else (None, [])
 
 
 def read_chosen(response: TextResponse) -> Offer | None:
@@ -70,6 +74,12 @@ def is_product_page(response: TextResponse) -> bool:
     """Whether the page is about one product, and is no list, home page or "nothing found" page."""
     reading = _read(response)
     return bool(reading and reading.is_one_product)
+
+
+def _selected(reading: _Reading, url: str) -> tuple[Offer, list[Offer]]:
+    variants = reading.variants()
+    selected = selected_among(variants, url)
+    return replace(selected, url=url) if selected and selected.price else reading.offer, variants
 
 
 def _read(response: TextResponse, is_chosen: bool = False) -> _Reading | None:
@@ -174,7 +184,8 @@ def _is_one_product(offer: Offer, page: PageOutline, shown: ShownPrice | None, *
     if page.is_headed_by_link or (buy_buttons > _MOST_BUY_BUTTONS and not is_declared):
         return False
     tells_stock = offer.availability != "unknown"
-    if shown and shown.is_convincing:
+    is_the_only_offer = shown and shown.is_likely and len(shown.rivals) == buy_buttons == 1
+    if shown and (shown.is_convincing or is_the_only_offer):
         return bool(is_declared or buy_buttons or tells_stock or offer.sku or offer.mpn)
     return bool(is_declared or shown or tells_stock) if offer.sku else bool(is_declared and buy_buttons)
 

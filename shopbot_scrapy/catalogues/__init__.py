@@ -1,0 +1,1 @@
+"""A whole shop as a feed."""
