@@ -1,4 +1,4 @@
-"""Times `scrapy crawl catalogue` beside a hand-written sitemap spider with extruct, and compares its memory at two sizes.
+"""Times `scrapy crawl catalogue` beside a hand-written sitemap spider with extruct, and gives its peak memory.
 
     python -m benchmarks.catalogue_speed 2000 20000
 
@@ -28,7 +28,8 @@ class Products(SitemapSpider):
     sitemap_urls = [{sitemap!r}]
 
     def parse(self, response):
-        found = extruct.extract(response.text, response.url, syntaxes=["json-ld", "microdata", "opengraph"], uniform=True)
+        syntaxes = ["json-ld", "microdata", "opengraph"]
+        found = extruct.extract(response.text, response.url, syntaxes=syntaxes, uniform=True)
         for product in found["json-ld"] + found["microdata"]:
             if product.get("@type") == "Product":
                 offer = product["offers"]
@@ -65,9 +66,7 @@ def main() -> None:
             (spider := folder / "products.py").write_text(HAND_WRITTEN.format(sitemap=f"{shop.home}sitemap.xml"))
             ours, memory = cost(bot, shop, "crawl", "catalogue", "-a", f"shop={shop.name}", cwd=ROOT)
             theirs, _ = cost(bot, shop, "runspider", str(spider), cwd=folder)
-            print(
-                f"{size} products: {ours:.1f} s of CPU beside {theirs:.1f} s, {ours / theirs:.2f} times; {memory:.0f} MB"
-            )
+            print(f"{size} products: {ours:.1f} s beside {theirs:.1f} s, {ours / theirs:.2f} times; {memory:.0f} MB")
 
 
 if __name__ == "__main__":

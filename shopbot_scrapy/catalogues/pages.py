@@ -17,7 +17,7 @@ from shopbot_scrapy.reading.markup.syndication import feed_offers, is_feed, site
 from shopbot_scrapy.reading.pages.json_data import is_json
 from shopbot_scrapy.reading.pages.page import absolute_url, tree_of
 from shopbot_scrapy.reading.pages.walls import refuse_wall
-from shopbot_scrapy.reading.products.product import read_if_product
+from shopbot_scrapy.reading.products.product import read_if_product, read_with_variants
 from shopbot_scrapy.reading.results.pagination import find_next_page
 from shopbot_scrapy.reading.results.totals import stated_total
 from shopbot_scrapy.shops.addresses import take_the_lists_price
@@ -89,7 +89,7 @@ class PageReader:
         return self.product_pages(feed_offers(response), "feed") if is_feed(response) else []
 
     async def _read_html(self, page: Page, response: TextResponse) -> Visited:
-        product, variants = await read_unblocking(response, lambda: read_if_product(response))
+        product, variants = await read_unblocking(response, lambda: _product_on(response, page.listed))
         if not product:
             return await read_unblocking(response, lambda: self._read_list(page, response))
         if whole_offers(response, [product])[1]:
@@ -136,6 +136,15 @@ class PageReader:
         for url, rank in links:
             if self.visit.may_follow(url) and self.roads.extent.holds(url):
                 yield Page(without_tokens(url), road, rank)
+
+
+def _product_on(response: TextResponse, listed: Sequence[Offer]) -> tuple[Offer | None, list[Offer]]:
+    """A page need not look like a product's if it is headed by the one that a list has named."""
+    product, variants = read_if_product(response)
+    if product or not listed:
+        return product, variants
+    product, variants = read_with_variants(response)
+    return (product, variants) if product and product.product_title == listed[0].product_title else (None, [])
 
 
 def _is_settled(listed: Offer) -> bool:

@@ -32,14 +32,17 @@ class Walk:
     async def offers(self) -> AsyncIterator[list[Offer]]:
         """Each once, and only after it has been saved. Raises ShopError if the shop goes down or turns ShopBot away."""
         roads = self._reader.roads
+        home = [Page(roads.home, "links", Rank.MORE_OF_A_LIST)]
         if roads.listing:
-            async for offers in self._drain([Page(roads.listing[0], "listing", Rank.START)]):
+            async for offers in self._drain([Page(roads.listing[0], "listing", Rank.START)], follows_links=False):
                 yield offers
-        files = [Page(url, "sitemap", Rank.START) for url in roads.sitemaps]
-        files += [Page(url, "feed", Rank.START) for url in roads.feeds]
-        # The files go first, since the road that first names a product vouches for it.
-        self._run.record(further=() if self._found["listing"] else files)
-        async for offers in self._drain([Page(roads.home, "links", Rank.MORE_OF_A_LIST)]):
+        if not self._found["listing"]:
+            files = [Page(url, "sitemap", Rank.START) for url in roads.sitemaps]
+            files += [Page(url, "feed", Rank.START) for url in roads.feeds]
+            # Where lists can spare the products' pages, they go ahead of those, and the files only vouch for them.
+            async for offers in self._drain([*files, *home * self._reader.lists_only], self._reader.lists_only):
+                yield offers
+        async for offers in self._drain(home):
             yield offers
         async for offers in self._by_search():
             yield offers
@@ -48,9 +51,9 @@ class Walk:
     def _is_vouched_for(self) -> bool:
         return bool(self._found["listing"] or self._found["sitemap"]) and not self._found["links"]
 
-    async def _drain(self, starts: list[Page]) -> AsyncIterator[list[Offer]]:
+    async def _drain(self, starts: list[Page], follows_links: bool = True) -> AsyncIterator[list[Offer]]:
         self._run.record(further=starts)
-        while due := self._due():
+        while due := self._due(follows_links):
             visits: list[Visited] = []
             try:
                 await self._visit_all(due, visits)
@@ -59,9 +62,9 @@ class Walk:
             yield offers
             await self._stop_in_an_outage()
 
-    def _due(self) -> list[Page]:
+    def _due(self, follows_links: bool) -> list[Page]:
         patience = SPOT_CHECK_PAGES if self._is_vouched_for else PATIENCE_PAGES
-        due = self._run.due(_SAVED_EVERY_PAGES, follows_links=self._idle < patience)
+        due = self._run.due(_SAVED_EVERY_PAGES, follows_links and self._idle < patience)
         alike = [page for page in due if page.rank == due[0].rank]
         return alike[: patience - self._idle] if alike and all(page.road == "links" for page in alike) else alike
 

@@ -94,10 +94,10 @@ def test_categories_serve_where_there_is_no_sitemap(bot, known, kind):
     assert "; whole: the shop itself counts 30" in done.stderr
 
 
-def test_lists_only_opens_no_product_page(bot, known):
-    shop = known(Warehouse())
+def test_lists_only_opens_just_the_few_pages_that_it_learns_from(bot, known):
+    shop = known(Warehouse(100))
     assert priced(run(bot, shop, "--lists-only").offers) == stock_of(shop)
-    assert not opened(shop)
+    assert len(opened(shop)) < 10
 
 
 class TwoAddresses(Warehouse):

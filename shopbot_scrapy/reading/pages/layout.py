@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
@@ -29,6 +29,15 @@ class Layout:
     def piece_at(self, position: int) -> int:
         """The index, in `pieces` and `owners`, of the run of text that holds this position."""
         return bisect_right(self._starts, position) - 1
+
+    def text_without(self, blocks: Iterable[Element]) -> str:
+        """With line feeds in their place, so that positions hold."""
+        parts, position = [], 0
+        for start, end in sorted(self.spans[block] for block in blocks if block in self.spans):
+            if start >= position:
+                parts += [self.text[position:start], "\n" * (end - start)]
+                position = end
+        return "".join([*parts, self.text[position:]])
 
     def _lay_out(self, tops: tuple[Element, ...], skip_hidden: bool) -> Iterator[str]:
         # One loop over local variables, since reading a page spends more time here than anywhere else.

@@ -62,11 +62,13 @@ class PageOutline:
     def __init__(self, root: Element, url: str, base_url: str, names: Sequence[str]) -> None:
         self.root, self.layout = root, Layout(root)
         self._url, self._base_url = url, base_url
-        self._own: dict[Element, bool] = {}
-        self.amounts = find_amounts(self.layout.text, bare=True)
-        self._price_starts = [amount.start for amount in self.amounts if amount.sign]
         self.heading = max(self._headings(names), key=lambda heading: self._heading_score(heading, names), default=None)
         self._lineage = set() if self.heading is None else {self.heading, *self.heading.iterancestors()}
+        # Menus are most of many a page, so they are put aside whole.
+        frames = [frame for frame in root.iter("header", *_FRAME_TAGS) if not self.holds_heading(frame)]
+        self._own = dict.fromkeys(chain.from_iterable(frame.iter() for frame in frames), False)
+        self.amounts = find_amounts(self.layout.text_without(frames), bare=True)
+        self._price_starts = [amount.start for amount in self.amounts if amount.sign]
 
     @property
     def is_headed_by_link(self) -> bool:
@@ -89,6 +91,8 @@ class PageOutline:
 
     def is_own(self, element: Element) -> bool:
         """Whether the element is outside the page's frame and the cards of other products."""
+        if element in self._own:
+            return self._own[element]
         unjudged, verdict = [], True
         for node in self.branch(element):
             if node in self._own:
@@ -129,12 +133,15 @@ class PageOutline:
         labels = (text_of(control), *map(control.get, ("value", "alt", "aria-label")))
         return is_marked(control, "buy") or any(map(_says_buy, filter(None, labels)))
 
-    def _headings(self, names: Sequence[str]) -> Iterator[Element]:
-        for element in sorted(self.layout.spans, key=self.layout.spans.__getitem__):
-            if 1 < self.length_of(element) <= _LONGEST_TITLE and (
-                element.tag in _HEADING_WEIGHTS or _is_titled(element) or _repeats_a_name(element, names)
-            ):
-                yield element
+    def _headings(self, names: Sequence[str]) -> list[Element]:
+        spans = self.layout.spans
+        found = (
+            element
+            for element, (start, end) in spans.items()
+            if 1 < end - start <= _LONGEST_TITLE
+            and (element.tag in _HEADING_WEIGHTS or (element.keys() and _is_called_a_title(element, names)))
+        )
+        return sorted(found, key=spans.__getitem__)
 
     def _heading_score(self, element: Element, names: Sequence[str]) -> float:
         text = text_of(element)
@@ -151,8 +158,6 @@ class PageOutline:
         )
 
     def _is_foreign(self, element: Element) -> bool:
-        if element.tag in _FRAME_TAGS or element.tag == "header":
-            return True
         if is_marked(element, "aside") and element.tag not in ("span", "button"):
             return True
         return element in self._other_goods or self._is_card(element)
@@ -210,6 +215,10 @@ class PageOutline:
 
 def _is_titled(element: Element) -> bool:
     return element.get("itemprop") == "name" or is_marked(element, "title")
+
+
+def _is_called_a_title(element: Element, names: Sequence[str]) -> bool:
+    return _is_titled(element) or _repeats_a_name(element, names)
 
 
 def _repeats_a_name(element: Element, names: Sequence[str]) -> bool:
