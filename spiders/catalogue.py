@@ -1,7 +1,7 @@
 """`scrapy crawl catalogue -a shop=NAME -O feed.jsonl`: yields every product of a shop, one offer for each variant."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from filelock import FileLock, Timeout
 from scrapy import signals
@@ -10,8 +10,8 @@ from shopbot_scrapy.arguments import is_yes
 from shopbot_scrapy.catalogues.catalogue import CatalogueJob, Options
 from shopbot_scrapy.crawling.signals import shop_finished
 from shopbot_scrapy.crawling.spider import BaseSpider
-from shopbot_scrapy.errors import StorageError, WrongCallError, diagnose
-from shopbot_scrapy.items import ShopReport
+from shopbot_scrapy.errors import ShopError, StorageError, WrongCallError, diagnose
+from shopbot_scrapy.items import Offer, ShopReport
 from shopbot_scrapy.text import counted
 
 _CARRIES_ON = "the next run carries on from here"
@@ -34,7 +34,7 @@ class CatalogueSpider(BaseSpider):
         except (Timeout, OSError) as error:
             cause = "another run is reading it" if isinstance(error, Timeout) else error.strerror
             raise StorageError(f"cannot read the catalogue of {self._shop}: {cause}") from None
-        self._job = CatalogueJob(self._shop, options, self.store, self.fetcher, self.pipe, self._show_progress)
+        self._job = CatalogueJob(self._shop, options, self.store, self.fetcher, self._hand_out, self._show_progress)
         self._said_at = time.monotonic()
         self.crawler.signals.connect(self._keep_the_run, signals.engine_stopped)
 
@@ -49,6 +49,11 @@ class CatalogueSpider(BaseSpider):
             self.withholds_feeds |= not self.succeeded
             report.notes += ["no feed file was changed"] * bool(self.withholds_feeds and self.settings["FEEDS"])
             self.listener.send(shop_finished, report=report)
+
+    async def _hand_out(self, offers: Sequence[Offer]) -> None:
+        await self.pipe(offers)
+        if self.withholds_feeds:
+            raise ShopError("skipped", "stopped, since the feed cannot be written")
 
     def _show_progress(self, offers: int) -> None:
         """And a lasting line now and then, for a log."""

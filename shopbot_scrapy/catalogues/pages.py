@@ -89,7 +89,7 @@ class PageReader:
         return self.product_pages(feed_offers(response), "feed") if is_feed(response) else []
 
     async def _read_html(self, page: Page, response: TextResponse) -> Visited:
-        product, variants = await read_unblocking(response, lambda: _product_on(response, page.listed))
+        product, variants = await read_unblocking(response, lambda: self._product_on(page, response))
         if not product:
             return await read_unblocking(response, lambda: self._read_list(page, response))
         if whole_offers(response, [product])[1]:
@@ -103,6 +103,14 @@ class PageReader:
         canonical = tree_of(response).find("head/link[@rel='canonical']")
         canonical_url = None if canonical is None else absolute_url(response.url, canonical.get("href", ""))
         return Visited(page._replace(state="read"), _joined(offers, listed), canonical_url=canonical_url)
+
+    def _product_on(self, page: Page, response: TextResponse) -> tuple[Offer | None, list[Offer]]:
+        """A page need not look like a product's if it is headed by the one that a list has named."""
+        product, variants = read_if_product(response) if self.is_priced else (None, [])
+        if product or not page.listed:
+            return product, variants
+        product, variants = read_with_variants(response)
+        return (product, variants) if product and product.product_title == page.listed[0].product_title else (None, [])
 
     def _read_list(self, page: Page, response: TextResponse) -> Visited:
         found = (wrapper.extract(response, None) for wrapper in self.roads.wrappers)
@@ -136,15 +144,6 @@ class PageReader:
         for url, rank in links:
             if self.visit.may_follow(url) and self.roads.extent.holds(url):
                 yield Page(without_tokens(url), road, rank)
-
-
-def _product_on(response: TextResponse, listed: Sequence[Offer]) -> tuple[Offer | None, list[Offer]]:
-    """A page need not look like a product's if it is headed by the one that a list has named."""
-    product, variants = read_if_product(response)
-    if product or not listed:
-        return product, variants
-    product, variants = read_with_variants(response)
-    return (product, variants) if product and product.product_title == listed[0].product_title else (None, [])
 
 
 def _is_settled(listed: Offer) -> bool:

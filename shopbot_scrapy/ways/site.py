@@ -106,8 +106,10 @@ class Site:
 
     def is_related_to(self, url: str) -> bool:
         """Whether the URL is on the shop's host or on a sister host, such as search.shop.example."""
+        if self.hosts(url):
+            return True
         ours, theirs = (_public_suffixes()(address).top_domain_under_public_suffix for address in (self.home, url))
-        return self.hosts(url) or (bool(ours) and ours == theirs)
+        return bool(ours) and ours == theirs
 
 
 def _host(parts: SplitResult) -> str:

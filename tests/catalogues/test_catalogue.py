@@ -284,3 +284,12 @@ def test_a_users_pipeline_sees_offers_while_the_walk_goes_on(bot, known):
 def test_a_wrong_call_says_what_to_do(bot, call, cause):
     done = bot.shopbot(*call)
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_the_walk_ends_when_nobody_reads_the_feed(bot, known):
+    shop = known(Warehouse(400))
+    with running(bot, "shopbot_scrapy", "catalogue", shop.name, "-s", "DOWNLOAD_DELAY=0") as process:
+        process.stdout.close()
+        assert process.wait() != 0
+        assert "Traceback" not in process.stderr.read()
+    assert len(opened(shop)) < 400

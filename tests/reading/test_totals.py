@@ -21,6 +21,7 @@ def page(body):
         ("<h1>Lanterns <span>(310 productos)</span></h1>", 310),
         ("<p>Найдено: 310</p>", 310),
         ("<p>310件中 1-12件</p>", 310),
+        (f"<form><b>310</b> results <select>{'<option>Sort by</option>' * 9}</select></form>", 310),
         ("<p>Page 1 of 26</p><p>Rated 4 of 5</p>", None),
         ("<div class=mini-cart>14 items</div><label>Blue (40 products)</label>", None),
         ("<select><option>48 results a page</select>", None),

@@ -156,6 +156,8 @@ _remembered_words = lru_cache(maxsize=2**12)(plain_words)  # pages repeat their 
 
 def names_of(element: Element) -> str:
     """What the page's author called the element."""
+    if _NAMING_ATTRIBUTES.isdisjoint(element.keys()):
+        return ""
     return _remembered_words(*[value for name, value in element.items() if name in _NAMING_ATTRIBUTES])
 
 

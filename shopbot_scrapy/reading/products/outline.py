@@ -66,7 +66,10 @@ class PageOutline:
         self._lineage = set() if self.heading is None else {self.heading, *self.heading.iterancestors()}
         # Menus are most of many a page, so they are put aside whole.
         frames = [frame for frame in root.iter("header", *_FRAME_TAGS) if not self.holds_heading(frame)]
-        self._own = dict.fromkeys(chain.from_iterable(frame.iter() for frame in frames), False)
+        framed = set(chain.from_iterable(frame.iter() for frame in frames))
+        self._own = dict.fromkeys(framed, False)
+        runs = zip(self.layout.pieces, self.layout.owners, strict=True)
+        self._unframed = [Piece(text, owner) for text, owner in runs if owner not in framed]
         self.amounts = find_amounts(self.layout.text_without(frames), bare=True)
         self._price_starts = [amount.start for amount in self.amounts if amount.sign]
 
@@ -116,12 +119,14 @@ class PageOutline:
     @cached_property
     def pieces(self) -> list[Piece]:
         """The runs of text that are the product's own, in order."""
-        return [piece for piece in map(Piece, self.layout.pieces, self.layout.owners) if self.is_own(piece.owner)]
+        return [piece for piece in self._unframed if self.is_own(piece.owner)]
 
     @cached_property
     def controls(self) -> list[Element]:
         """The product's own buttons and links."""
-        return [node for node in self.layout.spans if node.tag in ("button", "input", "a") and self.is_own(node)]
+        return [
+            node for node in self.root.iter("button", "input", "a") if node in self.layout.spans and self.is_own(node)
+        ]
 
     @cached_property
     def buy_buttons(self) -> list[Element]:
@@ -139,7 +144,7 @@ class PageOutline:
             element
             for element, (start, end) in spans.items()
             if 1 < end - start <= _LONGEST_TITLE
-            and (element.tag in _HEADING_WEIGHTS or (element.keys() and _is_called_a_title(element, names)))
+            and (element.tag in _HEADING_WEIGHTS or (names_of(element) and _is_called_a_title(element, names)))
         )
         return sorted(found, key=spans.__getitem__)
 
@@ -166,7 +171,7 @@ class PageOutline:
     def _other_goods(self) -> set[Element]:
         """The blocks under a heading such as "You may also like", up to the next heading of its rank."""
         blocks: set[Element] = set()
-        for title, owner in zip(self.layout.pieces, self.layout.owners, strict=True):
+        for title, owner in self._unframed:
             if len(title) > _LONGEST_BUTTON or self.holds_heading(owner) or not _names_other_goods(title):
                 continue
             wrappers = list(takewhile(lambda node: self.length_of(node) <= _LONGEST_BUTTON, self.branch(owner)))

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from scrapy.http import HtmlResponse, TextResponse
 
 from shopbot_scrapy.reading.pages.json_data import is_json
-from shopbot_scrapy.reading.pages.page import UNSHOWN_TAGS, Element, is_hidden, plain_words, text_of, tree_of
+from shopbot_scrapy.reading.pages.page import UNSHOWN_TAGS, Element, is_hidden, plain_words, squeeze, text_of, tree_of
 from shopbot_scrapy.vocabulary import markup_pattern, phrases
 
 _LONGEST_STATEMENT = 160
@@ -22,6 +22,7 @@ _AMOUNT = re.compile(r"[$€£¥₹%]|\d[.,]\d\d?(?!\d)")
 _COUNT = re.compile(r"(?<![\dA-Za-z.,])(?:\d{1,3}(?:[.,'’٬ ]\d{3}){1,2}|\d{1,8})(?![\dA-Za-z]|[.,]\d)")
 _DASH = re.compile(r" ?[-–—‐~〜～] ?")
 _ITEM_RANGE = re.compile(r"(?!bytes)[a-z]*[ =]?\d+-\d+/(\d{1,9})")
+_EMPHASIS = frozenset({"b", "strong", "em"})
 _NOT_STATEMENTS = UNSHOWN_TAGS | {"a", "label", "button", "footer"}
 
 
@@ -74,10 +75,17 @@ def _short_texts(root: Element) -> Iterator[tuple[Element, str]]:
         # A number that is set off by itself has its words in the element round it.
         parent = element.getparent()
         statement = parent if parent is not None and not any(map(str.isalpha, own)) else element
-        if statement not in taken and next(islice(statement.iter(), _MOST_PARTS, None), None) is None:
+        if statement not in taken:
             taken.add(statement)
-            if len(text := text_of(statement)) <= _LONGEST_STATEMENT:
+            is_small = next(islice(statement.iter(), _MOST_PARTS, None), None) is None
+            if len(text := text_of(statement) if is_small else _loose_text(statement)) <= _LONGEST_STATEMENT:
                 yield statement, text
+
+
+def _loose_text(block: Element) -> str:
+    """What stands in a larger block, such as a form that sorts, with no element of its own but for emphasis."""
+    parts = ((child.text or "" if child.tag in _EMPHASIS else " ") + (child.tail or "") for child in block)
+    return squeeze("".join([block.text or "", *parts]))
 
 
 def _parts(element: Element) -> list[Element]:
