@@ -16,6 +16,7 @@ from shopbot_scrapy.text import counted
 
 _CARRIES_ON = "the next run carries on from here"
 _SECONDS_BETWEEN_LINES = 60
+_WITHOUT_CHANGE = {"zyte", "merchant"}
 
 
 class CatalogueSpider(BaseSpider):
@@ -28,6 +29,11 @@ class CatalogueSpider(BaseSpider):
             raise WrongCallError("name a learned shop, as in `-a shop=shop.example`")
         self._shop = self.store.shops.require(arguments["shop"])
         options = Options(*(is_yes(arguments, name) for name in Options._fields))
+        formats = {feed.get("format") for feed in self.settings.getdict("FEEDS").values()}
+        if options.changes and (unfit := sorted(formats & _WITHOUT_CHANGE)):
+            raise WrongCallError(
+                f"a {unfit[0]} feed cannot say that a product has gone; write changes in another format"
+            )
         self._lock = FileLock(self.store.folder / f".{self._shop}.catalogue.lock", timeout=0)
         try:
             self._lock.acquire()

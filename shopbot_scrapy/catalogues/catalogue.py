@@ -44,16 +44,19 @@ class CatalogueJob:
     async def run(self) -> ShopReport:
         """If it is stopped, or raises, the next run carries on from there."""
         run, before = self._run, self._before
+        resumed = next(chain.from_iterable(run.offers()), None)
         await self._walk()
         census, earlier = _census_of(run), _census_of(before) if before else Census()
+        wholeness = wholeness_of(run, census, before)
+        is_short = wholeness.is_whole is False
         collapse = None if self.options.accept else census.collapse_since(earlier)
         if collapse or not census.offers:
             run.discard()
-            advice = f"{collapse}. If that is right, run it again with --accept"
-            return ShopReport(shop=self.name, outcome="broken", reason=advice if census.offers else _NOTHING)
-        wholeness = wholeness_of(run, census)
-        if before and wholeness.is_whole is False:
-            run.carry_over(before)
+            cause = wholeness.evidence if is_short else "if that is right, run it with --accept (-a accept=yes)"
+            reason = f"{collapse}; {cause}" if census.offers else wholeness.evidence if is_short else _NOTHING
+            return ShopReport(shop=self.name, outcome="broken", reason=reason)
+        if before:
+            run.carry_over(before, is_short)
         if self.options.changes:
             await self._hand_out(chain(run.new_or_changed(before), before.gone_in(run) if before else ()))
         return ShopReport(
@@ -61,8 +64,12 @@ class CatalogueJob:
             outcome="ok",
             reason=str(census),
             offers=census.offers,
-            partial=wholeness.is_whole is False,
-            notes=[str(wholeness), *[f"the run before had {earlier}"] * bool(before)],
+            partial=is_short,
+            notes=[
+                str(wholeness),
+                *([f"it carried on from a run whose first price is of {resumed.seen_at}"] if resumed else []),
+                *([f"the run before had {earlier}"] if before else []),
+            ],
         )
 
     def keep(self) -> None:
@@ -77,7 +84,7 @@ class CatalogueJob:
             if not self.options.changes:
                 await self._hand_out(self._run.offers())
             reader = PageReader(visit, shop, roads, domain.priced, lists_only)
-            async for offers in Walk(self.name, reader, self._run).offers():
+            async for offers in Walk(self.name, reader, self._run, self._before).offers():
                 self.progress(count := count + len(offers))
                 if offers and not self.options.changes:
                     await self.hand_out(offers)

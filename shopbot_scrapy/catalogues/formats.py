@@ -42,7 +42,7 @@ class MerchantExporter(_OfferExporter):
         self._file.write(b"<channel><title>Products</title>\n")
 
     def write(self, item: Any) -> None:
-        if isinstance(item, Offer) and item.url and item.price is not None and item.change != "gone":
+        if isinstance(item, Offer) and item.url and item.price is not None:
             element = etree.Element("item", nsmap={"g": _GOOGLE})
             _add_attributes(element, _as_merchant_item(item))
             for name, value in item.specs.items():

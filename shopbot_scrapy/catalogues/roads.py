@@ -6,17 +6,19 @@ from shopbot_scrapy.crawling.visit import Visit
 from shopbot_scrapy.domains.description import Domain
 from shopbot_scrapy.learning.catalogue import list_wrapper, sitemaps_of
 from shopbot_scrapy.learning.discovery import Discovery
+from shopbot_scrapy.reading.markup.head_links import language_of
 from shopbot_scrapy.reading.markup.syndication import feed_links
 from shopbot_scrapy.reading.results.json_wrapper import JsonWrapper
 from shopbot_scrapy.reading.results.wrapper import Wrapper
 from shopbot_scrapy.storage.descriptions import VendorDescription
-from shopbot_scrapy.ways.platforms import platform_listing, woocommerce_listing
+from shopbot_scrapy.ways.platforms import listing_for_a_feed
 from shopbot_scrapy.ways.site import Site
 
 
 class Roads(NamedTuple):
     extent: Site
     home: str
+    language: str
     listing: tuple[str, JsonWrapper] | None
     feeds: list[str]
     sitemaps: list[str]
@@ -34,7 +36,8 @@ async def find_roads(visit: Visit, shop: VendorDescription, domain: Domain, list
     return Roads(
         discovery.extent,
         home.url,
-        platform_listing(home) or woocommerce_listing(home),
+        language_of(home),
+        listing_for_a_feed(home),
         list(filter(visit.site.hosts, feed_links(home))),
         await sitemaps_of(discovery),
         wrappers,

@@ -15,24 +15,25 @@ from shopbot_scrapy.shops.result_pages import result_pages
 from shopbot_scrapy.storage.catalogue_runs import CatalogueRun, Page, Visited
 from shopbot_scrapy.ways.way import Question, ResultPage
 
-SPOT_CHECK_PAGES, PATIENCE_PAGES = 20, 1000
-"""Linked pages in a row with no new product: where a listing or a sitemap has had them all, and where not."""
+_SPOT_CHECK_PAGES, _LEAST_PATIENCE, _MOST_PATIENCE = 20, 200, 1000
+_PRODUCTS_ON_A_LIST = 20
 _SAVED_EVERY_PAGES, _SAVED_EVERY_SECONDS = 100, 5
 _MOST_RESULT_PAGES = 1000
 _LAST = 9
 
 
 class Walk:
-    def __init__(self, name: str, reader: PageReader, run: CatalogueRun) -> None:
-        self._name, self._reader, self._run = name, reader, run
+    def __init__(self, name: str, reader: PageReader, run: CatalogueRun, before: CatalogueRun | None) -> None:
+        self._name, self._reader, self._run, self._before = name, reader, run, before
         self._found = run.offer_counts()
+        self._listed: set[int] = set()
         self._idle = 0
         self._failures: list[ShopError] = []
 
     async def offers(self) -> AsyncIterator[list[Offer]]:
         """Each once, and only after it has been saved. Raises ShopError if the shop goes down or turns ShopBot away."""
         roads = self._reader.roads
-        home = [Page(roads.home, "links", Rank.MORE_OF_A_LIST)]
+        home = [Page(roads.home, "links", Rank.GOODS)]
         if roads.listing:
             async for offers in self._drain([Page(roads.listing[0], "listing", Rank.START)], follows_links=False):
                 yield offers
@@ -46,10 +47,22 @@ class Walk:
             yield offers
         async for offers in self._by_search():
             yield offers
+        # Only its own page can tell that a product has gone.
+        for urls in self._before.pages_missed_by(self._run) if self._before else ():
+            pages = [Page(url, "earlier", Rank.IN_SITEMAP) for url in urls if self._reader.may_open(url)]
+            async for offers in self._drain(pages, follows_links=False):
+                yield offers
 
     @property
     def _is_vouched_for(self) -> bool:
         return bool(self._found["listing"] or self._found["sitemap"]) and not self._found["links"]
+
+    @property
+    def _patience(self) -> int:
+        """Linked pages in a row that may name no further product."""
+        if self._is_vouched_for:
+            return max(_SPOT_CHECK_PAGES, (self._found["sitemap"] - len(self._listed)) // _PRODUCTS_ON_A_LIST)
+        return min(_LEAST_PATIENCE + self._found.total(), _MOST_PATIENCE)
 
     async def _drain(self, starts: list[Page], follows_links: bool = True) -> AsyncIterator[list[Offer]]:
         self._run.record(further=starts)
@@ -63,7 +76,7 @@ class Walk:
             await self._stop_in_an_outage()
 
     def _due(self, follows_links: bool) -> list[Page]:
-        patience = SPOT_CHECK_PAGES if self._is_vouched_for else PATIENCE_PAGES
+        patience = self._patience
         due = self._run.due(_SAVED_EVERY_PAGES, follows_links and self._idle < patience)
         alike = [page for page in due if page.rank == due[0].rank]
         return alike[: patience - self._idle] if alike and all(page.road == "links" for page in alike) else alike
@@ -98,7 +111,12 @@ class Walk:
         offers = self._run.record(visits)
         new = set(map(id, offers))
         self._found.update(visit.page.road for visit in visits for offer in visit.offers if id(offer) in new)
-        self._idle = 0 if offers else self._idle + sum(visit.page.road == "links" for visit in visits)
+        known = len(self._listed)
+        if not self._found["listing"]:  # that is the shop's own data, but a sitemap lags, so lists are read to the end
+            listed = (page.listed[0] for visit in visits for page in visit.leads_to if page.listed)
+            self._listed.update(hash(offer.title) for offer in listed)
+        is_news = offers or len(self._listed) > known
+        self._idle = 0 if is_news else self._idle + sum(visit.page.road == "links" for visit in visits)
         return offers
 
     async def _stop_in_an_outage(self) -> None:

@@ -18,21 +18,24 @@ class Wholeness(NamedTuple):
         return f"{ {True: 'whole', False: 'not whole', None: 'perhaps not whole'}[self.is_whole] }: {self.evidence}"
 
 
-def wholeness_of(run: CatalogueRun, census: Census) -> Wholeness:
-    pages, found, stated = run.page_counts(), run.offer_counts(), run.stated_count()
+def wholeness_of(run: CatalogueRun, census: Census, before: CatalogueRun | None) -> Wholeness:
+    found, stated = run.offer_counts(), run.stated_count()
     voucher = next((road for road in _VOUCHING if found[road]), None)
     is_vouched_for = voucher and not (found["links"] or found["search"])
-    roads = {road for road, _ in pages} - ({"links"} if is_vouched_for else set())
-    if failed := sum(pages[road, "failed"] for road in roads):
-        return Wholeness(False, f"{counted(failed, 'page')} could not be read")
+    if failed := [url for road, url in run.failed_pages() if road != "links" or not is_vouched_for]:
+        return Wholeness(False, f"{counted(len(failed), 'page')} could not be read, such as {failed[0]}")
     if stated > census.offers:
         return Wholeness(False, f"the shop counts {stated} products")
     if stated in (census.products, census.offers):
         return Wholeness(True, f"the shop itself counts {stated}")
+    if doubtful := run.doubtful_pages(before):
+        return Wholeness(None, f"{counted(len(doubtful), 'page')} no longer showed a product, such as {doubtful[0]}")
+    if found["earlier"]:
+        return Wholeness(None, f"{counted(found['earlier'], 'offer')} of the run before were on sale, but in no list")
     if voucher and is_vouched_for:
-        if forbidden := pages[voucher, "forbidden"]:
+        if forbidden := run.forbidden_count(voucher):
             return Wholeness(None, f"robots.txt forbids {counted(forbidden, 'page')} of {_VOUCHING[voucher]}")
-        return Wholeness(True, f"it has all of {_VOUCHING[voucher]}, and the lists that were tried show no more")
-    if unread := pages["links", "due"]:
+        return Wholeness(True, f"it has all of {_VOUCHING[voucher]}, and its lists show no more")
+    if unread := run.due_count():
         return Wholeness(None, f"{counted(unread, 'link')} were left, after many had led to nothing new")
     return Wholeness(None, "every link was followed, but no count or sitemap of the shop's bears that out")

@@ -38,7 +38,7 @@ def catalogue(
     verbose: options.Verbose = False,
 ) -> None:
     """Write every product of a shop as a feed, one offer for each variant."""
-    feeds = _feeds(output, form)
+    feeds = _feeds(None if output == Path("-") else output, form)
     arguments = given({"lists_only": lists_only, "changes": only_changes, "restart": restart, "accept": accept})
     process = crawler_process(changes, verbose)
 

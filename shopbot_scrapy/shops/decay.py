@@ -53,8 +53,10 @@ async def _check_against(last: CatalogueRun, visit: Visit) -> str:
     for offer in list(before):
         try:
             page = await open_product_page(visit, str(offer.url), may_be_gone=True)
-        except (ShopError, UnreadablePageError):
+        except (ShopError, UnreadablePageError) as error:
             before.remove(offer)
+            if not before and isinstance(error, ShopError) and error.outcome != "forbidden":
+                raise ShopError(error.outcome, f"no product page of its last feed opens: {error}") from None
         else:
             now += [own] if (own := await offer_on(page, offer, None, visit)) else []
     if collapse := Census.of(now).collapse_since(Census.of(before)):

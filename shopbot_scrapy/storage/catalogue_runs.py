@@ -15,17 +15,20 @@ import msgspec
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.storage.database import execute, transaction
 
-Road = Literal["listing", "feed", "sitemap", "links", "search"]
+Road = Literal["listing", "feed", "sitemap", "links", "search", "earlier", "carried"]
+"""An `earlier` page is known only from the run before, and a `carried` offer was not seen again."""
 State = Literal["due", "retry", "read", "empty", "gone", "forbidden", "failed"]
 
 RESUME_SECONDS = 12 * 3600
 """Last night's prices do not belong in tonight's feed."""
 _AT_A_TIME = 200
-_COMPARED = "title price regular_price currency availability sku gtin mpn brand category image specs attributes"
+_COMPARED = "title price regular_price currency availability sku gtin mpn brand category specs attributes"
 _IS_THE_SAME = """(
     SELECT digest FROM run_offers WHERE run = :other AND url = own.url
     UNION ALL SELECT digest FROM run_offers WHERE run = :other AND name = own.name
 )"""
+_IS_IN_DOUBT = "(road != 'carried' AND page IN (SELECT url FROM run_pages WHERE run = :other AND state = 'empty'))"
+"""A notice of maintenance looks like one that a product has gone, so it is believed the second time."""
 
 
 class Page(NamedTuple):
@@ -56,8 +59,10 @@ class CatalogueRun:
         own, now = "shop = shop_id(?) AND lists_only = ? AND NOT is_finished", time.time()
         with transaction(folder) as database:
             stale_before = now - RESUME_SECONDS * may_resume
+            has_old_offers = "id IN (SELECT run FROM run_offers WHERE road = 'carried')"  # its feed failed at the end
             database.execute(
-                f"DELETE FROM catalogue_runs WHERE {own} AND active_at <= ?", [shop, lists_only, stale_before]
+                f"DELETE FROM catalogue_runs WHERE {own} AND (active_at <= ? OR {has_old_offers})",
+                [shop, lists_only, stale_before],
             )
             database.execute(
                 "INSERT OR IGNORE INTO catalogue_runs (shop, lists_only, active_at) VALUES (shop_id(?), ?, ?)",
@@ -92,7 +97,7 @@ class CatalogueRun:
             WHERE listed IS NULL AND state IN ('due', 'empty', 'forbidden')
                 AND (excluded.listed IS NOT NULL OR (state = 'due' AND excluded.rank < rank))
         """
-        note_offer = "INSERT OR IGNORE INTO run_offers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+        note_offer = "INSERT OR IGNORE INTO run_offers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         with transaction(self.folder) as database:
             database.executemany(
                 "UPDATE run_pages SET state = ?, rank = ? WHERE run = ? AND url = ?",
@@ -100,9 +105,11 @@ class CatalogueRun:
             )
             for pages in (further, *(visit.leads_to for visit in visits)):
                 rows = (
-                    (self.id, *page[:3], msgspec.json.encode(page.listed) if page.listed else None) for page in pages
+                    (self.id, *page[:3], msgspec.json.encode(page.listed) if page.listed else None)
+                    for page in pages
+                    if not self._has(database, page.url, page.listed)
                 )
-                database.executemany(note_page, rows)
+                database.executemany(note_page, list(rows))
             database.execute(
                 "UPDATE catalogue_runs SET active_at = ?, stated_count = max(stated_count, ?) WHERE id = ?",
                 [time.time(), max([stated_count, *(visit.stated_count for visit in visits)]), self.id],
@@ -110,6 +117,7 @@ class CatalogueRun:
             return [
                 offer
                 for visit in visits
+                if not self._has(database, visit.page.url, visit.offers)
                 for offer in visit.offers
                 if database.execute(note_offer, [self.id, *_row(visit, offer)]).rowcount
             ]
@@ -117,9 +125,8 @@ class CatalogueRun:
     def stated_count(self) -> int:
         return sum(row[0] for row in self._rows("SELECT stated_count FROM catalogue_runs WHERE id = :run"))
 
-    def page_counts(self) -> Counter[tuple[Road, State]]:
-        rows = self._rows("SELECT road, state, count(*) FROM run_pages WHERE run = :run GROUP BY road, state")
-        return Counter({(road, state): count for road, state, count in rows})
+    def due_count(self) -> int:
+        return sum(row[0] for row in self._rows("SELECT count(*) FROM run_pages WHERE run = :run AND state = 'due'"))
 
     def offer_counts(self) -> Counter[Road]:
         return Counter(
@@ -141,14 +148,49 @@ class CatalogueRun:
     def gone_in(self, later: Self) -> Iterator[list[Offer]]:
         return self._batches("'gone'", f"NOT EXISTS {_IS_THE_SAME}", later)
 
-    def carry_over(self, before: Self) -> None:
-        """For a run that fell short. What it did not see has not gone, unless its page said so."""
-        statement = f"""
-            INSERT OR IGNORE INTO run_offers SELECT NULL, :other, road, page, url, name, price, digest, offer
-            FROM run_offers AS own WHERE run = :run AND NOT EXISTS {_IS_THE_SAME}
-                AND page NOT IN (SELECT url FROM run_pages WHERE run = :other AND state = 'gone')
+    def pages_missed_by(self, later: Self) -> Iterator[list[str]]:
+        for rows in self._rows_in_batches("page", f"NOT EXISTS {_IS_THE_SAME}", later):
+            yield [page for _, page in rows]
+
+    def doubtful_pages(self, before: Self | None) -> list[str]:
+        """Those that had a product last time, and now show none without saying that it has gone."""
+        query = f"""
+            SELECT DISTINCT page FROM run_offers AS own
+            WHERE run = :run AND {_IS_IN_DOUBT} AND NOT EXISTS {_IS_THE_SAME}
         """
-        execute(self.folder, statement, {"run": before.id, "other": self.id})
+        return [page for (page,) in execute(self.folder, query, {"run": before and before.id, "other": self.id})]
+
+    def forbidden_count(self, road: Road) -> int:
+        """Of pages for which no list stands in."""
+        query = "SELECT count(*) FROM run_pages WHERE run = ? AND road = ? AND state = 'forbidden' AND listed ISNULL"
+        return int(execute(self.folder, query, [self.id, road])[0][0])
+
+    def failed_pages(self) -> list[tuple[Road, str]]:
+        rows = self._rows("SELECT road, url FROM run_pages WHERE run = :run AND state = 'failed'")
+        return list(map(tuple, rows))
+
+    def carry_over(self, before: Self, is_short: bool) -> None:
+        """Keeps what could not be seen again, also in place of a list's sparer offer at the same price."""
+        unread = "(SELECT url FROM run_pages WHERE run = :other AND state = 'failed')"
+        unseen = f"(page IN {unread} OR {_IS_IN_DOUBT})"
+        untried = "page NOT IN (SELECT url FROM run_pages WHERE run = :other AND state != 'forbidden')"
+        values = {"run": before.id, "other": self.id, "is_short": is_short}
+        with transaction(self.folder) as database:
+            database.execute(
+                f"""
+                DELETE FROM run_offers WHERE run = :other
+                    AND (url, price) IN (SELECT url, price FROM run_offers WHERE run = :run AND {unseen})
+                """,
+                values,
+            )
+            database.execute(
+                f"""
+                INSERT OR IGNORE INTO run_offers
+                SELECT NULL, :other, 'carried', page, url, product, name, price, digest, offer FROM run_offers AS own
+                WHERE run = :run AND NOT EXISTS {_IS_THE_SAME} AND ({unseen} OR :is_short AND {untried})
+                """,
+                values,
+            )
 
     def finish(self, before: Self | None) -> None:
         with transaction(self.folder) as database:
@@ -159,15 +201,28 @@ class CatalogueRun:
     def discard(self) -> None:
         execute(self.folder, "DELETE FROM catalogue_runs WHERE id = ?", [self.id])
 
+    def _has(self, database: sqlite3.Connection, url: str, offers: Sequence[Offer]) -> bool:
+        """Whether the product has been read there, or at that address with or without a category's path ahead."""
+        if not offers:
+            return False
+        query = "SELECT page FROM run_offers WHERE run = ? AND product = ?"
+        paths = (_path(page) for (page,) in database.execute(query, [self.id, offers[0].product_title]))
+        own = _path(url)
+        return any(path.endswith(own) or own.endswith(path) for path in paths)
+
     def _batches(self, change: str, condition: str, other: Self | None) -> Iterator[list[Offer]]:
+        for rows in self._rows_in_batches(f"offer, {change}", condition, other):
+            yield [replace(_decoded(offer), change=kind) for _, offer, kind in rows]
+
+    def _rows_in_batches(self, columns: str, condition: str, other: Self | None) -> Iterator[list[sqlite3.Row]]:
         query = f"""
-            SELECT id, offer, {change} FROM run_offers AS own
+            SELECT id, {columns} FROM run_offers AS own
             WHERE run = :run AND id > :after AND {condition} ORDER BY id LIMIT {_AT_A_TIME}
         """
         values = {"run": self.id, "other": other and other.id, "after": 0}
         while rows := execute(self.folder, query, values):
             values["after"] = rows[-1]["id"]
-            yield [replace(_decoded(offer), change=change) for _, offer, change in rows]
+            yield rows
 
     def _rows(self, query: str) -> list[sqlite3.Row]:
         return execute(self.folder, query, {"run": self.id})
@@ -177,9 +232,15 @@ def _row(visit: Visited, offer: Offer) -> tuple[object, ...]:
     """With no code, its name takes the end of its address, which a category's path ahead of it does not change."""
     address = visit.canonical_url or urlsplit(offer.url or "").path.rstrip("/").rpartition("/")[2]
     name = "\n".join([offer.title, offer.sku or offer.gtin or address, *offer.attributes.values()])
-    compared = msgspec.json.encode([getattr(offer, field) for field in _COMPARED.split()])
+    picture = (offer.image or "").partition("?")[0]
+    compared = msgspec.json.encode([picture, *(getattr(offer, field) for field in _COMPARED.split())])
     digest = hashlib.blake2b(compared, digest_size=8).digest()
-    return visit.page.road, visit.page.url, offer.url, name, str(offer.price), digest, msgspec.json.encode(offer)
+    where = visit.page.road, visit.page.url, offer.url
+    return *where, offer.product_title, name, str(offer.price), digest, msgspec.json.encode(offer)
+
+
+def _path(url: str) -> str:
+    return "/" + url.split("/", 3)[-1]
 
 
 def _decoded(offer: bytes) -> Offer:

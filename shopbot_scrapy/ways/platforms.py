@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin, urlsplit
 
+from msgspec.structs import replace
 from scrapy.http import TextResponse
 
 from shopbot_scrapy.reading.pages.page import absolute_url
@@ -58,12 +59,15 @@ def platform_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
     )
 
 
-def woocommerce_listing(home: TextResponse) -> tuple[str, JsonWrapper] | None:
-    """It gives a range in place of a product's variants, so it will not do for a stored catalogue."""
+def listing_for_a_feed(home: TextResponse) -> tuple[str, JsonWrapper] | None:
+    """WooCommerce's gives a range in place of a product's variants, so it will not do for a stored catalogue."""
+    if listing := platform_listing(home):
+        return listing[0], replace(listing[1], category="product_type")
     if not _may_be_woocommerce(home):
         return None
     route, read = _woocommerce(home)
-    return route.url.replace("search={q|url}", "catalog_visibility=catalog&orderby=id&page=1"), read
+    url = route.url.replace("search={q|url}", "catalog_visibility=catalog&orderby=id&page=1")
+    return url, replace(read, category="categories[-1].name")
 
 
 def _may_be_woocommerce(home: TextResponse) -> bool:

@@ -56,13 +56,17 @@ def web_address(typed: str) -> str:
     return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/").geturl()
 
 
+def without_tracking(url: str) -> str:
+    return _TRACKING.sub("", url).rstrip("?&")
+
+
 @dataclass(frozen=True)
 class Site:
     home: str
 
     @classmethod
     def at(cls, typed: str) -> Self:
-        return cls(_TRACKING.sub("", web_address(typed).partition("#")[0]).rstrip("?&"))
+        return cls(without_tracking(web_address(typed).partition("#")[0]))
 
     @classmethod
     def around(cls, page: str, links: Iterable[str]) -> Self:

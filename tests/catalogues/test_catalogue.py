@@ -1,57 +1,18 @@
-"""A whole shop as a feed: its roads, its evidence, and one run against the next."""
+"""A whole shop as a feed: its roads, its evidence, and a run that is stopped."""
 
 import json
 import signal
 import threading
-from contextlib import ExitStack
 from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
-from tests.catalogues.warehouse import Warehouse, gtin_of
+from tests.catalogues.warehouse import Warehouse, gtin_of, opened, priced, run, stock_of
 from tests.learning.test_plain_shops import as_json
-from tests.plumbing import describe, paths, running, wait_until
+from tests.plumbing import paths, running, wait_until
 from tests.search.drives import STATING_PRICES
-from tests.support import PRODUCTS, Answer, Bot, Shop, serving
-
-
-@pytest.fixture
-def bot(tmp_path):
-    return Bot(tmp_path)
-
-
-@pytest.fixture
-def known(bot):
-    with ExitStack() as stack:
-
-        def serve(shop, **changes):
-            vars(shop).update(changes)
-            describe(bot, stack.enter_context(serving(shop)))
-            return shop
-
-        yield serve
-
-
-def run(bot, shop, *options):
-    shop.asked.clear()
-    feed = bot.folder / "feed.jsonl"
-    done = bot.shopbot("catalogue", shop.name, "-o", feed, "-s", "DOWNLOAD_DELAY=0", *options)
-    assert "Traceback" not in done.stderr, done.stderr
-    done.offers = list(map(json.loads, feed.read_text().splitlines())) if feed.exists() else None
-    return done
-
-
-def priced(offers):
-    return sorted((offer["title"], offer["price"]) for offer in offers)
-
-
-def stock_of(shop):
-    return sorted((product.title, str(product.price)) for product in shop.goods)
-
-
-def opened(shop):
-    return [path for path in paths(shop) if "/item/" in path]
+from tests.support import PRODUCTS, Answer, Shop, serving
 
 
 def test_every_product_comes_once_with_what_its_page_says(bot, known):
@@ -65,14 +26,8 @@ def test_every_product_comes_once_with_what_its_page_says(bot, known):
     assert "; whole: it has all of its sitemap" in done.stderr
 
 
-def test_a_sitemap_that_holds_spares_most_category_pages(bot, known):
-    shop = known(Warehouse(100), page_size=2)
-    assert priced(run(bot, shop).offers) == stock_of(shop)
-    assert paths(shop).count("/all") < 25
-
-
-def test_a_sitemap_that_lacks_products_is_not_believed(bot, known):
-    shop = known(Warehouse(), unmapped={3, 29})
+def test_a_sitemap_that_lags_is_not_believed(bot, known):
+    shop = known(Warehouse(100), page_size=2, unmapped={99})
     done = run(bot, shop)
     assert priced(done.offers) == stock_of(shop)
     assert "perhaps not whole" in done.stderr
@@ -105,9 +60,40 @@ class TwoAddresses(Warehouse):
         return super().card(product).replace("/item/", "/all/item/")
 
 
-def test_a_product_with_two_addresses_comes_once(bot, known):
-    shop = known(TwoAddresses())
-    assert priced(run(bot, shop).offers) == stock_of(shop)
+class Tracked(Warehouse):
+    def card(self, product):
+        return super().card(product).replace(f'/item/{product.id}"', f'/item/{product.id}?utm_source=list"')
+
+
+@pytest.mark.parametrize("options", [[], ["--lists-only"]])
+@pytest.mark.parametrize("kind", [TwoAddresses, Tracked])
+def test_a_product_with_two_addresses_comes_once(bot, known, kind, options):
+    done = run(bot, shop := known(kind()), *options)
+    assert priced(done.offers) == stock_of(shop)
+    assert options or len(opened(shop)) == 30
+
+
+class TwoLanguages(Warehouse):
+    def answer(self, request):
+        path = request.path.removeprefix("/fr")
+        if not isinstance(body := super().answer(replace(request, target=request.target.removeprefix("/fr"))), str):
+            return body
+        language, body = ("en", body) if path == request.path else ("fr", body.replace(" M", " modèle "))
+        head = f'<link rel="alternate" hreflang="en" href="{path}">'
+        return Answer(f'<html lang="{language}"><head>{head}</head><body><a href="/fr/all">Français</a>{body}')
+
+
+def test_only_the_home_pages_language_is_read(bot, known):
+    assert priced(run(bot, shop := known(TwoLanguages())).offers) == stock_of(shop)
+
+
+@pytest.mark.parametrize("part", [Answer("No", 404), "<h1>Back soon</h1>", Answer("<urlset><url><loc>/</loc></url>")])
+def test_a_part_of_the_sitemap_that_cannot_be_read_is_not_its_end(bot, known, part):
+    shop = known(Warehouse(), front=lambda: "<h1>Welcome</h1>")
+    index = "".join(f"<sitemap><loc>{shop.home}{name}.xml</loc></sitemap>" for name in ("sitemap", "more"))
+    shop.robots = f"Sitemap: {shop.home}index.xml"
+    shop.faults = {"/index.xml": Answer(f"<sitemapindex>{index}</sitemapindex>"), "/more.xml": part}
+    assert f"; not whole: 1 page could not be read, such as {shop.home}more.xml" in run(bot, shop).stderr
 
 
 class Listing(Warehouse):
@@ -126,7 +112,7 @@ class Listing(Warehouse):
             {"id": at, "option1": size, "price": str(price), "available": True, "sku": f"W{product.id}{size}"}
             for at, (size, price) in enumerate(sizes, 1)
         ]
-        return {"title": product.title, "handle": product.id, "variants": variants}
+        return {"title": product.title, "handle": product.id, "product_type": "Kitchen", "variants": variants}
 
     def card(self, product):
         return super().card(product).replace("/item/", "/products/")
@@ -141,6 +127,8 @@ def test_a_platforms_listing_goes_first_and_its_variants_gain_the_pages_specific
         ("Large", "Grey"),
     }
     assert "/sitemap.xml" not in paths(shop)
+    offers = run(bot, shop, "--lists-only").offers
+    assert (len(offers), {offer["category"] for offer in offers}) == (60, {"Kitchen"})
 
 
 @pytest.mark.parametrize("kind", STATING_PRICES)
@@ -169,56 +157,6 @@ def test_an_address_is_learned_first(bot):
         done = bot.shopbot("catalogue", shop.home, "-s", "DOWNLOAD_DELAY=0")
     assert (done.returncode, len(done.stdout.splitlines())) == (0, len(PRODUCTS))
     assert f"{shop.name}: learned" in done.stderr
-
-
-def test_changes_are_what_is_new_changed_or_gone(bot, known):
-    shop = known(Warehouse())
-    last, shop.goods = shop.goods[-1], shop.goods[:-1]
-    assert {offer["change"] for offer in run(bot, shop, "--changes").offers} == {"new"}
-    gone, cheaper, *others = shop.goods
-    shop.goods = [replace(cheaper, price=Decimal("1.00")), *others, last]
-    found = {offer["title"]: offer["change"] for offer in run(bot, shop, "--changes").offers}
-    assert found == {gone.title: "gone", cheaper.title: "changed", last.title: "new"}
-    assert run(bot, shop, "--changes").offers == []
-
-
-def test_a_page_that_fails_makes_the_feed_partial_and_its_product_has_not_gone(bot, known):
-    run(bot, shop := known(Warehouse(), front=lambda: "<h1>Welcome</h1>"))
-    shop.faults["/item/4"] = Answer("Sorry", 500)
-    done = run(bot, shop, "--changes")
-    assert (done.returncode, done.offers) == (0, [])
-    assert "not whole: 1 page could not be read" in done.stderr
-    shop.faults.clear()
-    assert run(bot, shop, "--changes").offers == []
-
-
-COLLAPSES = {
-    "its products fell from 30 to 10": lambda shop: shop.goods.__delitem__(slice(10, None)),
-    "every product is sold out at once": lambda shop: shop.sold_out.update(range(30)),
-    "a GTIN fell from 100% to 0%": lambda shop: setattr(shop, "product_page", Shop().product_page),
-}
-
-
-@pytest.mark.parametrize("reason", COLLAPSES)
-def test_a_collapse_fails_and_leaves_the_good_file_until_it_is_accepted(bot, known, reason):
-    good = run(bot, shop := known(Warehouse())).offers
-    COLLAPSES[reason](shop)
-    for _ in range(2):
-        done = run(bot, shop)
-        assert (done.returncode, done.offers, reason in done.stderr) == (1, good, True)
-    assert priced(run(bot, shop, "--accept").offers) == stock_of(shop)
-    assert run(bot, shop).returncode == 0
-
-
-def test_shops_check_makes_the_same_comparison(bot, known):
-    shop = known(Warehouse())
-    description = bot.description(shop) | {"known_queries": ["kettle"]}
-    (bot.learned / f"{shop.name}.json").write_text(json.dumps(description))
-    run(bot, shop)
-    assert bot.shopbot("shops", "check", "-s", "DOWNLOAD_DELAY=0").returncode == 0
-    shop.sold_out.update(range(30))
-    done = bot.shopbot("shops", "check", "-s", "DOWNLOAD_DELAY=0")
-    assert (done.returncode, "every product is sold out at once" in done.stdout + done.stderr) == (1, True)
 
 
 def test_a_shop_that_turns_the_walk_away_is_left_alone_and_the_next_run_carries_on(bot, known):
@@ -252,8 +190,10 @@ def test_it_resumes(bot, known, ending, most_left):
         assert process.wait() != 0
     assert feed.read_text() == "the good file"
     shop.goes_on.set()
-    assert priced(run(bot, shop).offers) == stock_of(shop)
+    done = run(bot, shop)
+    assert priced(done.offers) == stock_of(shop)
     assert len(opened(shop)) <= most_left
+    assert "it carried on from a run" in done.stderr
 
 
 def test_a_users_pipeline_sees_offers_while_the_walk_goes_on(bot, known):

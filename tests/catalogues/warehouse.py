@@ -3,6 +3,7 @@
 import json
 from decimal import Decimal
 
+from tests.plumbing import paths
 from tests.support import BRANDS, KINDS, Answer, Product, Shop
 
 
@@ -71,3 +72,24 @@ class Warehouse(Shop):
             "<table><tr><th>Net weight (g)</th><td>900</td></tr><tr><th>Colour</th><td>Grey</td></tr></table>"
             f'<script type="application/ld+json">{markup}</script>'
         )
+
+
+def run(bot, shop, *options):
+    shop.asked.clear()
+    feed = bot.folder / "feed.jsonl"
+    done = bot.shopbot("catalogue", shop.name, "-o", feed, "-s", "DOWNLOAD_DELAY=0", *options)
+    assert "Traceback" not in done.stderr, done.stderr
+    done.offers = list(map(json.loads, feed.read_text().splitlines())) if feed.exists() else None
+    return done
+
+
+def priced(offers):
+    return sorted((offer["title"], offer["price"]) for offer in offers)
+
+
+def stock_of(shop):
+    return sorted((product.title, str(product.price)) for product in shop.goods)
+
+
+def opened(shop):
+    return [path for path in paths(shop) if "/item/" in path]

@@ -24,6 +24,7 @@ _LIST_OF_ADDRESSES = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://\S+\s*?(?:\n|$)"
 class SitemapEntries(NamedTuple):
     urls: list[str]
     is_index: bool
+    is_cut: bool = False
 
 
 def sitemap_in(response: Response) -> SitemapEntries | None:
@@ -32,7 +33,9 @@ def sitemap_in(response: Response) -> SitemapEntries | None:
     opening = body[:2048]
     if b"<urlset" in opening or b"<sitemapindex" in opening:
         sitemap = Sitemap(body)
-        return SitemapEntries([entry["loc"] for entry in sitemap], sitemap.type == "sitemapindex")
+        urls = [entry["loc"] for entry in sitemap]
+        is_cut = bool(urls) and f"</{sitemap.type}>".encode() not in body[-2048:]
+        return SitemapEntries(urls, sitemap.type == "sitemapindex", is_cut)
     if _LIST_OF_ADDRESSES.match(opening):
         return SitemapEntries(body.decode("utf-8-sig", errors="replace").split(), False)
     return None

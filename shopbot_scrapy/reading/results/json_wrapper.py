@@ -26,7 +26,7 @@ MAX_MINOR_DIGITS = 6
 
 _EXPRESSIONS = (
     *("records", "title", "url", "price", "max_price", "regular_price", "currency"),
-    *("availability", "sku", "gtin", "brand", "image"),
+    *("availability", "sku", "gtin", "brand", "category", "image"),
 )
 _SLOT = re.compile(r"\{([^{}]+)\}")
 _HIGHLIGHT_MARK = re.compile(r"__/?[a-z-]*highlight__")
@@ -75,6 +75,7 @@ class JsonWrapper(
     sku: str | None = None
     gtin: str | None = None
     brand: str | None = None
+    category: str | None = None
     image: str | None = None
     attributes: dict[str, str] = {}
     confidence: float = 1.0
@@ -133,6 +134,7 @@ class JsonWrapper(
             sku=_text(self.sku, record),
             gtin=read_gtin(_text(self.gtin, record)),
             brand=_text(self.brand, record),
+            category=_text(self.category, record),
             image=absolute_url(base_url, _address(self.image, record)),
             attributes={name: text for name, path in self.attributes.items() if (text := _text(path, record))},
         )

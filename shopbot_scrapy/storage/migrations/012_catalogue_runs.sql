@@ -29,6 +29,7 @@ CREATE TABLE run_offers (
     road TEXT NOT NULL,
     page TEXT NOT NULL,
     url TEXT,
+    product TEXT NOT NULL,
     name TEXT NOT NULL,
     price TEXT NOT NULL,
     digest BLOB NOT NULL,
@@ -37,3 +38,4 @@ CREATE TABLE run_offers (
     UNIQUE (run, name, price)
 );
 CREATE INDEX run_offers_by_run ON run_offers (run);
+CREATE INDEX run_offers_by_product ON run_offers (run, product);
