@@ -4,6 +4,7 @@
 
 The shop is generated. A product's page has a menu of 120 links, JSON-LD, a table of specifications and four related
 products. Both spiders run as processes of their own, with no delay, and must give every product at its price.
+They take turns, and the best of three runs counts.
 """
 
 import json
@@ -18,6 +19,7 @@ from tests.catalogues.warehouse import Warehouse
 from tests.plumbing import describe
 from tests.support import ROOT, Bot, serving
 
+TURNS = 3
 MENU = "".join(f'<li><a href="/aisle/{number}"><span>Aisle {number}</span></a></li>' for number in range(120))
 HAND_WRITTEN = """
 import extruct
@@ -64,8 +66,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name, serving(FullPages(size)) as shop:
             describe(bot := Bot(folder := Path(name)), shop)
             (spider := folder / "products.py").write_text(HAND_WRITTEN.format(sitemap=f"{shop.home}sitemap.xml"))
-            ours, memory = cost(bot, shop, "crawl", "catalogue", "-a", f"shop={shop.name}", cwd=ROOT)
-            theirs, _ = cost(bot, shop, "runspider", str(spider), cwd=folder)
+            calls = (ROOT, "crawl", "catalogue", "-a", f"shop={shop.name}"), (folder, "runspider", str(spider))
+            turns = [[cost(bot, shop, *call, cwd=cwd) for cwd, *call in calls] for _ in range(TURNS)]
+            (ours, memory), (theirs, _) = map(min, zip(*turns, strict=True))
             print(f"{size} products: {ours:.1f} s beside {theirs:.1f} s, {ours / theirs:.2f} times; {memory:.0f} MB")
 
 
