@@ -79,7 +79,7 @@ class CatalogueJob:
     async def _walk(self) -> None:
         shop, lists_only = self.store.shops.load(self.name), self.options.lists_only
         domain, count = self.store.shops.domain(shop.domain), self._run.offer_counts().total()
-        with Visit.to(shop, self.fetcher) as visit:
+        with Visit.to(shop, self.fetcher) as visit, self._run.kept_open():
             roads = await find_roads(visit, shop, domain, lists_only)
             if not self.options.changes:
                 await self._hand_out(self._run.offers())

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -75,6 +76,10 @@ class CatalogueRun:
     def last(cls, folder: Path, shop: str, lists_only: bool) -> Self | None:
         query = "SELECT id FROM catalogue_runs WHERE shop = shop_id(?) AND lists_only = ? AND is_finished"
         return next((cls(folder, number) for (number,) in execute(folder, query, [shop, lists_only])), None)
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        """For a walk's many small transactions, since SQLite empties its log whenever the last connection closes."""
+        return transaction(self.folder)
 
     def due(self, most: int, follows_links: bool) -> list[Page]:
         query = """

@@ -13,6 +13,7 @@ from shopbot_scrapy.reading.pages.page import Element, elements_at, squeeze, tex
 
 Node: TypeAlias = dict[str, Any]
 
+_HAS_A_SCOPE = etree.XPath("boolean(/descendant::*/@itemscope)")
 _SCOPES_AND_PROPERTIES = etree.XPath("/descendant::*[@itemscope or @itemprop]")
 _ADDRESS_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "source": "src", "data": "value"}
 _VALUE_START = re.compile(r"\{|\[(?!CDATA)")
@@ -59,6 +60,8 @@ def _mended(block: str) -> str:
 
 def microdata(root: Element) -> list[Node]:
     """The outermost items. Each property is a list, and an inner item is a node within it."""
+    if not _HAS_A_SCOPE(root):
+        return []
     items: dict[Element, Node] = {}
     outermost = []
     for element in elements_at(_SCOPES_AND_PROPERTIES, root):
