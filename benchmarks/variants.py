@@ -56,15 +56,20 @@ def outcome(folder: Path, title: str, name: str, prices: dict[str, str], shows_m
     return "right" if named == name else "wrong" if named else "missed"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def storefront_parser(description: str | None, port: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("storefronts", type=lambda path: Path(path).resolve())
     parser.add_argument("catalogue", type=Path)
     parser.add_argument("--software", nargs="+", choices=SOFTWARE, default=SOFTWARE)
+    parser.add_argument("--port", type=int, default=port)
+    parser.add_argument("--misses", action="store_true")
+    return parser
+
+
+def main() -> None:
+    parser = storefront_parser(__doc__, port=8250)
     parser.add_argument("--products", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--port", type=int, default=8250)
-    parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
     lot = random.Random(args.seed)
     stocked = [product for product in map(json.loads, args.catalogue.read_text().splitlines()) if product["in_stock"]]

@@ -6,7 +6,6 @@ Each storefront is stocked from the catalogue, and learned from its home page. `
 variants each. An offer is held against the catalogue by its price and the start of its title, which a shop may cut.
 """
 
-import argparse
 import json
 import random
 import re
@@ -16,7 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from benchmarks.first_row import storefront
-from benchmarks.variants import SOFTWARE, add_variants, variants_of
+from benchmarks.variants import add_variants, storefront_parser, variants_of
 from tests.support import Bot
 
 _COMPARED_LETTERS = 40
@@ -38,13 +37,8 @@ def measure(bot: Bot, stocked: Counter[tuple[str, Decimal | None]], shows_misses
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("storefronts", type=lambda path: Path(path).resolve())
-    parser.add_argument("catalogue", type=Path)
-    parser.add_argument("--software", nargs="+", choices=SOFTWARE, default=SOFTWARE)
+    parser = storefront_parser(__doc__, port=8260)
     parser.add_argument("--variants", type=int, default=0)
-    parser.add_argument("--port", type=int, default=8260)
-    parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
     products, lot = list(map(json.loads, args.catalogue.read_text().splitlines())), random.Random(0)
     variants = variants_of(lot.sample([one for one in products if one["in_stock"]], args.variants), lot)

@@ -8,12 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer, Product
-from shopbot_scrapy.lists.files.amounts import any_of
 from shopbot_scrapy.lists.files.lines import is_plural, portions
 from shopbot_scrapy.matching.parsing.content import Content
 from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.titles import parse_title, title_of_offer
-from shopbot_scrapy.matching.text import fold, words_of
+from shopbot_scrapy.matching.text import any_of, fold, words_of
 from shopbot_scrapy.vocabulary import words
 
 MOST_PACKS = 200

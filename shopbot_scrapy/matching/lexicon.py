@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,6 +73,12 @@ class Lexicon:
     named_only: frozenset[str]
     usually_meant: tuple[str, ...]
     wishes: dict[str, tuple[tuple[str, ...], int]]
+
+
+@cache
+def folded_words(*keys: str) -> frozenset[str]:
+    """Those lists of the vocabulary, in every language."""
+    return frozenset(fold(word) for key in keys for word in words(key))
 
 
 def grouped(entries: Iterable[str]) -> Groups:

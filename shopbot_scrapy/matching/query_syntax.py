@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from shopbot_scrapy.matching.lexicon import LEXICON, Role, grouped
+from shopbot_scrapy.matching.lexicon import LEXICON, Role, folded_words, grouped
 from shopbot_scrapy.matching.text import SYLLABIC, fold, has_digit
 from shopbot_scrapy.vocabulary import words
 
@@ -21,6 +21,7 @@ _EXCLUSION = re.compile(
 _TITLE_PUNCTUATION = re.compile(r"[|()\[\]]|\s[-–—/]\s|,\s")
 _NUMBER = r"\d{1,3}(?:[.,\u00a0 ]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?(?![.,]?\d)"
 _INSIDE_WORD = re.compile(rf"(?<=[^\W{SYLLABIC}])[^\W{SYLLABIC}]")
+_JOINS = ("specs.joins", "titles.includes", "titles.without")
 _SIGNS = {"at_most": ["< {n}", "<= {n}"], "at_least": ["> {n}", ">= {n}"], "between": ["{n} - {n}", "{n} ~ {n}"]}
 
 
@@ -93,13 +94,8 @@ def _is_price(text: str, limit: _Limit, is_worded: bool) -> bool:
     if _currency(limit.amounts):
         return bool(ahead or behind)
     sense = LEXICON.senses.get(ahead[-1]) if ahead else None
-    ends_a_clause = not behind or behind[0] == "," or fold(behind).split()[0] in _joins()
+    ends_a_clause = not behind or behind[0] == "," or fold(behind).split()[0] in folded_words(*_JOINS)
     return bool(ahead) and is_worded and ends_a_clause and not (sense and sense.role is Role.AUDIENCE)
-
-
-@cache
-def _joins() -> frozenset[str]:
-    return frozenset(map(fold, words("specs.joins") + words("titles.includes") + words("titles.without")))
 
 
 def _amount(found: re.Match[str]) -> Decimal:

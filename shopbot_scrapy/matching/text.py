@@ -46,6 +46,12 @@ def as_typed(folded: str, typed: str) -> str:
     return " ".join(originals.get(word, word) for word in folded.split())
 
 
+def as_written(folded: str, text: str) -> str:
+    """With the capitals that it has in the text: "16 GB" for "16 gb"."""
+    found = re.search(re.escape(folded), text, re.IGNORECASE)
+    return found[0] if found else folded
+
+
 def words_of(folded: str) -> list[str]:
     return _WORD.findall(folded)
 
@@ -71,6 +77,11 @@ def has_digit(text: str) -> bool:
 
 def singular(word: str) -> str:
     return _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word) if word.endswith("s") else word
+
+
+def any_of(literals: Iterable[str]) -> str:
+    """A regular expression that tries the longest first."""
+    return "|".join(map(re.escape, sorted(literals, key=len, reverse=True)))
 
 
 def any_phrase(phrases: Iterable[str]) -> str:

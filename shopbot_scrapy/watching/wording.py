@@ -2,6 +2,7 @@
 
 import time
 
+from shopbot_scrapy.arguments import NO
 from shopbot_scrapy.storage.watches import BestOffer, Watch
 from shopbot_scrapy.text import money
 
@@ -12,7 +13,7 @@ _FILTERS = {
     "shops": "only at {value}",
     "shops=all": "at all shops",
     "in_stock": "only in stock",
-    **dict.fromkeys(("in_stock=no", "in_stock=false", "in_stock=0", "in_stock=off"), "in stock or not"),
+    **dict.fromkeys((f"in_stock={no}" for no in NO), "in stock or not"),
     "condition": "only {value}",
     "domain": "in the category {value}",
     "min_salary": "paying at least {value}",

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
 from shopbot_scrapy.matching.parsing.quantities import mentions, plain_number
-from shopbot_scrapy.matching.text import fold
+from shopbot_scrapy.matching.text import any_of, fold
 from shopbot_scrapy.vocabulary import words
 
 
@@ -25,11 +24,6 @@ def meanings(key: str) -> dict[str, str]:
     """Of a list whose entries are such as "6: six, half a dozen", by phrase."""
     entries = (entry.partition(": ") for entry in words(f"lists.{key}"))
     return {phrase: meaning for meaning, _, phrases in entries for phrase in phrases.split(", ")}
-
-
-def any_of(phrases: Iterable[str]) -> str:
-    """A pattern that tries the longest first."""
-    return "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
 
 
 def _rewritten(found: re.Match[str]) -> str:

@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from shopbot_scrapy.gtin import read_gtin
 from shopbot_scrapy.items import Product
-from shopbot_scrapy.lists.files.amounts import any_of, in_decimals, meanings
+from shopbot_scrapy.lists.files.amounts import in_decimals, meanings
 from shopbot_scrapy.matching.differences import difference
+from shopbot_scrapy.matching.lexicon import folded_words
 from shopbot_scrapy.matching.parsing.content import Content
 from shopbot_scrapy.matching.parsing.kinds import GLUE, Flag
 from shopbot_scrapy.matching.parsing.nouns import Noun
 from shopbot_scrapy.matching.parsing.quantities import mentions
 from shopbot_scrapy.matching.parsing.titles import parse_title
-from shopbot_scrapy.matching.text import fold, words_of
+from shopbot_scrapy.matching.text import any_of, fold, words_of
 from shopbot_scrapy.vocabulary import words
 
 MAX_QUANTITY = 100_000
@@ -71,18 +72,18 @@ def _counted(found: re.Match[str]) -> Product:
     if is_bare and not parts["noun"] and _starts_with_a_size(found.string):
         return _measured(found.string)
     noun = fold(parts.get("noun") or "")
-    if noun in _words("dozen"):
+    if noun in folded_words("lists.dozen"):
         quantity *= _DOZEN
     title = parse_title(name)
-    if noun in _words("packs") and quantity > _DOZEN:  # "tea, 80 bags"
+    if noun in folded_words("lists.packs") and quantity > _DOZEN:  # "tea, 80 bags"
         count_of = "either"
-    elif noun in _words("containers") or noun in portions():
+    elif noun in folded_words("lists.containers") or noun in portions():
         count_of = "pieces" if noun in portions() else "containers"
         if difference(title, parse_title(f"{name}, {noun}")):  # tins of tomatoes are no tomatoes
             name = (
                 found.string[found.start("noun") :] if found.start("noun") < found.start("name") else f"{name} {noun}"
             )
-    elif noun in _words("packs") | _words("crates") or (title.content and not noun):
+    elif noun in folded_words("lists.packs", "lists.crates") or (title.content and not noun):
         count_of = "packs"
     else:
         is_loose = bool(title.head and title.head.has(Flag.SOLID))
@@ -93,7 +94,7 @@ def _counted(found: re.Match[str]) -> Product:
             is_several = is_several and is_loose and quantity > _FEW
         count_of = "pieces" if noun or is_several else "either"
     doubt = None if 0 < quantity <= MAX_QUANTITY else f"its quantity must be from 1 to {MAX_QUANTITY:,}"
-    if quantity == 1 and noun not in _words("dozen"):
+    if quantity == 1 and noun not in folded_words("lists.dozen"):
         return replace(named(name) if not is_bare or noun else _measured(name), count_of="packs")
     return replace(named(name), quantity=quantity or 1, count_of=count_of, doubt=doubt)
 
@@ -107,7 +108,7 @@ def _measured(text: str) -> Product:
         for length in range(1, min(_LONGEST_AMOUNT + 1, len(parts))):
             for amount, rest in ((parts[:length], parts[length:]), (parts[-length:], parts[:-length])):
                 if _is_amount(" ".join(amount), content):
-                    name = " ".join(rest[fold(rest[0]) in _words("of") :]).strip(" -–")
+                    name = " ".join(rest[fold(rest[0]) in folded_words("lists.of") :]).strip(" -–")
                     return Product(name=name or text, amount=content.quantity, unit=content.unit)
     return named(text)
 
@@ -153,11 +154,6 @@ def _sized_form() -> re.Pattern[str]:
     count = rf"(?P<count>[1-9][0-9]{{0,2}})(?: ?[x×*] ?| (?:{packs}) (?:(?:{of}|à) )?| (?=[0-9]*[^0-9 ]))"
     size = rf"(?P<word>{any_of(meanings('sized_packs'))})|(?P<size>[0-9]{{1,3}})(?P<mark>(?(count)[ -]?|-?)(?:{mark}))?"
     return re.compile(rf"(?:{count})?(?:{size}) (?:(?:{of}) )?(?P<name>.+)", re.IGNORECASE)
-
-
-@cache
-def _words(key: str) -> frozenset[str]:
-    return frozenset(map(fold, words(f"lists.{key}")))
 
 
 @cache

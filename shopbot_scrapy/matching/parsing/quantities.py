@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from shopbot_scrapy.matching.lexicon import LEXICON, grouped
-from shopbot_scrapy.matching.text import SYLLABIC, words_of
+from shopbot_scrapy.matching.text import SYLLABIC, any_of, words_of
 from shopbot_scrapy.vocabulary import words
 
 ROUNDING = 0.012  # 55" is sold as 139 cm and as 140 cm
@@ -38,7 +38,7 @@ _MEASURE_SOURCE = rf"""
 
 
 def _pattern_for(units: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(_MEASURE_SOURCE % "|".join(map(re.escape, sorted(units, key=len, reverse=True))), re.VERBOSE)
+    return re.compile(_MEASURE_SOURCE % any_of(units), re.VERBOSE)
 
 
 _MEASURE = _pattern_for(UNITS)
@@ -102,8 +102,7 @@ def _is_preposition(match: re.Match[str]) -> bool:
 
 def _measure(match: re.Match[str], units: Mapping[str, Quantity] = UNITS) -> Quantity:
     digits, unit = match["number"], units[match["unit"]]
-    is_grouped = _GROUPED.fullmatch(digits) and unit.amount < 1000  # 1.500 g, but 1.136 l
-    number = float(re.sub("[.,]", "", digits) if is_grouped else digits.replace(",", "."))
+    number = plain_number(digits) if unit.amount < 1000 else float(digits.replace(",", "."))  # 1.500 g, but 1.136 l
     if digits in ("2", "4") and (part := _FRACTION.search(match.string, 0, match.start())):
         number = int(part[1]) / number
     if unit.dimension == "data":

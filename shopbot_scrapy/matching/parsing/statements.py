@@ -1,20 +1,21 @@
 """What a specification's name and value say, apart from amounts."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from shopbot_scrapy.matching.lexicon import folded_words
 from shopbot_scrapy.matching.text import fold, words_of
-from shopbot_scrapy.vocabulary import phrases, words
+from shopbot_scrapy.vocabulary import phrases
 
 _LONGEST_FACT = 3  # words
 
 
 def is_yes(value: str) -> bool:
-    return value.strip() in ("✓", "✔") or _first_word(value) in _words("yes")
+    return value.strip() in ("✓", "✔") or _first_word(value) in folded_words("specs.yes")
 
 
 def is_no(value: str) -> bool:
-    return value.strip() in ("✗", "✘", "0") or _first_word(value) in _words("no")
+    return value.strip() in ("✗", "✘", "0") or _first_word(value) in folded_words("specs.no")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -34,8 +35,3 @@ def facts_in(specs: Mapping[str, str]) -> Iterator[str]:
 
 def _first_word(value: str) -> str:
     return next(iter(words_of(fold(value[:20]))), "")
-
-
-@cache
-def _words(key: str) -> frozenset[str]:
-    return frozenset(map(fold, words(f"specs.{key}")))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.lexicon import LEXICON, grouped
-from shopbot_scrapy.matching.parsing.quantities import Mention, Quantity, every_mention
-from shopbot_scrapy.matching.text import any_phrase, fold, singular, words_of
+from shopbot_scrapy.matching.parsing.quantities import Quantity, every_mention
+from shopbot_scrapy.matching.text import any_phrase, as_written, fold, singular, words_of
 from shopbot_scrapy.vocabulary import words
 
 LONGEST_VALUE = 200  # characters that are read of one
@@ -87,7 +87,7 @@ def _in_spec(name: str, value: str) -> tuple[Reading, ...]:
     if _SIDES.search(text):
         return tuple(_sides(text, name, is_spec=True))
     firsts = {one.quantity.dimension: one for one in reversed(every_mention(text))}
-    own = [Reading(one.quantity, _said(one, value), name, True) for one in firsts.values()]
+    own = [Reading(one.quantity, as_written(one.match[0], value), name, True) for one in firsts.values()]
     # A value may run on: "4 GB, Storage: 1 TB".
     others = (one for one in _in_text(value[:LONGEST_VALUE]) if one.measures - measures_in(name))
     return (*own, *(one._replace(is_spec=True) for one in others))
@@ -104,7 +104,7 @@ def _in_text(typed: str) -> tuple[Reading, ...]:
         before = _CLAUSE_END.split(text[: one.match.start()])[-1].split()
         names = (" ".join(after[:3]), " ".join(before[-3:]).rstrip(":"))
         name = next((words for words in names if _leads_with_a_name(words, dimension, words is names[0])), "")
-        readings.append(Reading(one.quantity, _said(one, typed), name or " ".join(after[:1]), False))
+        readings.append(Reading(one.quantity, as_written(one.match[0], typed), name or " ".join(after[:1]), False))
     return tuple(readings)
 
 
@@ -121,11 +121,6 @@ def _sides(text: str, name: str, is_spec: bool) -> Iterator[Reading]:
             side = "width" if letter == "l" and has_depth else _SIDE_BY_LETTER.get(letter)
             for one in every_mention(f"{number} {sides[4]}") if side else ():
                 yield Reading(one.quantity, one.match[0], f"{side} {_ORDER_OF_SIDES.sub('', name)}", is_spec)
-
-
-def _said(mention: Mention, typed: str) -> str:
-    found = re.search(re.escape(mention.match[0]), typed, re.IGNORECASE)
-    return found[0] if found else mention.match[0]
 
 
 def _ends_a_compound(name: str, word: str) -> bool:

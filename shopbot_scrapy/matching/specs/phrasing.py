@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from shopbot_scrapy.matching.lexicon import LEXICON, grouped
+from shopbot_scrapy.matching.lexicon import LEXICON, folded_words, grouped
 from shopbot_scrapy.matching.text import any_phrase, fold, words_of
 from shopbot_scrapy.vocabulary import words
 
@@ -26,7 +26,7 @@ def trimmed(text: str) -> str:
 
 @cache
 def idle_words() -> frozenset[str]:
-    return LEXICON.stop | frozenset(map(fold, words("specs.idle")))
+    return LEXICON.stop | folded_words("specs.idle")
 
 
 @cache

@@ -9,7 +9,7 @@ from shopbot_scrapy.matching.parsing.kinds import Flag
 from shopbot_scrapy.matching.parsing.titles import Title, parse_title
 from shopbot_scrapy.matching.specs.numbers import Number, split_at_numbers
 from shopbot_scrapy.matching.specs.phrasing import denials, idle_words, pattern, trimmed
-from shopbot_scrapy.matching.text import as_typed, fold, words_of
+from shopbot_scrapy.matching.text import as_typed, as_written, fold, words_of
 from shopbot_scrapy.vocabulary import words
 
 # In words. What is longer was pasted from a title.
@@ -134,7 +134,7 @@ def _amount(number: Number, before: str, typed: str) -> Amount:
     following = next((clause.words for clause in _clauses(number.after.partition(",")[0]) if clause.words), "")
     qualifier = [word for word in words_of(number.after.partition(",")[0])[:1] if word in denials()]
     beside = [word for word in (*words_of(before)[-1:], *words_of(following)) if word not in idle_words()]
-    said = found[0] if (found := re.search(re.escape(number.said), typed, re.IGNORECASE)) else number.said
+    said = as_written(number.said, typed)
     name = as_typed(" ".join(number.names), typed)
     return Amount(comparison, low, high, number.quantity.dimension or None, said, name, (*qualifier, *beside))
 

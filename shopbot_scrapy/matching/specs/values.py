@@ -3,12 +3,11 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from shopbot_scrapy.items import Offer
-from shopbot_scrapy.matching.lexicon import LEXICON
+from shopbot_scrapy.matching.lexicon import LEXICON, folded_words
 from shopbot_scrapy.matching.parsing.content import UNITS
 from shopbot_scrapy.matching.parsing.quantities import Quantity, plain_number
 from shopbot_scrapy.matching.parsing.statements import is_no
@@ -16,7 +15,6 @@ from shopbot_scrapy.matching.parsing.titles import title_of_offer
 from shopbot_scrapy.matching.specs.measures import LONGEST_VALUE, Reading, measures_in, readings_of, shared_words
 from shopbot_scrapy.matching.specs.requirements import Amount, Wish
 from shopbot_scrapy.matching.text import fold, singular, words_of
-from shopbot_scrapy.vocabulary import words
 
 FARTHEST = 20
 """An amount that nothing names, and that is this many times the one asked for, measures something else."""
@@ -115,7 +113,7 @@ def _lone(readings: Sequence[Reading]) -> Reading | None:
 def _count(amount: Amount, offer: Offer) -> Reading | None:
     """As in "USB ports: 3", "3 x USB" and "USB (x3)"."""
     asked = [word for word in words_of(fold(amount.name)) if word not in LEXICON.stop] or [fold(amount.name)]
-    telling = [word for word in asked if singular(word) not in _generic_words()] or asked
+    telling = [word for word in asked if singular(word) not in folded_words("specs.counted")] or asked
     specs = {fold(name): fold(value[:LONGEST_VALUE]) for name, value in offer.specs.items()}
     named = (name for name in specs if shared_words(telling, name) == len(telling))
     values = (specs[name] for name in sorted(named, key=lambda name: len(words_of(name)) - shared_words(asked, name)))
@@ -134,12 +132,7 @@ def _leading_count(value: str) -> float | None:
 
 def _count_in(text: str, word: str) -> float | None:
     """ "2 x USB 2.0, 1 x USB-C" is three."""
-    word, generic = re.escape(singular(word)), "|".join(sorted(_generic_words()))
+    word, generic = re.escape(singular(word)), "|".join(sorted(folded_words("specs.counted")))
     before = rf"(?<![\w.,])(\d{{1,5}}(?:[.,]\d{{3}})?)[- ]?(?:x ?)?(?:(?:{generic})s? )?{word}"
     counts = re.findall(before, text) or re.findall(rf"{word}[\w. ]{{0,6}}? ?\(?x ?(\d\d?)\b", text)
     return sum(map(plain_number, counts)) if counts else None
-
-
-@cache
-def _generic_words() -> frozenset[str]:
-    return frozenset(map(fold, words("specs.counted")))
