@@ -15,8 +15,7 @@ class SpecsSpider(BaseSpider):
         self.result = SideBySide([], [])
 
     async def run(self) -> None:
-        read = await side_by_side(self._urls, self.fetcher, self.store)
-        self.result = SideBySide.of(await self.pipe(read.offers), read.failures)
+        self.result = await side_by_side(self._urls, self.fetcher, self.store, self.pipe)
         self.succeeded = bool(self.result.offers)
-        for failure in read.failures:
+        for failure in self.result.failures:
             self.listener.warn(failure)

@@ -7,7 +7,6 @@ from typing import IO, Any
 
 import msgspec
 from lxml import etree
-from xlsxwriter import Workbook
 
 from shopbot_scrapy.crawling.feeds import Arranged
 from shopbot_scrapy.errors import StorageError
@@ -58,6 +57,8 @@ class XlsxExporter(_OfferExporter):
     """Amounts are numbers, and all else is text, so no title becomes a formula and no GTIN loses its zeros."""
 
     def begin(self) -> None:
+        from xlsxwriter import Workbook  # Scrapy imports every exporter for any feed
+
         options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
         self._book = Workbook(self._file, options | {"nan_inf_to_errors": True})
         self._sheet, self._rows = self._book.add_worksheet("Offers"), 1

@@ -18,7 +18,7 @@ from shopbot_scrapy.reading.markup.head_links import canonical_url, translation_
 from shopbot_scrapy.reading.markup.syndication import feed_offers, is_feed, sitemap_in
 from shopbot_scrapy.reading.pages.json_data import is_json
 from shopbot_scrapy.reading.pages.walls import refuse_wall
-from shopbot_scrapy.reading.products.product import read_if_product, read_with_variants
+from shopbot_scrapy.reading.products.product import read_if_product
 from shopbot_scrapy.reading.results.pagination import find_next_page
 from shopbot_scrapy.reading.results.totals import stated_total
 from shopbot_scrapy.shops.addresses import take_the_lists_price
@@ -121,14 +121,9 @@ class PageReader:
         return Visited(page._replace(state="read"), _joined(offers, listed), canonical_url=canonical_url(response))
 
     def _product_on(self, page: Page, response: TextResponse) -> tuple[Offer | None, list[Offer]]:
-        """A page need not look like a product's if it is headed by the one that a list has named."""
         if not self.is_priced or page.rank == Rank.MORE_OF_A_LIST:
             return None, []
-        product, variants = read_if_product(response)
-        if product or not page.listed:
-            return product, variants
-        product, variants = read_with_variants(response)
-        return (product, variants) if product and product.product_title == page.listed[0].product_title else (None, [])
+        return read_if_product(response, page.listed[0].product_title if page.listed else None)
 
     def _read_list(self, page: Page, response: TextResponse) -> Visited:
         found = (wrapper.extract(response, None) for wrapper in self.roads.wrappers)

@@ -10,6 +10,7 @@ from shopbot_scrapy.errors import WrongCallError, diagnose
 from shopbot_scrapy.items import Offer
 from shopbot_scrapy.matching.specs.table import SpecRow, spec_rows
 from shopbot_scrapy.search.pasted import offer_at
+from shopbot_scrapy.search.piping import Pipeline
 from shopbot_scrapy.storage.store import Store
 from shopbot_scrapy.ways.site import web_address
 
@@ -35,7 +36,7 @@ def addresses_in(typed: str) -> list[str]:
     return urls
 
 
-async def side_by_side(urls: Sequence[str], fetcher: Fetcher, store: Store) -> SideBySide:
+async def side_by_side(urls: Sequence[str], fetcher: Fetcher, store: Store, pipeline: Pipeline) -> SideBySide:
     async def read(url: str) -> Offer | str:
         try:
             return await offer_at(url, fetcher, store)
@@ -43,6 +44,5 @@ async def side_by_side(urls: Sequence[str], fetcher: Fetcher, store: Store) -> S
             return f"{url} is left out: {diagnose(error)[1]}."
 
     found = await asyncio.gather(*map(read, urls))
-    return SideBySide.of(
-        [one for one in found if isinstance(one, Offer)], [one for one in found if isinstance(one, str)]
-    )
+    offers = await pipeline([one for one in found if isinstance(one, Offer)])
+    return SideBySide.of(offers, [one for one in found if isinstance(one, str)])

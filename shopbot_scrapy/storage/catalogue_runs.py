@@ -60,7 +60,8 @@ class CatalogueRun:
         own, now = "shop = shop_id(?) AND lists_only = ? AND NOT is_finished", time.time()
         with transaction(folder) as database:
             stale_before = now - RESUME_SECONDS * may_resume
-            has_old_offers = "id IN (SELECT run FROM run_offers WHERE road = 'carried')"  # its feed failed at the end
+            # As when its feed failed at the very end.
+            has_old_offers = "EXISTS (SELECT 1 FROM run_offers WHERE run = catalogue_runs.id AND road = 'carried')"
             database.execute(
                 f"DELETE FROM catalogue_runs WHERE {own} AND (active_at <= ? OR {has_old_offers})",
                 [shop, lists_only, stale_before],

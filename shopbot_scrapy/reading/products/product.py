@@ -58,10 +58,12 @@ def read_with_variants(response: TextResponse) -> tuple[Offer | None, list[Offer
     )
 
 
-def read_if_product(response: TextResponse) -> tuple[Offer | None, list[Offer]]:
-    """The same for a page that may be anything, where a price alone is no sign of a product."""
+def read_if_product(response: TextResponse, listed_as: str | None = None) -> tuple[Offer | None, list[Offer]]:
+    """The same for a page that may be anything. A price is sign enough only under the title that a list gave it."""
     reading = _read(response)
-    return _selected(reading, response.url) if reading and reading.is_one_product else (None, [])
+    if reading and (reading.is_one_product or (reading.offer.price and reading.offer.product_title == listed_as)):
+        return _selected(reading, response.url)
+    return None, []
 
 
 def read_chosen(response: TextResponse) -> Offer | None:
